@@ -1,0 +1,96 @@
+//! Squares in groups of 8x8, each group a bitboard: bit `8 * row + column`.
+
+use std::iter;
+
+use super::{Leaper, Move, Square, Window};
+
+/// The bits of a tile's first column.
+const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+
+/// The place of a tile, counted in tiles. Tiles sort row by row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Tile {
+    pub(super) row: i64,
+    pub(super) column: i64,
+}
+
+/// A square's bit in its tile.
+#[inline]
+pub(crate) const fn bit(square: Square) -> u64 {
+    1 << (8 * (square.row & 7) + (square.column & 7))
+}
+
+/// The bits of the given rows and columns, as far as they lie in 0 to 7.
+fn rectangle(first: Square, last: Square) -> u64 {
+    let ones = |count: i64| (!u64::MAX.unbounded_shl(count.clamp(0, 64) as u32));
+    let rows = ones(8 * (last.row + 1).clamp(0, 8)) & !ones(8 * first.row.clamp(0, 8));
+    let columns = ones((last.column + 1).min(8)) & !ones(first.column);
+    rows & (columns * FIRST_COLUMN)
+}
+
+impl Tile {
+    #[inline]
+    pub(crate) const fn of(square: Square) -> Self {
+        Self { row: square.row >> 3, column: square.column >> 3 }
+    }
+
+    pub(crate) const fn shifted(self, tiles: Move) -> Self {
+        Self { row: self.row + tiles.rows, column: self.column + tiles.columns }
+    }
+
+    /// The squares of this tile that `bits` names.
+    pub(crate) fn squares(self, mut bits: u64) -> impl Iterator<Item = Square> {
+        iter::from_fn(move || {
+            let place = i64::from((bits != 0).then(|| bits.trailing_zeros())?);
+            bits &= bits - 1;
+            Some(Square::new(8 * self.row + place / 8, 8 * self.column + place % 8))
+        })
+    }
+
+    /// The squares of this tile that lie in a window.
+    pub(crate) fn bits_in(self, window: Window) -> u64 {
+        let local = |at: Square| Square::new(at.row - 8 * self.row, at.column - 8 * self.column);
+        rectangle(local(window.first()), local(window.last()))
+    }
+}
+
+/// Everything that a leaper's moves carry from a tile to one other tile.
+#[derive(Debug)]
+pub(crate) struct Crossing {
+    /// From the one tile to the other, in tiles.
+    pub(crate) offset: Move,
+    /// For each move that crosses so, the squares it takes along and how it rotates their bits.
+    parts: Vec<(u64, u32)>,
+}
+
+impl Crossing {
+    /// All the crossings of a leaper: nine for the knight, at most 32.
+    pub(crate) fn all(leaper: Leaper) -> Vec<Self> {
+        let mut crossings: Vec<Self> = Vec::new();
+        for step in leaper.moves().iter() {
+            for (extra_row, extra_column) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+                let offset = Move {
+                    rows: (step.rows >> 3) + extra_row,
+                    columns: (step.columns >> 3) + extra_column,
+                };
+                let (up, right) = (step.rows - 8 * offset.rows, step.columns - 8 * offset.columns);
+                let taken = rectangle(Square::new(-up, -right), Square::new(7 - up, 7 - right));
+                if taken == 0 {
+                    continue;
+                }
+                let part = (taken, (8 * up + right).rem_euclid(64) as u32);
+                match crossings.iter_mut().find(|crossing| crossing.offset == offset) {
+                    Some(crossing) => crossing.parts.push(part),
+                    None => crossings.push(Self { offset, parts: vec![part] }),
+                }
+            }
+        }
+        crossings
+    }
+
+    /// Where each move lands, in the other tile, from the squares `bits`.
+    #[inline]
+    pub(crate) fn landings(&self, bits: u64) -> impl Iterator<Item = u64> {
+        self.parts.iter().map(move |&(taken, turn)| (bits & taken).rotate_left(turn))
+    }
+}

@@ -1,0 +1,36 @@
+//! Why a solver gave no answer.
+
+use crate::board::{self, Square};
+
+/// A question that is malformed, or that the [`Budget`](super::Budget) did not see through.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A square, a window or a grid does not fit the board.
+    #[error(transparent)]
+    Board(#[from] board::Error),
+    /// A duel was asked for on the infinite board.
+    #[error("an infinite board has no best duel board; give it a size")]
+    InfiniteDuel,
+    /// A pin lies on a blocked square.
+    #[error("{0} is blocked, so it cannot hold a knight; remove the pin or the block")]
+    BlockedPin(Square),
+    /// A square is pinned to both colours.
+    #[error("{0} is pinned both white and black; keep one of the pins")]
+    DoublePin(Square),
+    /// A walk is longer than any allowed.
+    #[error("{0} is out of range; use 0 to 10^18 steps")]
+    Steps(u64),
+    /// The answer needs more operations than this limit.
+    #[error("the answer needs more than {0} operations")]
+    Work(u64),
+    /// The answer needs more bytes of memory than this limit.
+    #[error("the answer needs more than {0} bytes of memory")]
+    Memory(u64),
+    /// Other work holds the memory that this work needs.
+    #[error("other calls hold the memory that this one needs")]
+    Busy,
+    /// The budget was cancelled.
+    #[error("the work was cancelled")]
+    Cancelled,
+}

@@ -1,0 +1,12 @@
+//! The three jobs: shortest paths, duel boards and random walks.
+//!
+//! Each solver is a plain function that picks its method from the problem and charges a [`Budget`],
+//! so every call ends, with the right answer or with an [`Error`]. Nothing here does I/O or knows
+//! of gRPC; it depends on [`board`](crate::board) alone.
+
+mod budget;
+mod error;
+
+pub use budget::Budget;
+pub(crate) use budget::{Host, Lease};
+pub use error::Error;
