@@ -21,6 +21,17 @@ pub enum Error {
     /// A walk is longer than any allowed.
     #[error("{0} is out of range; use 0 to 10^18 steps")]
     Steps(u64),
+    /// A walk was asked for a layer that it has passed or will not reach.
+    #[error("step {step} is out of order; ask for a step from {earliest} to {last}")]
+    #[non_exhaustive]
+    StepOrder {
+        /// The step asked for.
+        step: u64,
+        /// The step asked for before.
+        earliest: u64,
+        /// The last step of the walk.
+        last: u64,
+    },
     /// The answer needs more operations than this limit.
     #[error("the answer needs more than {0} operations")]
     Work(u64),

@@ -5,7 +5,13 @@
 //! of gRPC; it depends on [`board`](crate::board) alone.
 
 mod budget;
+mod decimal;
+pub mod duel;
 mod error;
+mod flood;
+pub mod path;
+mod squeeze;
+pub mod walk;
 
 pub use budget::Budget;
 pub(crate) use budget::{Host, Lease};

@@ -1,0 +1,76 @@
+//! The one place that chooses how pins are met.
+//!
+//! If no route joins a pin that flips to one that keeps, whole components flip and no duel is lost.
+//! Otherwise it takes a minimum cut. On a roomy board both are done with the empty stretches cut out.
+
+use super::cut::{self, Cut};
+use crate::board::{Board, Leaper, Square, Window};
+use crate::solver::flood::{self, Flood, Region};
+use crate::solver::squeeze::Squeeze;
+use crate::solver::{Budget, Error};
+
+/// The fewest squares that must differ from the unpinned board.
+pub(super) struct Flips<'a> {
+    squeeze: Squeeze<'a>,
+    side: Side,
+    /// The duels that the pins cost.
+    pub(super) lost: u64,
+}
+
+enum Side {
+    Components(Region),
+    Cut(Cut),
+}
+
+impl<'a> Flips<'a> {
+    /// `None` if nothing flips.
+    pub(super) fn new(
+        board: &'a Board,
+        bounds: Window,
+        leaper: Leaper,
+        flipped: &[Square],
+        kept: &[Square],
+        budget: &Budget,
+    ) -> Result<Option<Self>, Error> {
+        if flipped.is_empty() {
+            return Ok(None);
+        }
+        let identity =
+            || flood::is_compact(board).then(|| Ok(Squeeze::identity(board, bounds, leaper)));
+        let images = |squeeze: &Squeeze<'_>, pins: &[Square]| -> Vec<_> {
+            pins.iter().filter_map(|&pin| squeeze.image(pin)).collect()
+        };
+
+        let squeeze = identity()
+            .unwrap_or_else(|| Squeeze::for_connection(board, bounds, leaper, &[], budget))?;
+        let flood = Flood::new(&squeeze.board, leaper, budget)?;
+        budget.foresee_memory(squeeze.area() / 128 * flood.tile_bytes())?;
+        let components = flood.rooted(images(&squeeze, flipped))?.into_region()?;
+        if !images(&squeeze, kept).into_iter().any(|pin| components.contains(pin)) {
+            return Ok(Some(Self { squeeze, side: Side::Components(components), lost: 0 }));
+        }
+        drop(components);
+
+        // Cutting off each pin of the smaller group is always possible.
+        let most = (leaper.moves().len() * flipped.len().min(kept.len())) as u64;
+        let squeeze = identity().unwrap_or_else(|| {
+            Squeeze::for_cut(board, bounds, leaper, &[flipped, kept].concat(), most, budget)
+        })?;
+        let cut = cut::minimum(
+            &squeeze.board,
+            leaper,
+            &images(&squeeze, kept),
+            &images(&squeeze, flipped),
+            budget,
+        )?;
+        Ok(Some(Self { squeeze, lost: cut.edges, side: Side::Cut(cut) }))
+    }
+
+    /// Whether a free square that is not a pin flips.
+    pub(super) fn contains(&self, square: Square) -> bool {
+        self.squeeze.image(square).is_some_and(|image| match &self.side {
+            Side::Components(region) => region.contains(image),
+            Side::Cut(cut) => cut.is_with_sinks(image),
+        })
+    }
+}

@@ -1,0 +1,182 @@
+//! The one place that chooses how distances are found.
+//!
+//! The formula answers for open boards. Otherwise a flood spreads from the root: to the end on a
+//! compact board, and on a roomy one far enough to finish with a near goal or a walled-in root.
+//! What is left goes to the portals if the blocks are few, or else to the guided search, and if
+//! that gives up the flood goes on for as long as the budget lasts.
+
+use super::guided::Guided;
+use super::portals::Portals;
+use super::terrain::{Slope, Terrain};
+use super::walls::Walls;
+use crate::board::{Square, Window};
+use crate::solver::Error;
+use crate::solver::flood::{self, Flood};
+
+/// The distance of a square that no route reaches, as the contract writes it.
+pub(super) const NO_ROUTE: i64 = -1;
+
+/// The most squares that a guided search enters before the flood takes over.
+const GUIDED_PATIENCE: u64 = 1 << 22;
+
+/// Writes the distance to the root from each square of a window, and gives the slope that leads
+/// from them to the root. `table` must be full of [`NO_ROUTE`].
+pub(super) fn measure<'a>(
+    terrain: Terrain<'a>,
+    window: Window,
+    table: &mut [i64],
+) -> Result<Box<dyn Slope + 'a>, Error> {
+    let mut goals = Goals { window, table, missing: 0, farthest: 0 };
+    if terrain.is_solved() {
+        goals.by_formula(&terrain)?;
+        return Ok(Box::new(terrain));
+    }
+    goals.count(&terrain)?;
+    if goals.missing == 0 {
+        return Ok(Box::new(terrain));
+    }
+    let mut flood = terrain.flood()?;
+    if !flood::is_compact(terrain.board) {
+        let near = flood::pocket_tiles(terrain.board, terrain.leaper) + window.area() / 8;
+        if goals.by_flood(&mut flood, near)? {
+            return Ok(Box::new(flood));
+        }
+        if let Some(mut portals) = Portals::new(terrain)? {
+            goals.one_by_one(&terrain, |square, _| {
+                Ok(portals.distance(square)?.map_or(Verdict::NoRoute, Verdict::Moves))
+            })?;
+            return Ok(Box::new(portals));
+        }
+        match goals.by_guided_search(terrain) {
+            Ok(Some(guided)) => return Ok(Box::new(guided)),
+            Ok(None) | Err(Error::Memory(_)) => foresee_flood(&terrain, &flood, goals.farthest)?,
+            Err(error) => return Err(error),
+        }
+    }
+    goals.by_flood(&mut flood, u64::MAX)?;
+    Ok(Box::new(flood))
+}
+
+/// Refuses a flood of a roomy board that cannot get `depth` moves from the root.
+fn foresee_flood(terrain: &Terrain<'_>, flood: &Flood<'_>, depth: u64) -> Result<(), Error> {
+    let sides = terrain
+        .board
+        .bounds()
+        .map_or([depth; 2], |bounds| [bounds.rows() as u64, bounds.columns() as u64]);
+    let [rows, columns] = sides.map(|side| side.min(depth).div_ceil(8));
+    terrain
+        .budget
+        .foresee_memory((rows.saturating_mul(columns) / 2).saturating_mul(flood.tile_bytes()))
+}
+
+enum Verdict {
+    Moves(u64),
+    NoRoute,
+    GaveUp,
+}
+
+/// The squares whose distances are wanted.
+struct Goals<'t> {
+    window: Window,
+    table: &'t mut [i64],
+    /// How many may have a route that has not been found yet.
+    missing: u64,
+    /// A lower bound on the distance of the last one asked about.
+    farthest: u64,
+}
+
+impl Goals<'_> {
+    fn by_formula(&mut self, terrain: &Terrain<'_>) -> Result<(), Error> {
+        terrain.budget.foresee(self.window.area().saturating_mul(terrain.formula.work()))?;
+        for (square, distance) in self.window.squares().zip(self.table.iter_mut()) {
+            terrain.budget.charge(terrain.formula.work())?;
+            *distance = terrain.at_least(square).map_or(NO_ROUTE, u64::cast_signed);
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, terrain: &Terrain<'_>) -> Result<(), Error> {
+        for square in self.window.squares() {
+            terrain.budget.charge(10)?;
+            self.missing += u64::from(terrain.formula.may_join(square, terrain.root));
+        }
+        let walls = terrain
+            .board
+            .blocked_in(self.window)
+            .filter(|&block| block != terrain.root && block != terrain.start);
+        self.missing -=
+            walls.filter(|&block| terrain.formula.may_join(block, terrain.root)).count() as u64;
+        Ok(())
+    }
+
+    /// Floods until every goal is settled, which gives `true`, or over `tiles` tiles are in use.
+    fn by_flood(&mut self, flood: &mut Flood<'_>, tiles: u64) -> Result<bool, Error> {
+        let lone = (self.table.len() == 1).then_some(self.window.first());
+        loop {
+            match lone {
+                // Asking after one square is quicker than reading the whole frontier.
+                Some(square) if flood.has_seen(square) => self.record(square, flood.depth()),
+                Some(_) => {}
+                None => {
+                    for (tile, bits) in flood.frontier() {
+                        tile.squares(bits & tile.bits_in(self.window))
+                            .for_each(|square| self.record(square, flood.depth()));
+                    }
+                }
+            }
+            if self.missing > 0 && flood.tiles() > tiles {
+                return Ok(false);
+            }
+            if self.missing == 0 || !flood.advance()? {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn record(&mut self, square: Square, distance: u64) {
+        let entry = &mut self.table[self.window.index(square)];
+        self.missing -= u64::from(*entry == NO_ROUTE);
+        *entry = distance.cast_signed();
+    }
+
+    /// Settles the goals that are left, and gives `None` if the search gives up.
+    fn by_guided_search<'a>(&mut self, terrain: Terrain<'a>) -> Result<Option<Guided<'a>>, Error> {
+        // Past this, a flood of the whole board is cheaper.
+        let patience = terrain
+            .board
+            .bounds()
+            .map_or(u64::MAX, |bounds| bounds.area() / 32)
+            .min(GUIDED_PATIENCE);
+        let mut guided = Guided::new(terrain, patience)?;
+        let walls = Walls::new(terrain)?;
+        let finished = self.one_by_one(&terrain, |square, least| {
+            if walls.cut_off(square)? {
+                return Ok(Verdict::NoRoute);
+            }
+            Ok(guided.distance(square, least)?.map_or(Verdict::GaveUp, Verdict::Moves))
+        })?;
+        Ok(finished.then(|| guided.committed()))
+    }
+
+    /// Asks for each missing distance, given a lower bound, and says whether `ask` never gave up.
+    fn one_by_one(
+        &mut self,
+        terrain: &Terrain<'_>,
+        mut ask: impl FnMut(Square, u64) -> Result<Verdict, Error>,
+    ) -> Result<bool, Error> {
+        for square in self.window.squares() {
+            terrain.budget.charge(50)?;
+            if self.table[self.window.index(square)] != NO_ROUTE || !terrain.is_free(square) {
+                continue;
+            }
+            let Some(least) = terrain.at_least(square) else { continue };
+            self.farthest = least;
+            match ask(square, least)? {
+                Verdict::Moves(distance) => self.record(square, distance),
+                Verdict::NoRoute => {}
+                Verdict::GaveUp => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+}

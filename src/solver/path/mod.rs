@@ -1,0 +1,158 @@
+//! Shortest routes: their length, their squares and their number.
+//!
+//! The start always counts as free, since the knight stands on it. No route is an answer, `None`,
+//! and not an error.
+//!
+//! ```
+//! use knight_service::board::{Board, Leaper};
+//! use knight_service::solver::{Budget, path};
+//!
+//! let (board, budget) = (Board::default(), Budget::default());
+//! let mut routes = path::find(&board, Leaper::KNIGHT, "D4".parse()?, "G7".parse()?, &budget)?.unwrap();
+//! assert_eq!(routes.first(10)?, ["D4".parse()?, "F5".parse()?, "G7".parse()?]);
+//! assert_eq!(routes.count()?, "2");
+//! # Ok::<(), knight_service::solver::Error>(())
+//! ```
+
+mod formula;
+mod guided;
+mod method;
+mod portals;
+mod routes;
+mod terrain;
+mod walls;
+
+use formula::Formula;
+use method::NO_ROUTE;
+pub use routes::Routes;
+use terrain::Terrain;
+
+use super::{Budget, Error};
+use crate::board::{Board, Leaper, Square, Window};
+
+/// The fewest moves from `start` to `target`. A blocked target has no route.
+///
+/// For the knight on an open board this takes a few nanoseconds, whatever the distance.
+///
+/// # Errors
+/// If a square is off the board, or the budget runs out.
+///
+/// ```
+/// use knight_service::board::{Board, Leaper, Square};
+/// use knight_service::solver::{Budget, path};
+///
+/// let (from, to) = (Square::new(0, 0), Square::new(3_000_000_000, 3_000_000_000));
+/// let moves = path::distance(&Board::infinite(), Leaper::KNIGHT, from, to, &Budget::default());
+/// assert_eq!(moves, Ok(Some(2_000_000_000)));
+/// ```
+#[inline]
+pub fn distance(
+    board: &Board,
+    leaper: Leaper,
+    start: Square,
+    target: Square,
+    budget: &Budget,
+) -> Result<Option<u64>, Error> {
+    if leaper == Leaper::KNIGHT && board.is_open() {
+        board.check(start)?;
+        board.check(target)?;
+        return Ok(Formula::new(board, leaper).distance(start, target));
+    }
+    Ok(find(board, leaper, start, target, budget)?.map(|routes| routes.moves))
+}
+
+/// The shortest routes from `start` to `target`. A blocked target has none.
+///
+/// # Errors
+/// If a square is off the board, or the budget runs out.
+pub fn find<'a>(
+    board: &'a Board,
+    leaper: Leaper,
+    start: Square,
+    target: Square,
+    budget: &'a Budget,
+) -> Result<Option<Routes<'a>>, Error> {
+    board.check(start)?;
+    board.check(target)?;
+    if target == start || board.is_free(target) {
+        find_capture(board, leaper, start, target, budget)
+    } else {
+        Ok(None)
+    }
+}
+
+/// Like [`find`], but the last move may land on a blocked target.
+///
+/// # Errors
+/// If a square is off the board, or the budget runs out.
+pub fn find_capture<'a>(
+    board: &'a Board,
+    leaper: Leaper,
+    start: Square,
+    target: Square,
+    budget: &'a Budget,
+) -> Result<Option<Routes<'a>>, Error> {
+    board.check(start)?;
+    board.check(target)?;
+    // Measured from the target, so that each step of a route can see which moves get closer.
+    let terrain = Terrain::new(board, leaper, target, start, budget);
+    let mut distance = [NO_ROUTE];
+    let slope = method::measure(terrain, Window::around(start, 0), &mut distance)?;
+    Ok(u64::try_from(distance[0]).ok().map(|moves| Routes { terrain, slope, moves }))
+}
+
+/// The distance from `start` to each square of a window.
+///
+/// # Errors
+/// If the start or the window is off the board, or the budget runs out.
+///
+/// ```
+/// use knight_service::board::{Board, Leaper};
+/// use knight_service::solver::{Budget, path};
+///
+/// let board = Board::rectangle(3, 3)?;
+/// let map = path::map(&board, Leaper::KNIGHT, "A1".parse()?, board.bounds().unwrap(), &Budget::default())?;
+/// assert_eq!(map.get("C3".parse()?), Some(4));
+/// assert_eq!(map.get("B2".parse()?), None);
+/// # Ok::<(), knight_service::solver::Error>(())
+/// ```
+pub fn map(
+    board: &Board,
+    leaper: Leaper,
+    start: Square,
+    window: Window,
+    budget: &Budget,
+) -> Result<DistanceMap, Error> {
+    board.check(start)?;
+    board.check_window(window)?;
+    budget.foresee(window.area().saturating_mul(8))?;
+    let _lease = budget.lease(window.area().saturating_mul(8))?;
+    let mut moves = vec![NO_ROUTE; window.area() as usize];
+    method::measure(Terrain::new(board, leaper, start, start, budget), window, &mut moves)?;
+    Ok(DistanceMap { window, moves })
+}
+
+/// The distances from one square to the squares of a window.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DistanceMap {
+    window: Window,
+    moves: Vec<i64>,
+}
+
+impl DistanceMap {
+    /// The distance to a square, unless it is blocked, unreachable or outside the window.
+    #[must_use]
+    pub fn get(&self, square: Square) -> Option<u64> {
+        self.window
+            .contains(square)
+            .then(|| self.moves[self.window.index(square)].try_into().ok())?
+    }
+
+    /// The distances row by row, with -1 for none.
+    pub(crate) fn into_table(self) -> Vec<i64> {
+        self.moves
+    }
+}
+
+#[cfg(test)]
+mod tests;

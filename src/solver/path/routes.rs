@@ -1,0 +1,131 @@
+//! Listing and counting shortest routes, the same way whichever method found the distances.
+
+use std::fmt;
+
+use dashu_int::UBig;
+use dashu_int::ops::BitTest;
+use foldhash::HashMap;
+
+use super::terrain::{Slope, Terrain};
+use crate::board::Square;
+use crate::solver::{Error, decimal};
+
+/// The work of trying one move, beside what the slope charges.
+const MOVE_WORK: u64 = 15;
+
+/// The shortest routes between two squares, of which there is at least one.
+///
+/// They are ordered by their moves, and the moves by their (row, column) changes, with a >= b:
+/// (+b,+a), (+a,+b), (+a,-b), (+b,-a), (-b,-a), (-a,-b), (-a,+b), (-b,+a).
+pub struct Routes<'a> {
+    pub(super) terrain: Terrain<'a>,
+    pub(super) slope: Box<dyn Slope + 'a>,
+    pub(super) moves: u64,
+}
+
+impl Routes<'_> {
+    /// The length of each.
+    #[must_use]
+    pub fn moves(&self) -> u64 {
+        self.moves
+    }
+
+    /// The first route, with both its ends, cut after `max_squares` squares.
+    ///
+    /// # Errors
+    /// If the budget runs out.
+    pub fn first(&mut self, max_squares: usize) -> Result<Vec<Square>, Error> {
+        Ok(self.list(1, max_squares)?.pop().unwrap_or_default())
+    }
+
+    /// The first `max_routes` routes, each cut after `max_squares` squares. Routes that are the same
+    /// up to the cut are listed once.
+    ///
+    /// # Errors
+    /// If the budget runs out.
+    pub fn list(
+        &mut self,
+        max_routes: usize,
+        max_squares: usize,
+    ) -> Result<Vec<Vec<Square>>, Error> {
+        let Terrain { start, leaper, budget, .. } = self.terrain;
+        let length = (max_squares as u64).min(self.moves + 1);
+        if length == 0 || max_routes == 0 {
+            return Ok(Vec::new());
+        }
+        budget.foresee(length.saturating_mul(MOVE_WORK))?;
+        let mut lease = budget.lease(length.saturating_mul(24))?;
+
+        let moves = leaper.moves();
+        let mut routes = Vec::new();
+        // Each square so far, with how many of its moves have been tried.
+        let mut route = Vec::with_capacity(length as usize);
+        route.push((start, 0));
+        while let Some(&(square, tried)) = route.last() {
+            let depth = route.len();
+            if depth as u64 == length {
+                budget.charge(length)?;
+                lease.grow(16 * length)?;
+                routes.push(route.iter().map(|&(square, _)| square).collect());
+                if routes.len() == max_routes {
+                    break;
+                }
+                route.pop();
+            } else if let Some(&step) = moves.get(tried) {
+                budget.charge(MOVE_WORK)?;
+                route[depth - 1].1 += 1;
+                if self.slope.is_at(square + step, self.moves - depth as u64)? {
+                    route.push((square + step, 0));
+                }
+            } else {
+                route.pop();
+            }
+        }
+        Ok(routes)
+    }
+
+    /// How many there are, as a decimal integer of any length.
+    ///
+    /// # Errors
+    /// If the budget runs out.
+    pub fn count(&mut self) -> Result<String, Error> {
+        let Terrain { start, root, leaper, budget, formula, .. } = self.terrain;
+        let moves = leaper.moves();
+        let square_work = 2 * MOVE_WORK * moves.len() as u64;
+        let breadth = if self.terrain.is_solved() { formula.breadth(start, root) } else { 0 };
+        budget.foresee(self.moves.max(breadth).saturating_mul(square_work))?;
+
+        let mut lease = budget.lease(0)?;
+        let mut level = vec![(start, UBig::ONE)];
+        let mut places = HashMap::default();
+        for left in (0..self.moves).rev() {
+            let mut next: Vec<(Square, UBig)> = Vec::new();
+            places.clear();
+            let mut bytes = 0;
+            for (square, ways) in &level {
+                let words = ways.bit_len() as u64 / 64;
+                budget.charge(square_work + 4 * words)?;
+                for &step in moves.iter() {
+                    if let Some(&place) = places.get(&(*square + step)) {
+                        let (_, total): &mut (_, UBig) = &mut next[place];
+                        *total += ways;
+                    } else if self.slope.is_at(*square + step, left)? {
+                        // Two levels are held at a time.
+                        bytes += 2 * (128 + 9 * words);
+                        lease.cover(u64::next_multiple_of(bytes, 4_096))?;
+                        places.insert(*square + step, next.len());
+                        next.push((*square + step, ways.clone()));
+                    }
+                }
+            }
+            level = next;
+        }
+        decimal::write(&level.into_iter().map(|(_, ways)| ways).sum(), budget)
+    }
+}
+
+impl fmt::Debug for Routes<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Routes").field("moves", &self.moves).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,97 @@
+//! The squares that a walk can reach, as a list with neighbours, for the methods that cannot use
+//! the kernel.
+
+use std::ops::Range;
+
+use super::arena::Arena;
+use crate::board::Square;
+use crate::solver::{Budget, Error, Lease};
+
+const UNSEEN: u32 = u32::MAX;
+const BLOCKED: u32 = u32::MAX - 1;
+
+/// Squares in order of their distance from the start, which is the first.
+#[derive(Debug)]
+pub(super) struct Graph {
+    pub(super) nodes: Vec<Node>,
+    /// The squares at each distance.
+    levels: Vec<Range<usize>>,
+    /// The leaper's number of moves.
+    pub(super) ways: usize,
+    _lease: Lease,
+}
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub(super) square: Square,
+    neighbours: [u32; 8],
+    degree: u8,
+}
+
+impl Node {
+    pub(super) fn neighbours(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        self.neighbours[..self.degree.into()].iter().map(|&node| node as usize)
+    }
+}
+
+impl Graph {
+    /// The squares at most `steps` moves from the start.
+    pub(super) fn new(arena: &Arena, steps: u64, budget: &Budget) -> Result<Self, Error> {
+        let area =
+            if arena.bounds.area() < BLOCKED.into() { arena.bounds.area() } else { u64::MAX };
+        let _numbers_lease = budget.lease(area.saturating_mul(4))?;
+        budget.charge(area + 10 * arena.board.blocked_count())?;
+        let mut numbers = vec![UNSEEN; area as usize];
+        arena.board.blocked().for_each(|block| numbers[arena.bounds.index(block)] = BLOCKED);
+        numbers[arena.bounds.index(arena.start)] = 0;
+
+        let moves = arena.leaper.moves();
+        let node = |square| Node { square, neighbours: [0; 8], degree: 0 };
+        let mut lease = budget.lease(0)?;
+        let (mut nodes, mut levels) = (vec![node(arena.start)], Vec::new());
+        let mut level = 0..1;
+        while !level.is_empty() {
+            budget.charge(100 * level.len() as u64)?;
+            lease.grow(16 + 96 * level.len() as u64)?;
+            for at in level.clone() {
+                let square = nodes[at].square;
+                for next in moves
+                    .iter()
+                    .map(|&step| square + step)
+                    .filter(|&next| arena.bounds.contains(next))
+                {
+                    let number = &mut numbers[arena.bounds.index(next)];
+                    if *number == UNSEEN && (levels.len() as u64) < steps {
+                        *number = nodes.len() as u32;
+                        nodes.push(node(next));
+                    }
+                    if *number < BLOCKED {
+                        let Node { neighbours, degree, .. } = &mut nodes[at];
+                        neighbours[usize::from(*degree)] = *number;
+                        *degree += 1;
+                    }
+                }
+            }
+            levels.push(level.clone());
+            level = level.end..nodes.len();
+        }
+        Ok(Self { nodes, levels, ways: moves.len(), _lease: lease })
+    }
+
+    /// The squares that a walk can be on after a step.
+    pub(super) fn occupied(&self, step: u64) -> impl Iterator<Item = usize> + Clone {
+        let in_reach = &self.levels[..self.levels.len().min(step.saturating_add(1) as usize)];
+        in_reach.iter().skip(step as usize % 2).step_by(2).flat_map(Range::clone)
+    }
+
+    /// At least as many squares as a walk can be on after a step.
+    pub(super) fn most_occupied(&self) -> u64 {
+        let even = self.levels.iter().step_by(2).map(Range::len).sum::<usize>();
+        even.max(self.nodes.len() - even) as u64
+    }
+
+    /// About how many squares a walk can be on after a step.
+    pub(super) fn about_occupied(&self, step: u64) -> u64 {
+        self.levels[(step as usize).min(self.levels.len() - 1)].end.div_ceil(2) as u64
+    }
+}

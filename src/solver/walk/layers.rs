@@ -1,0 +1,181 @@
+//! A walk that can be paused after any step and asked for its layer.
+
+use super::arena::{self, Arena};
+use super::dense::Dense;
+use super::exact::Exact;
+use super::result::{Layer, Survival};
+use super::stencil::Stencil;
+use super::stepper::Stepper;
+use super::wide::Wide;
+use super::{EdgeRule, Options, check};
+use crate::board::{Board, Leaper, Square, Window};
+use crate::solver::{Budget, Error, decimal};
+
+/// A random walk, taken step by step. It holds a few layers however many steps there are, and no
+/// result depends on where it was paused.
+///
+/// ```
+/// use knight_service::board::{Board, Leaper};
+/// use knight_service::solver::Budget;
+/// use knight_service::solver::walk::{Options, Walk};
+///
+/// let board = Board::rectangle(3, 3)?;
+/// let mut walk = Walk::new(&board, Leaper::KNIGHT, "A1".parse()?, 2, Options::default(), &Budget::default())?;
+/// let layer = walk.layer(2, board.bounds().unwrap())?;
+/// assert_eq!(layer.probabilities().iter().map(|chance| chance * 64.0).collect::<Vec<_>>(), [2., 0., 1., 0., 0., 0., 1., 0., 0.]);
+/// assert_eq!(layer.survival().value(), 1.0 / 16.0);
+/// # Ok::<(), knight_service::solver::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Walk {
+    arena: Arena,
+    engine: Engine,
+    options: Options,
+    steps: u64,
+    /// No layer differs from that of this step, which is below `steps` for a knight with no move.
+    last_change: u64,
+    /// How far the knight can go in safety.
+    clearance: u64,
+    leaper: Leaper,
+    /// The last step asked for.
+    latest: u64,
+    budget: Budget,
+}
+
+#[derive(Debug)]
+enum Engine {
+    Doubles(Stepper),
+    Exact(Box<Exact>),
+}
+
+/// What one layer takes, at most.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LayerCost {
+    pub(crate) work: u64,
+    /// Digits in all the exact numbers.
+    pub(crate) digits: u64,
+}
+
+impl Walk {
+    /// A walk of `steps` steps from `start`, which counts as free.
+    ///
+    /// # Errors
+    /// If the start is off the board, there are over 10^18 steps, or they will not fit the budget.
+    pub fn new(
+        board: &Board,
+        leaper: Leaper,
+        start: Square,
+        steps: u64,
+        options: Options,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        check(board, start, steps)?;
+        let last_change = match options.edge_rule {
+            _ if !arena::is_stuck(board, leaper, start) => steps,
+            EdgeRule::LegalOnly => 0,
+            // The denominator goes on growing.
+            EdgeRule::FallOff if options.exact => steps,
+            EdgeRule::FallOff => steps.min(1),
+        };
+        let arena = Arena::new(board, leaper, start, arena::reach(leaper, steps), budget)?;
+        let engine = if options.exact {
+            Engine::Exact(Box::new(Exact::new(&arena, options.edge_rule, last_change, budget)?))
+        } else {
+            budget.foresee(Dense::work(&arena, options.edge_rule, last_change))?;
+            Engine::Doubles(Stepper::new(&arena, options, budget)?)
+        };
+        let clearance = arena::clearance(board, leaper, start, budget)?;
+        Ok(Self {
+            arena,
+            engine,
+            options,
+            steps,
+            last_change,
+            clearance,
+            leaper,
+            latest: 0,
+            budget: budget.clone(),
+        })
+    }
+
+    /// Walks on to a step and gives its layer in a window. Squares off the board have chance 0.
+    ///
+    /// # Errors
+    /// If the step is past the last or before one already given, or the budget runs out.
+    pub fn layer(&mut self, step: u64, window: Window) -> Result<Layer, Error> {
+        if !(self.latest..=self.steps).contains(&step) {
+            return Err(Error::StepOrder { step, earliest: self.latest, last: self.steps });
+        }
+        self.latest = step;
+        while !self.approach(step)? {}
+
+        let cost = self.layer_cost(step, window);
+        let bytes_each = if self.options.exact { 64 } else { 8 };
+        self.budget
+            .foresee_memory(window.area().saturating_mul(bytes_each).saturating_add(cost.digits))?;
+        match &self.engine {
+            Engine::Exact(walk) => walk.layer(&self.arena, window, self.options, &self.budget),
+            Engine::Doubles(walk) => {
+                self.budget.charge(cost.work)?;
+                let is_safe = self.options.edge_rule == EdgeRule::LegalOnly
+                    || arena::reach(self.leaper, step) < self.clearance;
+                let survival = if is_safe { Wide::ONE } else { walk.survival() };
+                let divisor = if self.options.conditional { survival } else { Wide::ONE };
+                Ok(Layer {
+                    survival: Survival::new(survival),
+                    probabilities: walk.probabilities(&self.arena, window, divisor),
+                    exact: None,
+                })
+            }
+        }
+    }
+
+    /// Does a bounded piece of the work of getting to a step, and says whether it is there.
+    pub(crate) fn approach(&mut self, step: u64) -> Result<bool, Error> {
+        let target = step.min(self.last_change);
+        match &mut self.engine {
+            Engine::Doubles(walk) if !walk.has_reached(target) => {
+                walk.advance(&self.arena, target, &self.budget)?
+            }
+            Engine::Exact(walk) if walk.step < target => walk.advance(&self.budget)?,
+            _ => return Ok(true),
+        }
+        Ok(false)
+    }
+
+    /// The work of all the steps.
+    pub(crate) fn work(&self) -> u64 {
+        match &self.engine {
+            Engine::Doubles(_) => {
+                Dense::work(&self.arena, self.options.edge_rule, self.last_change)
+            }
+            Engine::Exact(walk) => walk.work(&self.arena, self.last_change),
+        }
+    }
+
+    /// What it takes to read the layer of a step.
+    pub(crate) fn layer_cost(&self, step: u64, window: Window) -> LayerCost {
+        match &self.engine {
+            Engine::Doubles(_) => {
+                let sum = Stencil::work(&self.arena, EdgeRule::FallOff, self.arena.reach(step)) / 2;
+                LayerCost { work: window.area().saturating_add(sum), digits: 0 }
+            }
+            Engine::Exact(walk) => {
+                let bits = walk.bits(step.min(self.last_change));
+                // Beside the numerators, the denominator and the two of the survival.
+                let numbers = walk
+                    .most_occupied()
+                    .min(self.arena.reach(step).area() / 2 + 1)
+                    .min(window.area())
+                    + 3;
+                LayerCost {
+                    work: numbers
+                        .saturating_mul(decimal::work(bits))
+                        .saturating_add(window.area().saturating_mul(30)),
+                    digits: numbers
+                        .saturating_mul((bits as f64 * std::f64::consts::LOG10_2) as u64 + 1),
+                }
+            }
+        }
+    }
+}

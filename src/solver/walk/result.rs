@@ -1,0 +1,108 @@
+//! What a walk answers with.
+
+use super::wide::Wide;
+
+/// The chance that a walk has not ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Survival {
+    value: f64,
+    log10: f64,
+}
+
+impl Survival {
+    pub(super) fn new(chance: Wide) -> Self {
+        // Rounding must not lift a chance above 1.
+        let chance = if chance.exponent() >= 0 { Wide::ONE } else { chance };
+        Self { value: chance.to_f64(), log10: chance.log10() }
+    }
+
+    /// The chance: within a relative 1e-12 up to 1,000 steps, and 0 once it is too small for a double.
+    #[must_use]
+    pub fn value(self) -> f64 {
+        self.value
+    }
+
+    /// Its logarithm: never above 0, off by at most 1e-9 x max(1, |value|), and -infinity only when
+    /// the chance is truly 0.
+    #[must_use]
+    pub fn log10(self) -> f64 {
+        self.log10
+    }
+}
+
+/// An exact chance in lowest terms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fraction {
+    pub(crate) numerator: String,
+    pub(crate) denominator: String,
+}
+
+impl Fraction {
+    /// A decimal integer of any length.
+    #[must_use]
+    pub fn numerator(&self) -> &str {
+        &self.numerator
+    }
+
+    /// A positive decimal integer of any length.
+    #[must_use]
+    pub fn denominator(&self) -> &str {
+        &self.denominator
+    }
+}
+
+/// Where the knight is after one step, in a window.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layer {
+    pub(crate) survival: Survival,
+    pub(crate) probabilities: Vec<f64>,
+    pub(crate) exact: Option<ExactLayer>,
+}
+
+impl Layer {
+    /// The chance that the knight is anywhere on the board.
+    #[must_use]
+    pub fn survival(&self) -> Survival {
+        self.survival
+    }
+
+    /// The chance of each square of the window, row by row.
+    #[must_use]
+    pub fn probabilities(&self) -> &[f64] {
+        &self.probabilities
+    }
+
+    /// The same in exact numbers, if the walk was asked for them.
+    #[must_use]
+    pub fn exact(&self) -> Option<&ExactLayer> {
+        self.exact.as_ref()
+    }
+}
+
+/// A layer in exact numbers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ExactLayer {
+    pub(crate) numerators: Vec<String>,
+    pub(crate) denominator: String,
+    pub(crate) survival: Fraction,
+}
+
+impl ExactLayer {
+    /// A decimal integer for each square of the window, row by row.
+    #[must_use]
+    pub fn numerators(&self) -> &[String] {
+        &self.numerators
+    }
+
+    /// The denominator that they share.
+    #[must_use]
+    pub fn denominator(&self) -> &str {
+        &self.denominator
+    }
+
+    /// The chance that the knight is anywhere on the board.
+    #[must_use]
+    pub fn survival(&self) -> &Fraction {
+        &self.survival
+    }
+}

@@ -1,0 +1,269 @@
+//! How a layer lies in memory, and one step of one row.
+//!
+//! After each step a walk can be on only every other square of a row, so a sheet holds just those.
+//! Zeros all round the board stand for the squares that a walk falls to.
+
+use std::ops::{Deref, DerefMut, Range};
+
+use super::EdgeRule;
+use super::arena::Arena;
+use super::kernel::{BLOCK, Kernel, Weight};
+use crate::board::{Move, Square, Window};
+use crate::solver::{Budget, Error, Lease};
+
+/// One number for each square of one colour, row by row, starting on a cache line.
+#[derive(Debug)]
+pub(super) struct Sheet {
+    cells: Vec<f64>,
+    skipped: usize,
+    _lease: Lease,
+}
+
+impl Deref for Sheet {
+    type Target = [f64];
+
+    #[inline]
+    fn deref(&self) -> &[f64] {
+        &self.cells[self.skipped..]
+    }
+}
+
+impl DerefMut for Sheet {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [f64] {
+        &mut self.cells[self.skipped..]
+    }
+}
+
+/// The step of a walk on an arena, as a linear map from one sheet to the next.
+#[derive(Debug)]
+pub(super) struct Stencil {
+    pub(super) kernel: Kernel,
+    start: Square,
+    bounds: Window,
+    legs: (i64, i64),
+    /// The cells from one row to the next.
+    stride: usize,
+    /// The zeros before each row, which also follow the row before.
+    margin: usize,
+    /// By the parity of a cell's column, how far away its neighbours are in the other sheet.
+    offsets: [Vec<isize>; 2],
+    /// By the parity of the step; `None` if every square has the same weight.
+    weights: Option<[Sheet; 2]>,
+}
+
+impl Stencil {
+    pub(super) fn new(arena: &Arena, rule: EdgeRule, budget: &Budget) -> Result<Self, Error> {
+        let mut stencil = Self::unweighted(arena);
+        if Self::is_weighted(arena, rule) {
+            stencil.weights = Some(stencil.weigh(arena, rule, budget)?);
+        }
+        Ok(stencil)
+    }
+
+    fn unweighted(arena: &Arena) -> Self {
+        let legs = arena.leaper.legs();
+        let margin = (legs.0 as usize).div_ceil(2).next_multiple_of(BLOCK);
+        let stride = margin + (arena.bounds.columns() as usize).div_ceil(2).next_multiple_of(BLOCK);
+        let mut moves = arena.leaper.moves().to_vec();
+        moves.sort_by_key(|step| (step.rows.abs(), step.columns, step.rows));
+        let offset = |parity: i64, step: &Move| {
+            (step.rows * stride as i64 + ((parity + step.columns) >> 1)) as isize
+        };
+        let offsets = [0, 1].map(|parity| moves.iter().map(|step| offset(parity, step)).collect());
+        Self {
+            kernel: Kernel::detect(),
+            start: arena.start,
+            bounds: arena.bounds,
+            legs,
+            stride,
+            margin,
+            offsets,
+            weights: None,
+        }
+    }
+
+    /// The memory of a stencil and so many sheets.
+    pub(super) fn bytes(arena: &Arena, rule: EdgeRule, sheets: u64) -> u64 {
+        Self::unweighted(arena)
+            .sheet_bytes()
+            .saturating_mul(sheets + 2 * u64::from(Self::is_weighted(arena, rule)))
+    }
+
+    fn is_weighted(arena: &Arena, rule: EdgeRule) -> bool {
+        rule == EdgeRule::LegalOnly || !arena.board.is_open()
+    }
+
+    /// The work of one step over a rectangle.
+    pub(super) fn work(arena: &Arena, rule: EdgeRule, reach: Window) -> u64 {
+        let quarters = if Self::is_weighted(arena, rule) { 3 } else { 2 };
+        40 + reach.rows() as u64 * (20 + reach.columns() as u64 * quarters / 8)
+    }
+
+    /// A blocked square weighs 0. Under [`EdgeRule::LegalOnly`] a free one weighs one over its number
+    /// of moves, so that a sheet holds the chance of leaving by each move and the step is the same sum.
+    fn weigh(&self, arena: &Arena, rule: EdgeRule, budget: &Budget) -> Result<[Sheet; 2], Error> {
+        let mut free = [self.sheet(budget)?, self.sheet(budget)?];
+        for (step, sheet) in (0..).zip(&mut free) {
+            for row in self.rows(step, self.bounds) {
+                budget.charge(20 + self.bounds.columns() as u64)?;
+                sheet[self.row_start(row)..][..self.width(row, step)].fill(1.0);
+            }
+        }
+        for block in arena.board.blocked() {
+            budget.charge(15)?;
+            for (step, sheet) in (0..).zip(&mut free) {
+                if let Some(at) = self.index(block, step) {
+                    sheet[at] = 0.0;
+                }
+            }
+        }
+
+        let mut degrees = vec![self.offsets[0].len() as f64; self.stride - self.margin];
+        for step in [0, 1] {
+            let [even, odd] = &mut free;
+            let (sheet, other) = if step == 0 { (even, odd) } else { (odd, even) };
+            for row in self.rows(step, self.bounds) {
+                budget.charge(20 + 2 * self.bounds.columns() as u64)?;
+                let at = self.row_start(row);
+                if rule == EdgeRule::LegalOnly {
+                    degrees.fill(0.0);
+                    for &offset in &self.offsets[self.parity(row, step)] {
+                        for (degree, &neighbour) in
+                            degrees.iter_mut().zip(&other[at.wrapping_add_signed(offset)..])
+                        {
+                            *degree += f64::from(neighbour > 0.0);
+                        }
+                    }
+                }
+                for (weight, degree) in sheet[at..].iter_mut().zip(&degrees) {
+                    *weight /= degree.max(1.0);
+                }
+            }
+        }
+        Ok(free)
+    }
+
+    pub(super) fn weights(&self, step: u64) -> Option<&Sheet> {
+        self.weights.as_ref().map(|weights| &weights[step as usize % 2])
+    }
+
+    fn sheet_bytes(&self) -> u64 {
+        ((self.bounds.rows() + 2 * self.legs.0 + 2) as u64).saturating_mul(8 * self.stride as u64)
+    }
+
+    /// A sheet of zeros.
+    pub(super) fn sheet(&self, budget: &Budget) -> Result<Sheet, Error> {
+        let lease = budget.lease(self.sheet_bytes())?;
+        budget.charge(self.sheet_bytes() / 4)?;
+        let cells = vec![0.0; self.sheet_bytes() as usize / 8];
+        Ok(Sheet {
+            skipped: cells.as_ptr().align_offset(8 * BLOCK).min(BLOCK),
+            cells,
+            _lease: lease,
+        })
+    }
+
+    /// How many rows a step reads above and below the one it writes.
+    pub(super) fn halo(&self) -> i64 {
+        self.legs.0
+    }
+
+    pub(super) fn row_bytes(&self) -> usize {
+        8 * self.stride
+    }
+
+    /// Where a sheet can be split so that `row` and all that is read beside it come second.
+    pub(super) fn row_boundary(&self, row: i64) -> usize {
+        (row + self.legs.0) as usize * self.stride
+    }
+
+    #[inline]
+    pub(super) fn row_start(&self, row: i64) -> usize {
+        self.row_boundary(row) + self.margin
+    }
+
+    /// The first column of a row that a walk can be on after a step.
+    #[inline]
+    pub(super) fn parity(&self, row: i64, step: u64) -> usize {
+        ((row - self.start.row
+            + self.start.column
+            + (step % 2) as i64 * (self.legs.0 + self.legs.1))
+            & 1) as usize
+    }
+
+    /// With both legs odd, a walk can be on only every other row too.
+    #[inline]
+    fn is_live(&self, row: i64, step: u64) -> bool {
+        (self.legs.0 + self.legs.1) % 2 == 1 || (row - self.start.row + (step % 2) as i64) & 1 == 0
+    }
+
+    #[inline]
+    fn width(&self, row: i64, step: u64) -> usize {
+        (self.bounds.columns() as usize + 1 - self.parity(row, step)) / 2
+    }
+
+    /// The rows of a window that a walk can be on after a step.
+    pub(super) fn rows(&self, step: u64, window: Window) -> impl Iterator<Item = i64> {
+        window.row_range().filter(move |&row| self.is_live(row, step))
+    }
+
+    /// A square's place in the sheet of a step, if it has the colour of that step.
+    #[inline]
+    pub(super) fn index(&self, square: Square, step: u64) -> Option<usize> {
+        let column = square.column as usize;
+        (self.is_live(square.row, step) && column % 2 == self.parity(square.row, step))
+            .then(|| self.row_start(square.row) + column / 2)
+    }
+
+    /// The whole blocks of a row that hold its squares in reach after a step. Reach is an octagon.
+    #[inline]
+    pub(super) fn span(&self, row: i64, step: u64) -> Range<usize> {
+        let (a, b) = self.legs;
+        let (steps, climb) = (step.min(1 << 40) as i64, (row - self.start.row).abs());
+        if climb > a * steps || !self.is_live(row, step) {
+            return 0..0;
+        }
+        let sideways = (a * steps).min((a + b) * steps - climb);
+        let first = (self.start.column - sideways).max(0) as usize / 2;
+        let last = (self.start.column + sideways).min(self.bounds.last().column) as usize / 2;
+        let at = self.row_start(row);
+        at + first / BLOCK * BLOCK..at + (last + 1).next_multiple_of(BLOCK)
+    }
+
+    /// The spans of all the rows in reach after a step.
+    pub(super) fn spans(&self, step: u64) -> impl Iterator<Item = (i64, Range<usize>)> {
+        let reach = step.saturating_mul(self.legs.0 as u64);
+        let window = Window::around(self.start, reach).overlap(self.bounds).unwrap_or(self.bounds);
+        self.rows(step, window).map(move |row| (row, self.span(row, step)))
+    }
+
+    /// Computes the cells `span` of a row after `step` into `out`, from the sheet of the step before,
+    /// of which `source` is the part from cell `base` on.
+    #[inline]
+    pub(super) fn apply(
+        &self,
+        row: i64,
+        step: u64,
+        span: Range<usize>,
+        source: &[f64],
+        base: usize,
+        out: &mut [f64],
+    ) {
+        let offsets = &self.offsets[self.parity(row, step)];
+        let mut starts = [0; 8];
+        for (start, &offset) in starts.iter_mut().zip(offsets) {
+            *start = (span.start - base).wrapping_add_signed(offset);
+        }
+        let weight =
+            self.weights(step).map_or(Weight::Same(1.0 / offsets.len() as f64), |weights| {
+                Weight::Each(&weights[span.clone()])
+            });
+        self.kernel.spread(out, source, &starts[..offsets.len()], weight);
+        // The last block may reach past the edge.
+        let on_board = self.row_start(row) + self.width(row, step) - span.start;
+        if let Some(beyond) = out.get_mut(on_board..) {
+            beyond.fill(0.0);
+        }
+    }
+}
