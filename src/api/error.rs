@@ -117,7 +117,9 @@ impl From<solver::Error> for Error {
             solver::Error::BlockedPin(_) | solver::Error::DoublePin(_) => {
                 Self::invalid("black", error)
             }
-            solver::Error::Steps(_) => Self::invalid("steps", error),
+            solver::Error::Steps(_) | solver::Error::StepOrder { .. } => {
+                Self::invalid("steps", error)
+            }
             solver::Error::Work(allowed) => too_much(Limit::Work, allowed),
             solver::Error::Memory(allowed) => too_much(Limit::Memory, allowed),
             solver::Error::Busy => Self::Unavailable("other calls hold the memory pool"),

@@ -3,13 +3,18 @@
 //! Everything here is synchronous, so the server and the command line share it. It depends on
 //! [`solver`](crate::solver) and [`board`](crate::board), and on no runtime.
 
+mod duel;
 mod error;
 mod limits;
+mod path;
 mod request;
+mod response;
+mod walk;
 
 pub(crate) use error::{Error, Limit};
 pub(crate) use limits::Limits;
 pub(crate) use request::{board, square};
+pub(crate) use walk::{Layers, Progress};
 
 use crate::solver::Budget;
 

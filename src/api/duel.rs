@@ -1,0 +1,65 @@
+//! `BuildDuelBoard` and `ScoreDuelBoard`.
+
+use super::response::SizeLimit;
+use super::{Error, Limits, Unary, pb, request};
+use crate::board::Square;
+use crate::solver::{self, Budget, duel};
+
+impl Unary for pb::BuildDuelBoardRequest {
+    type Response = pb::BuildDuelBoardResponse;
+
+    fn answer(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
+        let board = request::board(self.board.as_ref(), limits, budget)?;
+        let bounds = board.bounds().ok_or(solver::Error::InfiniteDuel)?;
+        let leaper = request::leaper(self.leaper.as_ref())?;
+        let white = request::squares("white", &self.white, &board, limits, budget)?;
+        let black = request::squares("black", &self.black, &board, limits, budget)?;
+        let window = request::window(self.window.as_ref(), &board)?.unwrap_or(bounds);
+
+        let size = SizeLimit::new("window", self.window.is_some(), limits);
+        size.check(window.area() + 2 * window.rows() as u64)?;
+        let built = duel::build(&board, leaper, &white, &black, window, budget).map_err(
+            |error| match error {
+                solver::Error::BlockedPin(pin) | solver::Error::DoublePin(pin) => {
+                    Error::invalid(pin_field(pin, &white, &black), error)
+                }
+                _ => error.into(),
+            },
+        )?;
+        budget.hold(window.area() + 32 * window.rows() as u64)?;
+        let response = pb::BuildDuelBoardResponse {
+            window: Some(window.into()),
+            duels: Some(built.duels().cast_signed()),
+            attacking_pairs: Some(built.attacking_pairs().cast_signed()),
+            grid: built.into_grid(),
+        };
+        size.admit(response, budget)
+    }
+}
+
+/// The last place in the request that names a pin.
+fn pin_field(pin: Square, white: &[Square], black: &[Square]) -> String {
+    let find = |field: &str, pins: &[Square]| {
+        Some(format!("{field}[{}]", pins.iter().position(|&other| other == pin)?))
+    };
+    find("black", black).or_else(|| find("white", white)).unwrap_or_default()
+}
+
+impl Unary for pb::ScoreDuelBoardRequest {
+    type Response = pb::ScoreDuelBoardResponse;
+
+    fn answer(&self, _: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
+        let leaper = request::leaper(self.leaper.as_ref())?;
+        let score = duel::score(&self.grid, leaper, budget).map_err(|error| match error {
+            solver::Error::Board(error) => Error::invalid("grid", error),
+            _ => error.into(),
+        })?;
+        Ok(pb::ScoreDuelBoardResponse {
+            duels: Some(score.duels().cast_signed()),
+            attacking_pairs: Some(score.attacking_pairs().cast_signed()),
+            rows: Some(self.grid.len() as i64),
+            columns: self.grid.first().map(|row| row.len() as i64),
+            knights: Some(score.knights().cast_signed()),
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! The fields that responses share, and the check on a response's size.
+
+use super::{Error, Limit, Limits, pb};
+use crate::board::{Square, Window};
+use crate::solver::Budget;
+use crate::solver::walk::Fraction;
+
+/// The largest message that a gRPC client takes unless told otherwise.
+const STOCK_CLIENT_BYTES: u64 = 4 << 20;
+
+/// The most bytes that a response may have, and the field that decides its size.
+#[derive(Clone, Copy)]
+pub(super) struct SizeLimit {
+    field: &'static str,
+    is_set: bool,
+    limit: u64,
+}
+
+impl SizeLimit {
+    pub(super) fn new(field: &'static str, is_set: bool, limits: &Limits) -> Self {
+        Self { field, is_set, limit: limits.response_bytes }
+    }
+
+    pub(super) fn bytes(self) -> u64 {
+        if self.is_set { self.limit } else { self.limit.min(STOCK_CLIENT_BYTES) }
+    }
+
+    pub(super) fn check(self, bytes: u64) -> Result<(), Error> {
+        if bytes <= self.bytes() {
+            Ok(())
+        } else if self.bytes() < self.limit {
+            Err(Error::NeedsField(self.field))
+        } else {
+            Err(Error::exceeded(
+                format!("{}: the answer has", self.field),
+                Limit::ResponseBytes,
+                self.limit,
+                "ask for less at a time",
+            ))
+        }
+    }
+
+    /// Checks a finished response, and counts the memory and the work of encoding it.
+    pub(super) fn admit<M: prost::Message>(self, message: M, budget: &Budget) -> Result<M, Error> {
+        let bytes = message.encoded_len() as u64;
+        self.check(bytes)?;
+        budget.charge(bytes)?;
+        budget.hold(bytes)?;
+        Ok(message)
+    }
+}
+
+impl From<Square> for pb::Square {
+    fn from(square: Square) -> Self {
+        Self {
+            name: square.name().unwrap_or_default(),
+            row: Some(square.row),
+            column: Some(square.column),
+        }
+    }
+}
+
+/// The size check has already refused any window whose sides do not fit.
+impl From<Window> for pb::Window {
+    fn from(window: Window) -> Self {
+        let Square { row, column } = window.first();
+        Self {
+            row: Some(row),
+            column: Some(column),
+            rows: window.rows() as i32,
+            columns: window.columns() as i32,
+        }
+    }
+}
+
+impl From<Fraction> for pb::Fraction {
+    fn from(Fraction { numerator, denominator }: Fraction) -> Self {
+        Self { numerator, denominator }
+    }
+}
