@@ -5,4 +5,9 @@
 
 mod api;
 pub mod board;
+mod cli;
+mod server;
 pub mod solver;
+
+#[doc(hidden)]
+pub use cli::run;

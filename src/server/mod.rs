@@ -1,0 +1,114 @@
+//! `knight serve`: the contract over gRPC, bounded, observable and safe to restart.
+//!
+//! A request passes through these modules in order:
+//!
+//! ```text
+//! connection   accepts sockets, speaks TLS and HTTP, closes the idle and the old
+//! web          turns gRPC-Web into gRPC, when that is on
+//! call         what every call shares: deadline, panics, metrics, the log line
+//! routes       picks health, reflection or the knight service
+//! service      tries the work inline, then on the compute pool of `admission`
+//! ```
+//!
+//! tonic frames the messages, but its transport cannot hold a deadline over a stream, cut off a
+//! stalled reader or bound a shutdown, so connections are served on hyper directly.
+//! What a request means is decided in [`api`](crate::api), never here.
+
+mod admission;
+mod body;
+mod call;
+mod census;
+mod codec;
+mod connection;
+mod error;
+mod layers;
+mod lifecycle;
+mod logs;
+mod metrics;
+mod monitor;
+mod routes;
+mod service;
+mod settings;
+mod stall;
+mod tls;
+mod web;
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+pub(crate) use error::Error;
+pub(crate) use settings::{LimitFlags, Settings};
+use tokio_rustls::TlsAcceptor;
+use tower::{ServiceBuilder, service_fn};
+
+use self::admission::Pool;
+use self::call::Shared;
+use self::connection::Listener;
+use self::lifecycle::{Lifecycle, Phase, Signals};
+use self::metrics::Metrics;
+use self::routes::Routes;
+use self::service::Knight;
+
+/// Serves until SIGTERM or SIGINT, and returns once the open calls have ended.
+pub(crate) fn run(settings: Settings) -> Result<(), Error> {
+    settings.check()?;
+    let tls = tls::acceptor(&settings)?;
+    let _flush_on_return = logs::start(settings.log_format, settings.log_level);
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(settings::cores())
+        .max_blocking_threads(settings.threads())
+        .enable_all()
+        .build()
+        .map_err(Error::Runtime)?;
+    let outcome = runtime.block_on(serve(settings, tls));
+    // Any work that still runs has lost its caller.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn serve(settings: Settings, tls: Option<TlsAcceptor>) -> Result<(), Error> {
+    let signals = Signals::new().map_err(Error::Runtime)?;
+    let lifecycle = Lifecycle::start().await;
+    let pool = Arc::new(Pool::new(
+        settings.threads(),
+        settings.max_queue as usize,
+        settings.max_total_memory.as_u64(),
+    ));
+    let metrics = Metrics::new(Arc::clone(&pool));
+    let knight = Knight::new(settings.limits.into(), Arc::clone(&pool));
+    let routes = Arc::new(Routes::new(knight, lifecycle.health()));
+    let shared = Arc::new(Shared { pool, metrics, lifecycle });
+
+    let listener = Listener::bind("--listen", settings.listen, &settings)?
+        .with_tls(tls)
+        .with_http1(settings.serves_web())
+        .counted_in(shared.metrics.open_connections.clone());
+    if let Some(address) = settings.metrics_listen {
+        let monitor = Listener::bind("--metrics-listen", address, &settings)?.with_http1(true);
+        tracing::info!("metrics and probes on {}", monitor.address());
+        // It never closes, so a draining server can still be watched.
+        tokio::spawn(monitor.serve(monitor::service(Arc::clone(&shared)), std::future::pending));
+    }
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), threads = settings.threads(), "ready");
+    tracing::info!("listening on {}", listener.address());
+
+    let calls = service_fn({
+        let shared = Arc::clone(&shared);
+        move |request| {
+            let (shared, routes) = (Arc::clone(&shared), Arc::clone(&routes));
+            async move {
+                let route = |method, request| routes.answer(method, request);
+                Ok::<_, Infallible>(call::serve(shared, request, route).await)
+            }
+        }
+    });
+    let service =
+        ServiceBuilder::new().option_layer(web::layer(&settings.grpc_web_origins)).service(calls);
+    let closing = {
+        let shared = Arc::clone(&shared);
+        move || shared.lifecycle.reaches(Phase::Closing)
+    };
+    let serving = tokio::spawn(listener.serve(service, closing));
+    shared.lifecycle.stop_on(signals, &settings, serving).await;
+    Ok(())
+}
