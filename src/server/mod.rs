@@ -89,7 +89,12 @@ async fn serve(settings: Settings, tls: Option<TlsAcceptor>) -> Result<(), Error
         // It never closes, so a draining server can still be watched.
         tokio::spawn(monitor.serve(monitor::service(Arc::clone(&shared)), std::future::pending));
     }
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), threads = settings.threads(), "ready");
+    tracing::info!(
+        version = env!("CARGO_PKG_VERSION"),
+        threads = settings.threads(),
+        simd = crate::solver::walk::instruction_set(),
+        "starting"
+    );
     tracing::info!("listening on {}", listener.address());
 
     let calls = service_fn({
