@@ -11,3 +11,5 @@ pub mod solver;
 
 #[doc(hidden)]
 pub use cli::run;
+#[cfg(test)]
+mod testing;

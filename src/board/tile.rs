@@ -22,7 +22,7 @@ pub(crate) const fn bit(square: Square) -> u64 {
 
 /// The bits of the given rows and columns, as far as they lie in 0 to 7.
 fn rectangle(first: Square, last: Square) -> u64 {
-    let ones = |count: i64| (!u64::MAX.unbounded_shl(count.clamp(0, 64) as u32));
+    let ones = |count: i64| !u64::MAX.unbounded_shl(count.clamp(0, 64) as u32);
     let rows = ones(8 * (last.row + 1).clamp(0, 8)) & !ones(8 * first.row.clamp(0, 8));
     let columns = ones((last.column + 1).min(8)) & !ones(first.column);
     rows & (columns * FIRST_COLUMN)

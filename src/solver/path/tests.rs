@@ -1,1 +1,368 @@
+use std::collections::HashMap;
 
+use proptest::prelude::*;
+
+use super::guided::Guided;
+use super::portals::{self, Portals};
+use super::terrain::Slope;
+use super::walls::Walls;
+use super::*;
+use crate::testing::{
+    any_board_with, any_leaper, any_square, at, blocked, distances, leaper, neighbours, open,
+    seeded,
+};
+
+const KNIGHT: Leaper = Leaper::KNIGHT;
+const BILLION: i64 = 1_000_000_000;
+
+fn moves(board: &Board, leaper: Leaper, start: (i64, i64), target: (i64, i64)) -> Option<u64> {
+    let [start, target] = [start, target].map(|(row, column)| Square::new(row, column));
+    distance(board, leaper, start, target, &Budget::default()).unwrap()
+}
+
+/// The first `most` shortest routes, by trying every move in order.
+fn enumerate(
+    route: &mut Vec<Square>,
+    leaper: Leaper,
+    to_target: &HashMap<Square, u64>,
+    most: usize,
+    routes: &mut Vec<Vec<Square>>,
+) {
+    let here = route[route.len() - 1];
+    if to_target[&here] == 0 {
+        routes.push(route.clone());
+    }
+    for next in neighbours(here, leaper) {
+        if routes.len() < most
+            && to_target.get(&next).is_some_and(|&left| left + 1 == to_target[&here])
+        {
+            route.push(next);
+            enumerate(route, leaper, to_target, most, routes);
+            route.pop();
+        }
+    }
+}
+
+/// Checks the distance, the routes in their order and, if there are under `most`, their number.
+fn assert_routes(
+    found: Option<Routes<'_>>,
+    leaper: Leaper,
+    start: Square,
+    to_target: &HashMap<Square, u64>,
+    most: usize,
+) {
+    assert_eq!(found.as_ref().map(Routes::moves), to_target.get(&start).copied(), "from {start}");
+    let Some(mut found) = found else { return };
+    let mut routes = Vec::new();
+    enumerate(&mut vec![start], leaper, to_target, most, &mut routes);
+    assert_eq!(found.list(most, usize::MAX).unwrap(), routes);
+    if routes.len() < most {
+        assert_eq!(found.count().unwrap(), routes.len().to_string());
+    }
+}
+
+#[test]
+fn known_routes() {
+    let (chess, budget) = (Board::default(), Budget::default());
+    let mut routes = find(&chess, KNIGHT, at("D4"), at("G7"), &budget).unwrap().unwrap();
+    assert_eq!(routes.first(9).unwrap(), [at("D4"), at("F5"), at("G7")]);
+    for (side, start, target, expected) in [
+        (8, "A1", "H8", Some(6)),
+        (8, "H8", "G7", Some(4)),
+        (5, "A2", "B1", Some(2)),
+        (3, "A1", "B2", None),
+    ] {
+        assert_eq!(
+            distance(&open(side, side), KNIGHT, at(start), at(target), &budget),
+            Ok(expected)
+        );
+    }
+    for (board, expected) in [(Board::default(), "108"), (Board::infinite(), "240")] {
+        assert_eq!(
+            find(&board, KNIGHT, at("A1"), at("H8"), &budget).unwrap().unwrap().count().unwrap(),
+            expected
+        );
+    }
+}
+
+#[test]
+fn every_pair_on_every_small_rectangle_matches_plain_search() {
+    let squares = (1..=12).flat_map(|rows| (1..=12).map(move |columns| (rows, columns)));
+    let strips = (1..=5).flat_map(|across| [(across, 45), (45, across)]);
+    for (rows, columns) in squares.chain(strips) {
+        let (board, budget) = (open(rows, columns), Budget::default());
+        for target in board.bounds().unwrap().squares() {
+            let to_target = distances(target, KNIGHT, |square| board.contains(square));
+            for start in board.bounds().unwrap().squares() {
+                assert_eq!(
+                    distance(&board, KNIGHT, start, target, &budget),
+                    Ok(to_target.get(&start).copied()),
+                    "{board} {start} {target}"
+                );
+                assert_routes(
+                    find(&board, KNIGHT, start, target, &budget).unwrap(),
+                    KNIGHT,
+                    start,
+                    &to_target,
+                    1,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_formula_matches_plain_search_for_any_leaper_on_the_infinite_board() {
+    let small = (1..=7).flat_map(|a| (0..=a).map(move |b| (a, b)));
+    for (a, b) in small.chain([(12, 1), (13, 12), (15, 13), (21, 8)]) {
+        let (leaper, origin, radius) = (leaper(a, b), Square::new(0, 0), 30 + 4 * a as u64);
+        let ground = Window::around(origin, radius + 4 * a as u64);
+        let expected = distances(origin, leaper, |square| ground.contains(square));
+        let formula = Formula::new(&Board::infinite(), leaper);
+        for square in Window::around(origin, radius).squares() {
+            assert_eq!(
+                formula.distance(square, origin),
+                expected.get(&square).copied(),
+                "({a},{b}) to {square}"
+            );
+            assert_eq!(formula.may_join(square, origin), expected.contains_key(&square));
+        }
+    }
+}
+
+#[test]
+fn the_extremes_of_the_infinite_board_do_not_overflow() {
+    let (far, board) = (2_000_000_000_000_000_000, Board::infinite());
+    for (a, b) in [(1, 0), (1, 1), (2, 1), (3, 1), (99, 1), (100, 1), (100, 99)] {
+        let found = moves(&board, leaper(a, b), (-far, -far), (far, far)).unwrap();
+        let least = 4 * far as u64 / (a + b) as u64;
+        assert!((least..least + 400).contains(&found), "({a},{b}): {found}");
+    }
+    // Each corner costs a move out of the way and one back.
+    let hemmed = blocked(
+        board,
+        [(1, 2), (2, 1)]
+            .into_iter()
+            .flat_map(|(r, c)| [Square::new(r - far, c - far), Square::new(far - r, far - c)]),
+    );
+    let near = blocked(
+        Board::infinite(),
+        [(1, 2), (2, 1)]
+            .into_iter()
+            .flat_map(|(r, c)| [Square::new(r - 20, c - 20), Square::new(20 - r, 20 - c)]),
+    );
+    let detour = distances(Square::new(20, 20), KNIGHT, |at| {
+        near.is_free(at) && at.row.abs().max(at.column.abs()) < 40
+    })[&Square::new(-20, -20)];
+    assert_eq!(
+        moves(&hemmed, KNIGHT, (-far, -far), (far, far)),
+        Some(detour + 4 * (far as u64 - 20) / 3)
+    );
+}
+
+/// The lemma behind [`portals::RADIUS`]: any two ways back from a square towards a root are linked
+/// by ways that meet again within a few moves.
+#[test]
+fn shortest_routes_turn_into_each_other_within_the_radius() {
+    let meet_within = 2 * (portals::RADIUS - 1);
+    let shapes = (2..=9)
+        .flat_map(|rows| (rows..=9).chain([30]).map(move |columns| (rows, columns)))
+        .chain([(22, 22)]);
+    for ((rows, columns), leaper) in
+        shapes.flat_map(|shape| [KNIGHT, leaper(1, 0), leaper(1, 1)].map(|leaper| (shape, leaper)))
+    {
+        let board = open(rows, columns);
+        for root in board
+            .bounds()
+            .unwrap()
+            .squares()
+            .filter(|root| 2 * root.row < rows && 2 * root.column < columns)
+        {
+            let depth = distances(root, leaper, |square| board.contains(square));
+            let back = |square: Square| -> Vec<_> {
+                neighbours(square, leaper)
+                    .into_iter()
+                    .filter(|next| depth.get(next).is_some_and(|&next| next < depth[&square]))
+                    .collect()
+            };
+            let ancestors = |square: Square| {
+                (0..meet_within).fold(vec![square], |level, _| {
+                    let mut next: Vec<_> = level.iter().flat_map(|&square| back(square)).collect();
+                    next.sort();
+                    next.dedup();
+                    if next.is_empty() { level } else { next }
+                })
+            };
+            for &square in depth.keys().filter(|&&square| square != root) {
+                let mut apart: Vec<_> = back(square).into_iter().map(ancestors).collect();
+                let mut linked = apart.pop().unwrap();
+                while let Some(place) = apart
+                    .iter()
+                    .position(|group| group.iter().any(|common| linked.contains(common)))
+                {
+                    linked.extend(apart.swap_remove(place));
+                }
+                assert!(apart.is_empty(), "{board}, {leaper:?}, from {root} to {square}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_few_blocks_on_a_huge_board_cost_little() {
+    let budget = Budget::new(100_000_000, 4 << 20);
+    let half = BILLION / 2;
+    // The only shortest route of the open board runs through the block.
+    let board = blocked(open(BILLION, BILLION), [Square::new(half / 2, half), Square::new(7, 3)]);
+    let mut routes = find(&board, KNIGHT, at("A1"), Square::new(half - 1, BILLION - 2), &budget)
+        .unwrap()
+        .unwrap();
+    assert_eq!(routes.moves(), half as u64 + 1);
+    assert_eq!(routes.first(3).unwrap(), [at("A1"), at("C2"), at("E3")]);
+}
+
+#[test]
+fn what_cannot_be_reached_is_answered() {
+    let far = Square::new(5, BILLION / 2);
+    for leaper in [KNIGHT, leaper(3, 2), leaper(7, 0)] {
+        for board in [Board::infinite(), open(BILLION, BILLION)] {
+            let cage = neighbours(far, leaper).into_iter().filter(|&square| board.contains(square));
+            let board = blocked(board.clone(), cage);
+            assert_eq!(moves(&board, leaper, (5, far.column % 7), (far.row, far.column)), None);
+            assert_eq!(moves(&board, leaper, (far.row, far.column), (5, far.column % 7)), None);
+        }
+        let wall = Window::spanning(0..=9, far.column..=far.column + 6).squares();
+        assert_eq!(
+            moves(&blocked(open(10, BILLION), wall), leaper, (0, 0), (0, 7 * (BILLION / 8))),
+            None
+        );
+    }
+    assert_eq!(moves(&Board::infinite(), leaper(3, 1), (0, 0), (0, 1)), None);
+    assert_eq!(moves(&open(3, BILLION), leaper(3, 2), (0, 600), (0, 602)), None);
+}
+
+#[test]
+fn a_far_target_among_many_blocks_is_found_by_guided_search() {
+    let blocks = (1..6_000).map(|n| Square::new(n * 7 % 20_011, n * n % 20_011));
+    let (board, budget) =
+        (blocked(open(BILLION, BILLION), blocks), Budget::new(1_000_000_000, 64 << 20));
+    let mut routes =
+        find(&board, KNIGHT, at("A1"), Square::new(60_000, 60_000), &budget).unwrap().unwrap();
+    let route = routes.first(usize::MAX).unwrap();
+    assert_eq!(route.len(), 40_001);
+    assert!(
+        route
+            .windows(2)
+            .all(|pair| neighbours(pair[0], KNIGHT).contains(&pair[1]) && board.is_free(pair[1]))
+    );
+}
+
+#[test]
+fn a_hopeless_count_is_refused_before_it_starts() {
+    let (board, budget) = (open(1_000_000, 1_000_000), Budget::default());
+    let mut routes =
+        find(&board, KNIGHT, at("A1"), Square::new(999_999, 999_999), &budget).unwrap().unwrap();
+    assert_eq!(routes.count(), Err(Error::Work(Budget::DEFAULT_WORK)));
+    assert!(budget.spent() < 1_000);
+}
+
+/// A board with a few clumps of blocks, so that most of it lies outside their zones.
+fn clumped_board() -> impl Strategy<Value = (Board, Square, Square)> {
+    (prop_oneof![2..8_i64, 20..60_i64], 40..120_i64).prop_flat_map(|(rows, columns)| {
+        let bounds = open(rows, columns).bounds().unwrap();
+        let clump = (any_square(bounds), prop::collection::vec((-2..=2_i64, -2..=2_i64), 1..20));
+        (prop::collection::vec(clump, 1..4), any_square(bounds), any_square(bounds), any::<bool>())
+            .prop_map(move |(mut clumps, start, target, is_hemmed)| {
+                if is_hemmed {
+                    clumps[0].0 = target;
+                }
+                let blocks = clumps.iter().flat_map(|(centre, offsets)| {
+                    offsets.iter().map(|(r, c)| Square::new(centre.row + r, centre.column + c))
+                });
+                (
+                    blocked(open(rows, columns), blocks.filter(|&block| bounds.contains(block))),
+                    start,
+                    target,
+                )
+            })
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn routes_match_enumeration((board, ends) in any_board_with(1..=20, 2..=2), leaper in any_leaper(10)) {
+        let (start, target, budget) = (ends[0], ends[1], Budget::default());
+        let to_target = distances(target, leaper, |square| square == start || board.is_free(square));
+        assert_routes(find_capture(&board, leaper, start, target, &budget).unwrap(), leaper, start, &to_target, 300);
+        let expected = to_target.get(&start).copied().filter(|_| start == target || board.is_free(target));
+        prop_assert_eq!(distance(&board, leaper, start, target, &budget), Ok(expected));
+    }
+
+    #[test]
+    fn a_cut_route_goes_on_from_its_last_square((board, ends) in any_board_with(5..=20, 2..=2), cut in 1..5_usize) {
+        let budget = Budget::default();
+        if let Some(mut whole) = find(&board, KNIGHT, ends[0], ends[1], &budget).unwrap() {
+            let mut route = whole.first(cut).unwrap();
+            route.extend(find(&board, KNIGHT, route[route.len() - 1], ends[1], &budget).unwrap().unwrap().first(999).unwrap().drain(1..));
+            prop_assert_eq!(route, whole.first(999).unwrap());
+        }
+    }
+
+    #[test]
+    fn maps_match_plain_search((board, squares) in any_board_with(1..=30, 3..=3), leaper in any_leaper(10)) {
+        let window = Window::around(squares[1], 0).including(squares[2]);
+        let expected = distances(squares[0], leaper, |square| board.is_free(square));
+        let found = map(&board, leaper, squares[0], window, &Budget::default()).unwrap();
+        for square in window.squares() {
+            prop_assert_eq!(found.get(square), expected.get(&square).copied());
+        }
+    }
+
+    #[test]
+    fn portals_match_plain_search((board, start, target) in clumped_board(), legs in prop::sample::select(&[(2, 1), (2, 1), (4, 2), (1, 1), (1, 0)])) {
+        let (leaper, budget) = (leaper(legs.0, legs.1), Budget::default());
+        let terrain = Terrain::new(&board, leaper, target, start, &budget);
+        let to_target = distances(target, leaper, |square| terrain.is_free(square));
+        let mut portals = Portals::new(terrain).unwrap().unwrap();
+        for square in board.bounds().unwrap().squares().filter(|&square| terrain.is_free(square)) {
+            prop_assert_eq!(portals.distance(square), Ok(to_target.get(&square).copied()), "from {}", square);
+        }
+        let routes = to_target.get(&start).map(|&moves| Routes { terrain, slope: Box::new(portals), moves });
+        assert_routes(routes, leaper, start, &to_target, 20);
+    }
+
+    #[test]
+    fn guided_search_and_walls_match_plain_search((board, start, target) in clumped_board(), leaper in any_leaper(4)) {
+        let budget = Budget::default();
+        let terrain = Terrain::new(&board, leaper, target, start, &budget);
+        let to_target = distances(target, leaper, |square| terrain.is_free(square));
+        let walls = Walls::new(terrain).unwrap();
+        for square in board.bounds().unwrap().squares().filter(|&square| terrain.is_free(square) && square != target) {
+            prop_assert_eq!(walls.cut_off(square), Ok(!to_target.contains_key(&square)), "from {}", square);
+        }
+        if to_target.contains_key(&start) {
+            let mut guided = Guided::new(terrain, 1 << 22).unwrap();
+            let moves = guided.distance(start, terrain.at_least(start).unwrap()).unwrap().unwrap();
+            let slope: Box<dyn Slope> = Box::new(guided.committed());
+            assert_routes(Some(Routes { terrain, slope, moves }), leaper, start, &to_target, 20);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn the_infinite_board_matches_a_wide_rectangle((board, start, target) in clumped_board(), leaper in any_leaper(4)) {
+        let (plane, budget) = (blocked(Board::infinite(), board.blocked()), Budget::default());
+        let (window, ground) = (Window::around(target, 4), Window::spanning(-30..=90, -30..=150));
+        let from_start = distances(start, leaper, |square| ground.contains(square) && plane.is_free(square));
+        let found = map(&plane, leaper, start, window, &budget).unwrap();
+        for square in window.squares() {
+            prop_assert_eq!(found.get(square), from_start.get(&square).copied());
+        }
+        assert_routes(find_capture(&plane, leaper, target, start, &budget).unwrap().filter(|_| plane.is_free(target)), leaper, target, &from_start, 5);
+    }
+}

@@ -1,0 +1,28 @@
+mod layers;
+mod survival;
+
+use super::*;
+use crate::board::{Board, Leaper};
+
+const KNIGHT: Leaper = Leaper::KNIGHT;
+
+/// Two square rooms joined by a corridor of `moves` moves, with the start, A1, in the first.
+fn rooms(first: usize, moves: usize, second: usize) -> Board {
+    let end = first - 1 + 2 * moves;
+    let mark = |row: usize, column: usize| {
+        let along = column.wrapping_sub(first - 1);
+        let in_corridor = column < end && along % 2 == 0 && row == along / 2 % 2;
+        let in_room = column < first && row < first || column >= end && row < second;
+        if in_room || column >= first && in_corridor { '.' } else { '#' }
+    };
+    let grid: Vec<String> = (0..first.max(second))
+        .map(|row| (0..end + second).map(|column| mark(row, column)).collect())
+        .collect();
+    Board::from_grid(&grid).unwrap()
+}
+
+#[track_caller]
+fn assert_log10(found: f64, expected: f64) {
+    let is_close = (found - expected).abs() <= 1e-9 * expected.abs().max(1.0);
+    assert!(is_close || found.to_bits() == expected.to_bits(), "{found} is not {expected}");
+}
