@@ -1,23 +1,106 @@
-//! The `knight` command.
+//! The command line: arguments, the prompt and pictures.
+//!
+//! A command turns its flags into a request of the contract, hands it to a [`backend`], local or
+//! remote, and prints the response, so the output cannot depend on who answered. Nothing else in
+//! the crate depends on this module.
 
+mod backend;
+mod board_flags;
+mod command;
+mod error;
+mod input;
+mod output;
+mod picture;
+
+use std::ffi::OsString;
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::server;
+use error::Error;
+use output::Output;
 
+/// Shortest knight paths, duel boards and random walks, on boards of any size.
 #[derive(Parser)]
-#[command(name = "knight", version, about)]
+#[command(name = "knight", version, max_term_width = 100, after_help = EXAMPLES)]
 enum Command {
-    /// Serve gRPC
+    /// Find a shortest route between squares
+    Path(command::Path),
+    /// Give the distance from one square to every other
+    Map(command::Map),
+    /// Fill a board with white and black knights so that the most pairs duel
+    Duel(command::Duel),
+    /// Count the duels on a board of white and black knights
+    Score(command::Score),
+    /// Give the chance that a randomly moving knight stays on the board
+    Survival(command::Survival),
+    /// Show where a randomly moving knight is after each step
+    Walk(command::Walk),
+    /// Answer these questions over gRPC
+    #[command(after_help = "Example:\n  knight serve --listen 127.0.0.1:50051")]
     Serve(server::Settings),
+    /// Exit 0 if a server is serving
+    Health(command::Health),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(knight completions bash)")]
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
 }
 
-/// Runs the command that the process's arguments name.
+const EXAMPLES: &str = "\
+Examples:
+  knight path D4 G7                        D4 F5 G7
+  knight map D4                            a table of distances
+  knight duel 3                            WBW, BWB, WBW
+  knight duel 8 | knight score             168 of 168
+  knight survival A1 --size 3 --steps 2    0.0625
+  knight walk D4 --steps 20 --animate      a moving heat map
+  knight serve                             listens on 127.0.0.1:50051
+  knight health                            SERVING
+
+The exit status is 0 for an answer, 2 for bad input and 1 for any other failure.";
+
+/// Runs the `knight` command line on the arguments of this process.
 #[must_use]
 pub fn run() -> ExitCode {
-    let Command::Serve(settings) = Command::parse();
-    let Err(error) = server::run(settings) else { return ExitCode::SUCCESS };
-    eprintln!("error: {error}");
-    ExitCode::from(if error.is_bad_setting() { 2 } else { 1 })
+    let command = Command::parse_from(std::env::args_os().map(shield_negative_square));
+    command.run().map_or_else(Error::report, |()| ExitCode::SUCCESS)
+}
+
+impl Command {
+    fn run(self) -> Result<(), Error> {
+        let mut output = Output::open();
+        match self {
+            Self::Path(path) => path.run(&mut output),
+            Self::Map(map) => map.run(&mut output),
+            Self::Duel(duel) => duel.run(&mut output),
+            Self::Score(score) => score.run(&mut output),
+            Self::Survival(survival) => survival.run(&mut output),
+            Self::Walk(walk) => walk.run(&mut output),
+            Self::Serve(settings) => server::run(settings).map_err(Error::from),
+            Self::Health(health) => health.run(&mut output),
+            Self::Completions { shell } => {
+                // The generator panics if it cannot write, so it never sees the pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "knight", &mut script);
+                Ok(output.write_all(&script)?)
+            }
+        }?;
+        Ok(output.flush()?)
+    }
+}
+
+/// Puts a space before a square such as `-1,2`, which clap would take for a flag. Its own
+/// `allow_hyphen_values` would make squares of all the flags that follow.
+fn shield_negative_square(argument: OsString) -> OsString {
+    match argument.to_str() {
+        Some(text) if matches!(text.as_bytes(), [b'-', b'0'..=b'9', ..]) && text.contains(',') => {
+            format!(" {text}").into()
+        }
+        _ => argument,
+    }
 }

@@ -1,0 +1,113 @@
+//! Who answers: this process or a server, over the same messages.
+
+mod connection;
+mod local;
+mod progress;
+mod remote;
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use tonic::{Response, Status};
+
+use super::Error;
+use crate::api::{Unary, pb};
+use crate::server::LimitFlags;
+pub(super) use connection::ConnectionFlags;
+use connection::time;
+use local::Local;
+use progress::Meter;
+use remote::{Client, Remote};
+
+/// The heading that [`LimitFlags`] has in the help.
+const LIMITS: &str = "Limits of one call";
+
+#[derive(clap::Args)]
+#[command(mut_args = hide_limit)]
+pub(super) struct BackendFlags {
+    #[command(flatten)]
+    connection: ConnectionFlags,
+    /// How long to keep trying a server that is busy, or that breaks off a stream
+    #[arg(long, value_name = "TIME", env = "KNIGHT_RETRY_FOR", default_value = "15s")]
+    #[arg(value_parser = time, hide_short_help = true, help_heading = "Server")]
+    retry_for: Duration,
+    /// The most threads to compute on [default: one for each core]
+    #[arg(long, value_name = "N", env = "KNIGHT_THREADS", help_heading = LIMITS)]
+    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+/// Few users need the limits, and a refusal names the one to raise, so only the long help has them.
+fn hide_limit(flag: clap::Arg) -> clap::Arg {
+    if flag.get_help_heading() == Some(LIMITS) { flag.hide_short_help(true) } else { flag }
+}
+
+impl BackendFlags {
+    pub fn open(self) -> Result<Backend, Error> {
+        Ok(match self.connection.server() {
+            Some(url) => {
+                Backend::Remote(Box::new(Remote::new(self.connection.open(url)?, self.retry_for)))
+            }
+            None => Backend::Local(Local::new(self.limits.into(), self.threads)),
+        })
+    }
+}
+
+pub(super) enum Backend {
+    Local(Local),
+    Remote(Box<Remote>),
+}
+
+impl Backend {
+    pub fn call<R: Rpc>(&self, request: &R) -> Result<R::Response, Error> {
+        match self {
+            Self::Local(local) => Ok(local.call(request)?),
+            Self::Remote(remote) => remote.call(request),
+        }
+    }
+
+    /// Hands over each layer as it arrives. Success means that the last one was among them.
+    pub fn layers(
+        &self,
+        request: &pb::StreamLayersRequest,
+        mut show: impl FnMut(pb::StreamLayersResponse) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let meter = Meter::start();
+        let show = |layer| {
+            meter.make_way();
+            show(layer)
+        };
+        match self {
+            Self::Local(local) => local.layers(request, &meter, show),
+            Self::Remote(remote) => remote.layers(request, &meter, show),
+        }
+    }
+}
+
+/// A request that either back end can answer.
+pub(super) trait Rpc: Unary + Clone {
+    async fn send(client: &mut Client, request: Self) -> Result<Response<Self::Response>, Status>;
+}
+
+macro_rules! rpcs {
+    ($($request:ident => $method:ident,)*) => {$(
+        impl Rpc for pb::$request {
+            async fn send(
+                client: &mut Client,
+                request: Self,
+            ) -> Result<Response<Self::Response>, Status> {
+                client.$method(request).await
+            }
+        }
+    )*};
+}
+
+rpcs! {
+    FindPathRequest => find_path,
+    BatchFindPathsRequest => batch_find_paths,
+    MapDistancesRequest => map_distances,
+    BuildDuelBoardRequest => build_duel_board,
+    ScoreDuelBoardRequest => score_duel_board,
+    ComputeSurvivalRequest => compute_survival,
+}

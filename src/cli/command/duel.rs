@@ -1,0 +1,116 @@
+//! `knight duel`
+
+use std::io::{self, IsTerminal, Write};
+
+use super::{ViewFlags, canvas, covered};
+use crate::api::pb;
+use crate::cli::Error;
+use crate::cli::backend::BackendFlags;
+use crate::cli::board_flags::{BoardFlags, Size, listed, numbered};
+use crate::cli::input::{Line, Lines, Squares};
+use crate::cli::output::Output;
+use crate::cli::picture::Picture;
+
+const LONGEST_LINE: usize = 1_024;
+
+const EXAMPLES: &str = "\
+Examples:
+  knight duel 3
+  echo 100 | knight duel
+  knight duel 8 --black a1,b3 --draw
+
+The rows are printed rank 1 first. With no size or board option, the size is read from standard input.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Duel {
+    /// The size of the board, as for --size
+    #[arg(value_name = "N", conflicts_with = "shape", allow_negative_numbers = true)]
+    side: Option<Size>,
+    /// Squares that must hold a white knight
+    #[arg(long, value_name = "SQUARES")]
+    white: Vec<Squares>,
+    /// Squares that must hold a black knight
+    #[arg(long, value_name = "SQUARES")]
+    black: Vec<Squares>,
+    /// Print a labelled picture and the score in place of the bare rows
+    #[arg(long, conflicts_with = "json")]
+    draw: bool,
+    #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
+    board: BoardFlags,
+    #[command(flatten)]
+    backend: BackendFlags,
+}
+
+impl Duel {
+    pub fn run(mut self, output: &mut Output) -> Result<(), Error> {
+        self.board.size = self.board.size.or(self.side);
+        if self.board.are_absent() {
+            self.board.size = Some(ask_for_size()?);
+        }
+        let setup = self.board.setup()?;
+        let pins = |flag, lists| {
+            listed(flag, lists, &setup.board).map(|pins| pins.into_iter().map(numbered).collect())
+        };
+        let request = pb::BuildDuelBoardRequest {
+            white: pins("--white", &self.white)?,
+            black: pins("--black", &self.black)?,
+            window: self.view.window.on(&setup.board)?.or(setup.board.bounds()).map(Into::into),
+            board: Some(setup.message),
+            leaper: setup.leaper,
+        };
+        let answer = self.backend.open()?.call(&request)?;
+
+        let window = covered(answer.window)?;
+        let picture = || Picture::duel(&setup.board, window, &answer);
+        self.view.save(picture)?;
+        if self.view.json {
+            output.json("knight.v1.BuildDuelBoardResponse", &answer)?;
+        } else if self.draw {
+            picture().write(output, canvas(output))?;
+        } else {
+            answer.grid.iter().try_for_each(|row| writeln!(output, "{row}"))?;
+        }
+        Ok(())
+    }
+}
+
+/// Takes the size from a pipe, as a judge gives it, or else from `BOARD_SIZE` or the keyboard.
+fn ask_for_size() -> Result<Size, Error> {
+    let invalid = |problem: String| Error::invalid("standard input", problem);
+    let is_typed = io::stdin().is_terminal();
+    if is_typed {
+        if let Some(size) = Size::from_environment() {
+            return size;
+        }
+        let _ = io::stderr().write_all(b"Board size: ");
+    }
+    let mut text = String::new();
+    let read =
+        if is_typed { io::stdin().read_line(&mut text).map(drop) } else { sole_line(&mut text) };
+    read.map_err(|error| invalid(error.to_string()))?;
+    if text.trim().is_empty() {
+        let missing =
+            || Err(Error::Invalid("the size is missing; write, say, knight duel 8".into()));
+        return Size::from_environment().unwrap_or_else(missing);
+    }
+    text.trim().parse().map_err(invalid)
+}
+
+/// Reads the one line of standard input that is not blank, if there is any.
+fn sole_line(text: &mut String) -> io::Result<()> {
+    for line in Lines::new(io::stdin(), LONGEST_LINE) {
+        match line? {
+            line if line.is_blank() => {}
+            Line { number, .. } if !text.is_empty() => {
+                return Err(io::Error::other(format!(
+                    "line {number}: give one size and nothing else"
+                )));
+            }
+            line => *text = line.text.map_err(io::Error::other)?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! Every way that a command can fail, and the one place that gives each an exit status.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
+
+use crate::{api, board, server};
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Error {
+    /// The question is at fault.
+    #[error("{0}")]
+    Invalid(String),
+    /// The question is sound, but its answer is past a limit.
+    #[error("{0}")]
+    Refused(String),
+    #[error("{0}")]
+    Failed(String),
+    /// Only writes to standard output may convert to this with `?`.
+    #[error("cannot write the answer: {0}")]
+    Output(#[from] io::Error),
+    /// Some lines of input got no answer, and each has said why.
+    #[error("some lines have no answer")]
+    Lines { any_invalid: bool },
+}
+
+impl Error {
+    /// Bad input, with the flag or the file that it came from.
+    pub(super) fn invalid(source: impl Display, problem: impl Display) -> Self {
+        Self::Invalid(format!("{source}: {problem}"))
+    }
+
+    pub(super) fn report(self) -> ExitCode {
+        match &self {
+            // The reader has all that it wants, as in `knight walk ... | head`.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Lines { .. } => {}
+            _ => warn(&self),
+        }
+        match self {
+            Self::Invalid(_) | Self::Lines { any_invalid: true } => ExitCode::from(2),
+            _ => ExitCode::FAILURE,
+        }
+    }
+}
+
+/// Writes one line to standard error. A file name or a server's text cannot drive the terminal.
+pub(super) fn warn(message: impl Display) {
+    let mut line = String::from("knight: ");
+    for mark in message.to_string().chars() {
+        if mark.is_control() { line.extend(mark.escape_default()) } else { line.push(mark) }
+    }
+    line.push('\n');
+    // If standard error is closed there is nobody left to tell.
+    let _ = io::stderr().write_all(line.as_bytes());
+}
+
+impl From<Status> for Error {
+    fn from(status: Status) -> Self {
+        let message = in_terms_of_flags(&status);
+        match status.code() {
+            Code::InvalidArgument => Self::Invalid(message),
+            Code::ResourceExhausted => Self::Refused(message),
+            _ if message.is_empty() => Self::Failed(status.code().description().to_lowercase()),
+            _ => Self::Failed(message),
+        }
+    }
+}
+
+/// The message of a status, with the field that leads it renamed as the flag that sets it.
+fn in_terms_of_flags(status: &Status) -> String {
+    let message = status.message();
+    let rename = || {
+        let field = status.get_details_bad_request()?.field_violations.into_iter().next()?.field;
+        let problem = message.strip_prefix(&field)?.strip_prefix(": ")?;
+        Some(match field.trim_start_matches("board.").split(['.', '[']).next()? {
+            "board" | "start" | "target" => problem.to_owned(),
+            flag => format!("--{}: {problem}", flag.replace('_', "-")),
+        })
+    };
+    rename().unwrap_or_else(|| message.to_owned())
+}
+
+/// By way of its status, so that it reads as it would from a server.
+impl From<api::Error> for Error {
+    fn from(error: api::Error) -> Self {
+        Status::from(error).into()
+    }
+}
+
+impl From<board::Error> for Error {
+    fn from(error: board::Error) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+impl From<server::Error> for Error {
+    fn from(error: server::Error) -> Self {
+        let kind = if error.is_bad_setting() { Self::Invalid } else { Self::Failed };
+        kind(error.to_string())
+    }
+}

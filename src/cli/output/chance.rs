@@ -1,0 +1,92 @@
+//! Probabilities in print, with no digit that the contract does not vouch for.
+
+use std::f64::consts::LN_10;
+
+use crate::api::pb;
+
+/// Up to this many steps the double is good to a relative 1e-12. Later only the logarithm is vouched for.
+const PRECISE_STEPS: i64 = 1_000;
+
+/// The logarithm is off by at most this much of itself, or of 1 if that is more.
+const LOG_ERROR: f64 = 1e-9;
+
+/// The survival after some steps: `0.0625`, `6.367e-1243`, or `10^(-1.2421960e17)` when not even
+/// the leading digit is known.
+pub(in crate::cli) fn survival(value: f64, log10: f64, steps: i64) -> String {
+    if log10 == f64::NEG_INFINITY {
+        return "0".into();
+    }
+    if value.is_normal() && steps <= PRECISE_STEPS {
+        return rounded(value, 12, 1e-5);
+    }
+    let relative_error = LOG_ERROR * log10.abs().max(1.0) * LN_10;
+    // One digit is held back, so that the error seldom reaches the last one printed.
+    match (-libm::log10(relative_error) - 1.0) as usize {
+        0 => format!("10^({log10:.7e})"),
+        digits if value.is_normal() => rounded(value, digits, 1e-5),
+        digits => {
+            // Rounding may carry the mantissa to 10, which its own exponent then shows.
+            let (mantissa, carry) = scientific(libm::exp10(log10 - log10.floor()), digits);
+            format!("{mantissa}e{}", log10.floor() as i64 + carry)
+        }
+    }
+}
+
+/// The chance of one square, in at most eight characters.
+pub(in crate::cli) fn brief(value: f64) -> String {
+    rounded(value, if value < 1e-3 { 2 } else { 3 }, 1e-3)
+}
+
+pub(in crate::cli) fn fraction(fraction: &pb::Fraction) -> String {
+    ratio(&fraction.numerator, &fraction.denominator)
+}
+
+pub(in crate::cli) fn ratio(numerator: &str, denominator: &str) -> String {
+    if denominator == "1" { numerator.to_owned() } else { format!("{numerator}/{denominator}") }
+}
+
+/// At most `digits` significant digits, with an exponent if the value is below `smallest_plain`.
+fn rounded(value: f64, digits: usize, smallest_plain: f64) -> String {
+    let (mantissa, exponent) = scientific(value, digits);
+    match usize::try_from(-exponent - 1) {
+        _ if exponent == 0 => mantissa,
+        Ok(zeros) if value >= smallest_plain => {
+            format!("0.{}{}", "0".repeat(zeros), mantissa.replace('.', ""))
+        }
+        _ => format!("{mantissa}e{exponent}"),
+    }
+}
+
+/// The mantissa, without trailing zeros, and the exponent.
+fn scientific(value: f64, digits: usize) -> (String, i64) {
+    let text = format!("{value:.*e}", digits - 1);
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let mantissa = if digits > 1 { mantissa.trim_end_matches('0') } else { mantissa };
+    (mantissa.trim_end_matches('.').to_owned(), exponent.parse().unwrap_or(0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn survival_has_the_digits_that_are_known() {
+        for (value, log10, steps, expected) in [
+            (1.0, 0.0, 0, "1"),
+            (1.0, 0.0, 1 << 50, "1"),
+            (0.0, f64::NEG_INFINITY, 5, "0"),
+            (0.0625, -1.204, 2, "0.0625"),
+            (0.999_999_999_999_9, -4e-14, 9, "1"),
+            (0.000_190_525_662_983_336_5, -3.72, 30, "0.000190525662983"),
+            (1.234_567_890_123_4e-9, -8.908, 1_000, "1.23456789012e-9"),
+            (0.123_456_789_012, -0.908, 1_001, "0.1234568"),
+            (5e-324, -323.25, 1_000, "5.6234e-324"),
+            (0.0, -1_242.196_044_938_3, 10_000, "6.367e-1243"),
+            (0.0, -1_242.000_000_1, 10_000, "1e-1242"),
+            (0.0, -1_242_196.044_9, 10_000_000, "9e-1242197"),
+            (0.0, -1.242_196_044_9e17, 1 << 59, "10^(-1.2421960e17)"),
+        ] {
+            assert_eq!(survival(value, log10, steps), expected);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Standard output: what it can show, and the forms that answers take on it.
+
+pub(super) mod chance;
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::sync::LazyLock;
+
+use anstream::{AutoStream, ColorChoice};
+use prost_reflect::{DescriptorPool, DynamicMessage};
+use terminal_size::{Height, Width};
+
+use crate::api::pb;
+
+/// Buffered, so a command that goes on working must flush what it has so far.
+pub(super) struct Output {
+    stdout: BufWriter<Stdout>,
+    /// Whether escape codes are welcome: on a terminal, unless `NO_COLOR` is set.
+    pub has_escapes: bool,
+}
+
+/// The size of a terminal, in characters.
+#[derive(Clone, Copy)]
+pub(super) struct Screen {
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Output {
+    pub fn open() -> Self {
+        let stdout = io::stdout();
+        let has_escapes = AutoStream::choice(&stdout) != ColorChoice::Never;
+        Self { stdout: BufWriter::with_capacity(1 << 16, stdout), has_escapes }
+    }
+
+    /// The terminal as it is now, or `None` for a pipe or a file.
+    pub fn screen(&self) -> Option<Screen> {
+        let stdout = self.stdout.get_ref();
+        io::IsTerminal::is_terminal(stdout).then(|| {
+            let (Width(width), Height(height)) =
+                terminal_size::terminal_size_of(stdout).unwrap_or((Width(80), Height(24)));
+            Screen { width: width.into(), height: height.into() }
+        })
+    }
+
+    /// Prints the contract's message of this name as one line of proto3 JSON.
+    pub fn json(&mut self, name: &str, message: &impl prost::Message) -> io::Result<()> {
+        static CONTRACT: LazyLock<DescriptorPool> = LazyLock::new(|| {
+            DescriptorPool::decode(pb::DESCRIPTORS).expect("the build wrote valid descriptors")
+        });
+        let descriptor = CONTRACT.get_message_by_name(name).expect("the contract has the message");
+        let mut dynamic = DynamicMessage::new(descriptor);
+        dynamic.transcode_from(message)?;
+        serde_json::to_writer(&mut *self, &dynamic)?;
+        writeln!(self)
+    }
+
+    /// Prints items with a space between them, and no line ending.
+    pub fn spaced(&mut self, items: impl IntoIterator<Item: std::fmt::Display>) -> io::Result<()> {
+        let mut gap = "";
+        for item in items {
+            write!(self, "{gap}{item}")?;
+            gap = " ";
+        }
+        Ok(())
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stdout.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stdout.flush()
+    }
+}

@@ -1,0 +1,119 @@
+//! Instructions for `knight path`, as people type and pipe them.
+
+use std::io::{BufRead, BufReader, Write};
+
+use crate::process::{feed, knight, run, utf16};
+
+#[test]
+fn every_spelling_gives_the_same_route() {
+    for spelling in [
+        "d4 g7",
+        "D4-G7",
+        "d4,g7",
+        "d4, g7",
+        "d4->g7",
+        "d4 -> g7",
+        "d4 → g7",
+        "d4–g7",
+        "d4g7",
+        "Nd4 g7",
+        "Nd4-g7",
+        "d4 to g7",
+        "(3,3) (6,6)",
+        "(3, 3)-(6, 6)",
+        "[3,3] [6,6]",
+        "3,3 6,6",
+        "[[3,3],[6,6]]",
+        "3,3->6,6",
+        "d4\tg7",
+        "  d4   g7  ",
+        "\"d4\";\"g7\"",
+        "d4 6,6",
+    ] {
+        assert_eq!(feed(&mut knight("path"), spelling).answer(), "D4 F5 G7\n", "{spelling}");
+        assert_eq!(feed(knight("path").arg(spelling), "").answer(), "D4 F5 G7\n", "{spelling}");
+    }
+}
+
+#[test]
+fn doubtful_spellings_are_refused() {
+    for (spelling, cause) in [
+        ("0,0-1,2", "put a space between"),
+        ("(0,0)-1,2", "put a space between"),
+        ("d4xg7", "put a space between"),
+        ("Nd4 g7", "could mean a knight on D4"),
+        ("3 3 6 6", "\"3\" is not a square"),
+        ("d4 g", "\"g\" is not a square"),
+        ("d0 g7", "\"d0\" is not a square"),
+        ("0,0 5,1e9", "\"5,1e9\" is not a square"),
+        ("0,0 1.5,2", "\"1.5,2\" is not a square"),
+        ("(3,3 (6,6)", "brackets"),
+        ("0,0 99999999999999999999,1", "is not a square"),
+    ] {
+        feed(knight("path --infinite").arg(spelling), "").assert_fails(2, cause);
+    }
+}
+
+#[test]
+fn every_encoding_and_line_ending_gives_the_same_answers() {
+    let clean = "d4 g7\na1 h8\n";
+    for input in [
+        clean.into(),
+        "d4 g7\r\na1 h8\r\n".into(),
+        "d4 g7\ra1 h8\r".into(),
+        "\n \nd4 g7\n\n\t\na1 h8".into(),
+        format!("\u{feff}{clean}").into_bytes(),
+        utf16(clean, u16::to_le_bytes),
+        utf16(clean, u16::to_be_bytes),
+    ] {
+        assert_eq!(feed(&mut knight("path --moves"), &input).answer(), "2\n6\n", "{input:?}");
+    }
+}
+
+#[test]
+fn a_bad_line_keeps_its_place_and_the_rest_go_on() {
+    let input = format!("d4 g7\r\n\r\nd4 z9\r\na1 b3 a1\r\n{}\r\nh8 g7", "a1 ".repeat(50_000));
+    let outcome = feed(&mut knight("path --moves"), input);
+    assert_eq!((outcome.code, &*outcome.stdout), (Some(2), "2\ninvalid\n1\n1\ninvalid\n4\n"));
+    let reasons: Vec<_> = outcome.stderr.lines().collect();
+    assert!(reasons[0].starts_with("knight: line 3: Z9 is off"), "{reasons:?}");
+    assert_eq!(reasons[1..], ["knight: line 5: the line is longer than 65536 bytes"]);
+}
+
+#[test]
+fn a_bad_line_is_a_status_in_json() {
+    let outcome = feed(&mut knight("path --json"), "d4\n");
+    let status: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
+    assert_eq!((outcome.code, &status["code"]), (Some(2), &3.into()));
+}
+
+#[test]
+fn a_line_past_a_limit_does_not_take_its_neighbours_with_it() {
+    let mut command = knight("path --infinite --max-response-bytes 1000");
+    let outcome = feed(&mut command, "a1 b3\n0,0 9000,9000\nb3 a1\n");
+    assert_eq!((outcome.code, &*outcome.stdout), (Some(1), "A1 B3\nrefused\nB3 A1\n"));
+    assert!(outcome.stderr.starts_with("knight: line 2: "), "{outcome:?}");
+}
+
+#[test]
+fn lines_answered_together_equal_lines_answered_alone() {
+    let squares: Vec<_> = (0..1_300).map(|n| format!("{},{}", n * 7 % 19, n * n % 17)).collect();
+    let lines: Vec<_> = squares.windows(2).map(|pair| pair.join(" ")).collect();
+    let options = "path --size 19 --blocked c2,d5,e5,k9";
+    let together = feed(&mut knight(options), lines.join("\n")).answer();
+    assert_eq!(together.lines().count(), lines.len());
+    assert_eq!(together, run(&format!("{options} {}", squares.join(" "))).answer());
+}
+
+#[test]
+fn each_answer_comes_before_the_next_line_is_awaited() {
+    let mut child = knight("path --moves").spawn().unwrap();
+    let mut questions = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for (question, answer) in [("d4 g7\r\n", "2"), ("a1 h8\n\nh8", "6"), (" g7\n", "4")] {
+        questions.write_all(question.as_bytes()).unwrap();
+        assert_eq!(answers.next().unwrap().unwrap(), answer);
+    }
+    drop(questions);
+    assert!(child.wait().unwrap().success());
+}
