@@ -5,8 +5,6 @@ use std::future::{pending, poll_fn};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
 use std::time::Duration;
 
@@ -17,11 +15,13 @@ use tonic::body::Body;
 use tonic::{Code, Status};
 
 use super::admission::Pool;
-use super::body::{Download, Held, Tally, Upload};
-use super::connection::Visit;
+use super::connection::{Service, Visit};
+use super::download::{Download, Held};
 use super::lifecycle::{Lifecycle, Phase};
 use super::metrics::Metrics;
-use super::routes::{self, Kind, Method};
+use super::routes::{self, Kind, Method, Routes};
+use super::tally::Tally;
+use super::upload::{Receipt, Upload};
 use super::{logs, stall};
 use crate::api::Error;
 use crate::board::excerpt;
@@ -33,8 +33,17 @@ pub(super) struct Shared {
     pub(super) lifecycle: Lifecycle,
 }
 
+/// The service of the gRPC port.
+pub(super) fn service(shared: Arc<Shared>, routes: Routes) -> impl Service {
+    let routes = Arc::new(routes);
+    tower::service_fn(move |request| {
+        let (shared, routes) = (Arc::clone(&shared), Arc::clone(&routes));
+        async move { Ok(serve(shared, request, |method, request| routes.answer(method, request)).await) }
+    })
+}
+
 /// Serves one gRPC call through `route`.
-pub(super) async fn serve<F: Future<Output = Response<Body>>>(
+async fn serve<F: Future<Output = Response<Body>>>(
     shared: Arc<Shared>,
     mut request: Request<Body>,
     route: impl FnOnce(Method, Request<Body>) -> F,
@@ -66,7 +75,7 @@ pub(super) struct Call {
     visit: Option<Visit>,
     traceparent: Option<HeaderValue>,
     request_id: Option<HeaderValue>,
-    received: Arc<AtomicU64>,
+    receipt: Arc<Receipt>,
     sent: Tally,
     /// How it ended, or `None` if it has not. Success needs no status.
     outcome: Option<Result<(), Status>>,
@@ -84,7 +93,7 @@ impl Call {
             visit: request.extensions_mut().remove(),
             traceparent: request.headers_mut().remove("traceparent"),
             request_id: request.headers_mut().remove("x-request-id"),
-            received: Arc::default(),
+            receipt: Arc::default(),
             sent: Tally::default(),
             outcome: None,
         }
@@ -99,8 +108,8 @@ impl Call {
         if let Some(header) = request.headers().get("grpc-timeout") {
             self.deadline = Some(self.began + timeout(header)?);
         }
-        let (received, pool) = (Arc::clone(&self.received), Arc::clone(&self.shared.pool));
-        let request = request.map(|body| Body::new(Upload::new(body, received, pool)));
+        let (receipt, pool) = (Arc::clone(&self.receipt), Arc::clone(&self.shared.pool));
+        let request = request.map(|body| Body::new(Upload::new(body, receipt, pool)));
         let mut handler = pin!(route(self.method, request));
         let handler = poll_fn(|cx| match contain_panic(|| handler.as_mut().poll(cx)) {
             Ok(polled) => polled.map(Ok),
@@ -112,9 +121,12 @@ impl Call {
             response = handler => response?,
             error = async { self.interruption().await } => return Err(error),
         };
-        match self.deadline {
-            Some(deadline) if deadline <= Instant::now() => Err(Error::Deadline),
-            _ => Ok(response),
+        if self.receipt.is_abandoned() {
+            Err(Error::Cancelled)
+        } else if self.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            Err(Error::Deadline)
+        } else {
+            Ok(response)
         }
     }
 
@@ -169,7 +181,7 @@ impl Drop for Call {
             }
             None => (Code::Cancelled, None),
         };
-        metrics.end(self.method, code, duration, self.received.load(Relaxed), self.sent.bytes);
+        metrics.end(self.method, code, duration, self.receipt.bytes(), self.sent.bytes);
         logs::call(&logs::Entry {
             method: self.method,
             code,

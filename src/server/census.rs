@@ -1,8 +1,8 @@
 //! Counts the lists of a request before it is decoded.
 //!
 //! An empty element is two bytes on the wire and up to a hundred in memory, so a request within the
-//! size limit can decode to hundreds of megabytes. The walk follows the contract's descriptors, so
-//! it covers a new field without being told.
+//! size limit can decode to hundreds of megabytes. The lists are found in the contract's
+//! descriptors, so a new one is counted without a change here.
 
 use std::sync::LazyLock;
 
@@ -20,90 +20,72 @@ static CONTRACT: LazyLock<DescriptorPool> = LazyLock::new(|| {
 pub(super) fn check(rpc: &str, request: &[u8], limits: &Limits) -> Result<u64, Error> {
     let service = CONTRACT.services().next().ok_or(Error::Internal)?;
     let method = service.methods().find(|method| method.name() == rpc).ok_or(Error::Internal)?;
-    let mut census = Census { limits, lists: Vec::new() };
-    census.visit(&method.input(), request, &mut Vec::new())?;
-    let elements = census.lists.iter().map(|list| list.elements * list.element_bytes);
-    Ok(request.len() as u64 + elements.sum::<u64>())
+    let lists = lists(&method.input());
+    let memory = lists.iter().map(|path| check_list(path, request, limits));
+    Ok(request.len() as u64 + memory.sum::<Result<u64, _>>()?)
 }
 
-struct Census<'a> {
-    limits: &'a Limits,
-    /// One for each field, since protobuf merges the lists of a message that is given twice.
-    lists: Vec<List>,
+/// The fields that lead to each list in a message. No message of the contract contains itself.
+fn lists(message: &MessageDescriptor) -> Vec<Vec<FieldDescriptor>> {
+    let mut paths = Vec::new();
+    for field in message.fields() {
+        if field.is_list() {
+            paths.push(vec![field.clone()]);
+        }
+        if let Kind::Message(inner) = field.kind() {
+            paths
+                .extend(lists(&inner).into_iter().map(|rest| [vec![field.clone()], rest].concat()));
+        }
+    }
+    paths
 }
 
-struct List {
-    field: FieldDescriptor,
-    elements: u64,
-    /// In a vector that has just doubled, with the smallest allocations for its strings.
-    element_bytes: u64,
+fn check_list(path: &[FieldDescriptor], request: &[u8], limits: &Limits) -> Result<u64, Error> {
+    let name = path.iter().map(FieldDescriptor::name).collect::<Vec<_>>().join(".");
+    let kind = path[path.len() - 1].kind();
+    let (limit, element_size) = match kind.as_message().map(MessageDescriptor::name) {
+        Some("Query") => (Some((Limit::Queries, limits.queries)), size_of::<pb::Query>()),
+        Some(_) => (Some((Limit::Squares, limits.squares)), size_of::<pb::Square>()),
+        None => (None, size_of::<String>()),
+    };
+
+    let numbers: Vec<_> = path.iter().map(FieldDescriptor::number).collect();
+    let (mut count, mut first_empty) = (0, None);
+    for_each_at(&numbers, request, &mut |element| {
+        first_empty = first_empty.or(element.is_empty().then_some(count));
+        count += 1;
+    })?;
+    match (limit, first_empty) {
+        (Some((limit, allowed)), _) if count > allowed => {
+            Err(Error::exceeded(format!("{name}: {count} is"), limit, allowed, "list fewer"))
+        }
+        // A grid may be as tall as the size of a request allows, but it must pay for its rows.
+        (None, Some(row)) if count > limits.squares => Err(Error::invalid(
+            name,
+            format!("row {row} is empty; give every row a square or more"),
+        )),
+        // A vector may have just doubled, and the shortest string still takes an allocation.
+        _ => Ok(count * (2 * element_size as u64 + 16)),
+    }
 }
 
-impl Census<'_> {
-    /// No message of the contract contains itself, so the depth is bounded.
-    fn visit(
-        &mut self,
-        message: &MessageDescriptor,
-        mut bytes: &[u8],
-        path: &mut Vec<FieldDescriptor>,
-    ) -> Result<(), Error> {
-        while !bytes.is_empty() {
-            let (number, wire_type) = decode_key(&mut bytes).map_err(undecodable)?;
-            let field = message.get_field(number);
-            let Some(field) = field.filter(|_| wire_type == WireType::LengthDelimited) else {
-                skip_field(wire_type, number, &mut bytes, DecodeContext::default())
-                    .map_err(undecodable)?;
-                continue;
-            };
+/// Visits every value at a path of field numbers. A message may be given many times, and protobuf
+/// then joins its lists.
+fn for_each_at(path: &[u32], mut bytes: &[u8], visit: &mut impl FnMut(&[u8])) -> Result<(), Error> {
+    let [wanted, inner_path @ ..] = path else {
+        visit(bytes);
+        return Ok(());
+    };
+    while !bytes.is_empty() {
+        let (number, wire_type) = decode_key(&mut bytes).map_err(undecodable)?;
+        if (number, wire_type) == (*wanted, WireType::LengthDelimited) {
             let length = decode_varint(&mut bytes).map_err(undecodable)? as usize;
             let value = bytes.split_off(..length).ok_or_else(|| undecodable("it is cut short"))?;
-            if field.is_list() {
-                self.count(&field, value, path)?;
-            }
-            if let Kind::Message(inner) = field.kind() {
-                path.push(field);
-                self.visit(&inner, value, path)?;
-                path.pop();
-            }
-        }
-        Ok(())
-    }
-
-    fn count(
-        &mut self,
-        field: &FieldDescriptor,
-        element: &[u8],
-        path: &[FieldDescriptor],
-    ) -> Result<(), Error> {
-        let kind = field.kind();
-        let (limit, size) = match kind.as_message().map(MessageDescriptor::name) {
-            Some("Query") => (Some((Limit::Queries, self.limits.queries)), size_of::<pb::Query>()),
-            Some(_) => (Some((Limit::Squares, self.limits.squares)), size_of::<pb::Square>()),
-            None => (None, size_of::<String>()),
-        };
-        let index = self.lists.iter().position(|list| list.field == *field).unwrap_or_else(|| {
-            let element_bytes = 2 * size as u64 + 16;
-            self.lists.push(List { field: field.clone(), elements: 0, element_bytes });
-            self.lists.len() - 1
-        });
-        self.lists[index].elements += 1;
-        let elements = self.lists[index].elements;
-
-        let name =
-            || path.iter().chain([field]).map(FieldDescriptor::name).collect::<Vec<_>>().join(".");
-        match limit {
-            Some((limit, allowed)) if elements > allowed => {
-                Err(Error::exceeded(format!("{}: it has", name()), limit, allowed, "list fewer"))
-            }
-            // A grid may be as tall as the request's size allows, but not for the price of empty rows.
-            None if element.is_empty() => Err(Error::invalid(
-                name(),
-                format!(
-                    "row {} is empty; give every row the same length, at least 1",
-                    elements - 1
-                ),
-            )),
-            _ => Ok(()),
+            for_each_at(inner_path, value, visit)?;
+        } else {
+            skip_field(wire_type, number, &mut bytes, DecodeContext::default())
+                .map_err(undecodable)?;
         }
     }
+    Ok(())
 }

@@ -13,6 +13,9 @@ use tonic::codec::{BufferSettings, DecodeBuf, Decoder, EncodeBuf, Encoder};
 
 use crate::api::Error;
 
+/// Up to this size a message is cheap to decode on an I/O thread, and not worth counting as memory.
+pub(super) const SMALL_MESSAGE: usize = 16 << 10;
+
 /// The bytes of an `M`.
 pub(super) struct Encoded<M> {
     bytes: Bytes,

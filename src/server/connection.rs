@@ -23,7 +23,7 @@ use tonic::body::Body;
 use tonic::transport::server::TcpIncoming;
 use tower::ServiceExt;
 
-use super::body::PIECE;
+use super::download::PIECE;
 use super::{Error, Settings, stall};
 
 /// How long a connection with no open call has to answer a goodbye.

@@ -13,6 +13,7 @@ use tonic::Status;
 
 use super::admission::{Leash, Pool};
 use super::codec::Encoded;
+use super::service::PATIENCE;
 use crate::api::{Error, Layers, Limits, Progress, pb};
 use crate::solver::{Budget, Lease};
 
@@ -20,6 +21,9 @@ use crate::solver::{Budget, Lease};
 /// and none waits more than about a millisecond for the others.
 const SLICE_BYTES: usize = 64 << 10;
 const SLICE_WORK: u64 = 1_000_000;
+
+// Every byte is charged, so a stream on a trial budget ends in its first slice or fails the trial.
+const _: () = assert!(PATIENCE < SLICE_BYTES as u64 && PATIENCE < SLICE_WORK);
 
 /// The slices and HTTP buffers of one stream. [`Layers`] counts large messages itself.
 const BUFFER_BYTES: u64 = 512 << 10;

@@ -15,11 +15,11 @@
 //! What a request means is decided in [`api`](crate::api), never here.
 
 mod admission;
-mod body;
 mod call;
 mod census;
 mod codec;
 mod connection;
+mod download;
 mod error;
 mod layers;
 mod lifecycle;
@@ -30,16 +30,17 @@ mod routes;
 mod service;
 mod settings;
 mod stall;
+mod tally;
 mod tls;
+mod upload;
 mod web;
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 pub(crate) use error::Error;
 pub(crate) use settings::{LimitFlags, Settings};
 use tokio_rustls::TlsAcceptor;
-use tower::{ServiceBuilder, service_fn};
+use tower::ServiceBuilder;
 
 use self::admission::Pool;
 use self::call::Shared;
@@ -48,6 +49,7 @@ use self::lifecycle::{Lifecycle, Phase, Signals};
 use self::metrics::Metrics;
 use self::routes::Routes;
 use self::service::Knight;
+use crate::solver::walk;
 
 /// Serves until SIGTERM or SIGINT, and returns once the open calls have ended.
 pub(crate) fn run(settings: Settings) -> Result<(), Error> {
@@ -76,7 +78,7 @@ async fn serve(settings: Settings, tls: Option<TlsAcceptor>) -> Result<(), Error
     ));
     let metrics = Metrics::new(Arc::clone(&pool));
     let knight = Knight::new(settings.limits.into(), Arc::clone(&pool));
-    let routes = Arc::new(Routes::new(knight, lifecycle.health()));
+    let routes = Routes::new(knight, lifecycle.health());
     let shared = Arc::new(Shared { pool, metrics, lifecycle });
 
     let listener = Listener::bind("--listen", settings.listen, &settings)?
@@ -92,21 +94,12 @@ async fn serve(settings: Settings, tls: Option<TlsAcceptor>) -> Result<(), Error
     tracing::info!(
         version = env!("CARGO_PKG_VERSION"),
         threads = settings.threads(),
-        simd = crate::solver::walk::instruction_set(),
+        simd = walk::instruction_set(),
         "starting"
     );
     tracing::info!("listening on {}", listener.address());
 
-    let calls = service_fn({
-        let shared = Arc::clone(&shared);
-        move |request| {
-            let (shared, routes) = (Arc::clone(&shared), Arc::clone(&routes));
-            async move {
-                let route = |method, request| routes.answer(method, request);
-                Ok::<_, Infallible>(call::serve(shared, request, route).await)
-            }
-        }
-    });
+    let calls = call::service(Arc::clone(&shared), routes);
     let service =
         ServiceBuilder::new().option_layer(web::layer(&settings.grpc_web_origins)).service(calls);
     let closing = {

@@ -9,15 +9,15 @@ use tonic::{Request, Response, Status};
 use self::stub::knight_service_server::KnightService;
 pub(super) use self::stub::knight_service_server::{KnightServiceServer, SERVICE_NAME};
 use super::admission::{Leash, Pool};
-use super::body::{Held, SMALL_MESSAGE};
 use super::census;
-use super::codec::Encoded;
+use super::codec::{Encoded, SMALL_MESSAGE};
+use super::download::Held;
 use super::layers::{LayerStream, Producer};
 use crate::api::{Error, Limits, Unary, pb};
 use crate::solver::Budget;
 
 /// The work that a call may do on an I/O thread: about what a hop to another thread and back costs.
-const PATIENCE: u64 = 50_000;
+pub(super) const PATIENCE: u64 = 50_000;
 
 /// tonic's generated service, over messages that are still [`Encoded`].
 #[allow(clippy::pedantic, clippy::allow_attributes_without_reason, reason = "generated code")]
