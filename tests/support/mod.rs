@@ -4,6 +4,7 @@
 
 pub mod certificates;
 pub mod requests;
+pub mod wire;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};

@@ -1,6 +1,9 @@
 //! Requests whose cost is known, for filling a server up.
 
-use super::pb;
+use tokio::task::JoinSet;
+use tonic::Status;
+
+use super::{Client, pb};
 
 pub fn square(name: &str) -> pb::Square {
     pb::Square { name: name.into(), ..Default::default() }
@@ -35,6 +38,13 @@ pub const UNLIMITED: &str = "--max-work=10000000000000000000";
 pub fn heavy() -> pb::ComputeSurvivalRequest {
     let (board, start) = (Some(board(100)), Some(square("A1")));
     pb::ComputeSurvivalRequest { board, start, steps: Some(30_000), exact: true, leaper: None }
+}
+
+/// Calls that hold a thread or a place in the queue until the set is dropped.
+pub fn heavy_calls(client: &Client, count: usize) -> JoinSet<Status> {
+    let call =
+        |mut client: Client| async move { client.compute_survival(heavy()).await.unwrap_err() };
+    std::iter::repeat_n(client.clone(), count).map(call).collect()
 }
 
 /// A stream that no test reads to its end.

@@ -1,0 +1,84 @@
+//! Connections and their streams are capped, and closed when idle or old.
+
+use std::process::Command;
+
+use tokio::io::AsyncReadExt;
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+use tonic::Code;
+
+use crate::support::requests::{UNLIMITED, endless, layers, path};
+use crate::support::wire::{Wire, framed, frames};
+use crate::support::{PATIENCE, Server, knight};
+
+/// Waits for the server to close a socket, and returns all that it sent.
+pub async fn closed(mut socket: TcpStream) -> Vec<u8> {
+    let mut received = Vec::new();
+    _ = timeout(PATIENCE, socket.read_to_end(&mut received)).await.expect("the server closes it");
+    received
+}
+
+#[tokio::test]
+async fn connections_beyond_the_cap_are_closed_at_once() {
+    let server = Server::start(&["--max-connections=2"]);
+    let first = [Wire::connect(server.address).await, Wire::connect(server.address).await];
+    server.metric_reaches("knight_open_connections", 2).await;
+    assert_eq!(closed(TcpStream::connect(server.address).await.unwrap()).await, b"");
+    drop(first);
+    server.metric_reaches("knight_open_connections", 0).await;
+    assert!(server.client().await.find_path(path("A1", "B3")).await.is_ok());
+}
+
+#[tokio::test]
+async fn streams_beyond_the_cap_wait_their_turn() {
+    let server = Server::start(&[UNLIMITED, "--max-streams=1"]);
+    let wire = Wire::connect(server.address).await;
+    let open = wire.send("StreamLayers", &[], framed(&endless(100))).await;
+    let small = || framed(&path("A1", "B3"));
+    let (held_back, mut upload) = wire.begin("FindPath", &[]).await;
+    upload.send_data(small().into(), true).unwrap();
+
+    let elsewhere = Wire::connect(server.address).await;
+    assert_eq!(elsewhere.status("FindPath", &[], small()).await.code(), Code::Ok);
+    assert_eq!(server.metric("grpc_server_call_started_total FindPath"), 1);
+    drop(open);
+    assert_eq!(held_back.await.unwrap().status(), 200);
+}
+
+#[tokio::test]
+async fn idle_and_silent_connections_are_closed_but_not_a_busy_one() {
+    let server = Server::start(&[UNLIMITED, "--idle-timeout=500ms"]);
+    let busy = Wire::connect(server.address).await;
+    let _stream = busy.send("StreamLayers", &[], framed(&endless(100))).await;
+    let idle = Wire::connect(server.address).await;
+    closed(TcpStream::connect(server.address).await.unwrap()).await;
+    timeout(PATIENCE, idle.connection).await.unwrap().unwrap().expect("it is told to go");
+    assert_eq!(busy.status("FindPath", &[], framed(&path("A1", "B3"))).await.code(), Code::Ok);
+}
+
+#[tokio::test]
+async fn an_old_connection_finishes_its_calls_and_then_closes() {
+    let server = Server::start(&["--max-connection-age=500ms"]);
+    let wire = Wire::connect(server.address).await;
+    let stream = wire.send("StreamLayers", &[], framed(&layers(100, 50))).await;
+    // This one is younger, and is closed only after lingering.
+    closed(TcpStream::connect(server.address).await.unwrap()).await;
+
+    let (body, status) = stream.finish().await.unwrap();
+    assert_eq!((frames(&body).len(), status.code()), (51, Code::Ok));
+    timeout(PATIENCE, wire.connection).await.unwrap().unwrap().expect("it is told to go");
+}
+
+#[tokio::test]
+async fn running_out_of_descriptors_is_logged_and_survived() {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"ulimit -n 32 && exec "$0" serve"#]).arg(knight().get_program());
+    let server = Server::spawn(&mut shell);
+    let mut sockets = Vec::new();
+    for _ in 0..40 {
+        sockets.push(TcpStream::connect(server.address).await.unwrap());
+    }
+    server.logged("cannot accept a connection").await;
+    drop(sockets);
+    assert!(server.client().await.find_path(path("A1", "B3")).await.is_ok());
+}

@@ -1,0 +1,16 @@
+//! Drives the real server over real sockets.
+
+mod admission;
+mod answers;
+mod connections;
+mod deadlines;
+mod discovery;
+mod refusals;
+mod settings;
+mod shutdown;
+mod stalls;
+#[path = "../support/mod.rs"]
+mod support;
+mod telemetry;
+mod tls;
+mod web;

@@ -1,0 +1,95 @@
+//! Clients that stop reading or sending.
+
+use tonic::Code;
+
+use crate::support::Server;
+use crate::support::requests::{UNLIMITED, endless, layers, map, path};
+use crate::support::wire::{Reply, Wire, frame, framed};
+
+#[tokio::test]
+async fn stalled_readers_hold_no_thread_and_stop_their_producers() {
+    let server = Server::start(&[UNLIMITED, "--threads=1", "--stall-timeout=1h"]);
+    let wire = Wire::connect(server.address).await;
+    let mut stalled = Vec::new();
+    for _ in 0..5 {
+        stalled.push(wire.send("StreamLayers", &[], framed(&endless(300))).await);
+    }
+    assert_eq!(wire.status("MapDistances", &[], framed(&map(500))).await.code(), Code::Ok);
+    server.metric_reaches("knight_busy_threads", 0).await;
+    assert_eq!(server.metric("knight_open_calls StreamLayers"), 5);
+    assert_eq!(server.metric("knight_layers_sent_total"), 0, "a layer is larger than the window");
+}
+
+#[tokio::test]
+async fn a_stalled_reader_is_cut_off_and_its_connection_goes_on() {
+    let server = Server::start(&[UNLIMITED, "--stall-timeout=300ms"]);
+    let wire = Wire::connect(server.address).await;
+    let stalled = [
+        wire.send("StreamLayers", &[], framed(&endless(8))).await,
+        wire.send("StreamLayers", &[], framed(&endless(300))).await,
+        wire.send("MapDistances", &[], framed(&map(1_000))).await,
+        // These two are all in the transport's buffers by the time that they stall.
+        wire.send("StreamLayers", &[], framed(&layers(100, 1))).await,
+        wire.send("MapDistances", &[], framed(&map(300))).await,
+    ];
+    server.metric_reaches("knight_stalled_calls_total", 5).await;
+    server.at_rest().await;
+    server.logged("cut off after --stall-timeout").await;
+    for reply in stalled {
+        assert_eq!(reply.finish().await.unwrap_err().reason(), Some(h2::Reason::CANCEL));
+    }
+    assert_eq!(wire.status("FindPath", &[], framed(&path("A1", "B3"))).await.code(), Code::Ok);
+}
+
+#[tokio::test]
+async fn an_unread_answer_stays_counted_until_it_is_read() {
+    let server = Server::start(&["--stall-timeout=1h"]);
+    let wire = Wire::connect(server.address).await;
+    let reply = wire.send("MapDistances", &[], framed(&map(1_000))).await;
+    let counted = server.metric("knight_memory_used_bytes");
+    let (body, _) = reply.finish().await.unwrap();
+    assert!(counted >= body.len() as u64, "{counted} for {}", body.len());
+    server.at_rest().await;
+}
+
+#[tokio::test]
+async fn a_stalled_upload_is_cut_off() {
+    let server = Server::start(&["--stall-timeout=300ms"]);
+    let wire = Wire::connect(server.address).await;
+    let (response, mut upload) = wire.begin("ScoreDuelBoard", &[]).await;
+    upload.send_data(frame(0, &vec![0; 200_000])[..100_000].to_vec().into(), false).unwrap();
+    assert!(response.await.is_err_and(|error| error.is_reset()));
+    server.at_rest().await;
+}
+
+#[tokio::test]
+async fn uploads_are_counted_against_the_pool() {
+    let server = Server::start(&["--max-total-memory=2MiB", "--max-call-memory=1MiB"]);
+    let wire = Wire::connect(server.address).await;
+    let (response, mut upload) = wire.begin("ScoreDuelBoard", &[]).await;
+    upload.send_data(frame(0, &vec![0; 4_000_000])[..3_000_000].to_vec().into(), false).unwrap();
+    let (_, status) = Reply(response.await.unwrap()).finish().await.unwrap();
+    assert_eq!(status.code(), Code::Unavailable);
+}
+
+#[tokio::test]
+async fn an_upload_that_is_given_up_is_recorded_as_cancelled() {
+    let server = Server::start(&[]);
+    let wire = Wire::connect(server.address).await;
+    let (_response, mut upload) = wire.begin("ScoreDuelBoard", &[]).await;
+    upload.send_data(frame(0, &vec![0; 200_000])[..5].to_vec().into(), false).unwrap();
+    server.metric_reaches("knight_memory_used_bytes", 200_000).await;
+    upload.send_reset(h2::Reason::CANCEL);
+    server.at_rest().await;
+    assert_eq!(server.metric("grpc_server_call_duration_seconds_count CANCELLED"), 1);
+}
+
+#[tokio::test]
+async fn waiting_for_the_server_is_no_stall() {
+    let server = Server::start(&[UNLIMITED, "--stall-timeout=300ms"]);
+    let wire = Wire::connect(server.address).await;
+    let mut silent = endless(8);
+    silent.stride = silent.steps();
+    let status = wire.status("StreamLayers", &[("grpc-timeout", b"1S")], framed(&silent)).await;
+    assert_eq!(status.code(), Code::DeadlineExceeded);
+}

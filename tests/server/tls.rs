@@ -1,0 +1,54 @@
+//! TLS and mutual TLS.
+
+use tokio::net::TcpStream;
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
+use tonic_health::pb::health_check_response::ServingStatus;
+
+use crate::connections::closed;
+use crate::discovery::{health, probe_channel};
+use crate::support::certificates::Certificates;
+use crate::support::requests::path;
+use crate::support::{Client, Server};
+
+fn start(certificates: &Certificates, flags: &[&str]) -> Server {
+    let (cert, key) = (certificates.path("server.pem"), certificates.path("server.key"));
+    Server::start(&[&["--tls-cert", &cert, "--tls-key", &key], flags].concat())
+}
+
+/// Whether a client that trusts `ours`, and shows the client certificate of `shown`, is answered.
+async fn is_answered(server: &Server, ours: &Certificates, shown: Option<&Certificates>) -> bool {
+    let mut tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(ours.read("ca.pem")));
+    if let Some(shown) = shown {
+        tls = tls.identity(Identity::from_pem(shown.read("client.pem"), shown.read("client.key")));
+    }
+    let endpoint = Endpoint::from_shared(format!("https://{}", server.address)).unwrap();
+    let channel = endpoint.tls_config(tls).unwrap().connect_lazy();
+    Client::new(channel).find_path(path("A1", "B3")).await.is_ok()
+}
+
+#[tokio::test]
+async fn tls_covers_the_calls_but_not_the_probes() {
+    let ours = Certificates::generate();
+    let server = start(&ours, &[]);
+    assert!(is_answered(&server, &ours, None).await);
+    let plain = Endpoint::from_shared(server.url()).unwrap().connect_lazy();
+    assert!(health(&plain, "").await.is_err());
+    assert_eq!(health(&probe_channel(&server), "").await, Ok(ServingStatus::Serving));
+}
+
+#[tokio::test]
+async fn mutual_tls_admits_only_certificates_from_the_authority() {
+    let (ours, strangers) = (Certificates::generate(), Certificates::generate());
+    let server = start(&ours, &["--tls-client-ca", &ours.path("ca.pem")]);
+    assert!(!is_answered(&server, &ours, None).await);
+    assert!(!is_answered(&server, &ours, Some(&strangers)).await);
+    assert!(is_answered(&server, &ours, Some(&ours)).await);
+    server.logged("TLS handshake failed").await;
+    assert_eq!(server.metric("grpc_server_call_started_total"), 1);
+}
+
+#[tokio::test]
+async fn a_handshake_that_never_comes_is_given_up() {
+    let server = start(&Certificates::generate(), &["--stall-timeout=100ms"]);
+    assert_eq!(closed(TcpStream::connect(server.address).await.unwrap()).await, b"");
+}

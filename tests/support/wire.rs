@@ -1,0 +1,104 @@
+//! A client at the level of HTTP/2, for what a stock client will not do: send bad bytes, leave a
+//! deadline to the server, or stop halfway.
+
+use std::net::SocketAddr;
+
+use bytes::Bytes;
+use h2::client::{ResponseFuture, SendRequest};
+use h2::{RecvStream, SendStream};
+use prost::Message;
+use tokio::net::TcpStream;
+use tokio::task::JoinHandle;
+use tonic::Status;
+
+pub struct Wire {
+    requests: SendRequest<Bytes>,
+    /// Ends when the connection does.
+    pub connection: JoinHandle<Result<(), h2::Error>>,
+}
+
+impl Wire {
+    /// Each call has a window of 64 KiB, and one that is not read does not hold up the others.
+    pub async fn connect(address: SocketAddr) -> Self {
+        let socket = TcpStream::connect(address).await.unwrap();
+        socket.set_nodelay(true).unwrap();
+        let mut client = h2::client::Builder::new();
+        client.initial_connection_window_size(1 << 30);
+        let (requests, connection) = client.handshake(socket).await.unwrap();
+        Self { requests, connection: tokio::spawn(connection) }
+    }
+
+    /// Sends the headers of a call to an RPC of the knight service.
+    pub async fn begin(
+        &self,
+        rpc: &str,
+        headers: &[(&str, &[u8])],
+    ) -> (ResponseFuture, SendStream<Bytes>) {
+        let mut request =
+            http::Request::post(format!("http://knight/knight.v1.KnightService/{rpc}"));
+        for &(name, value) in headers {
+            request = request.header(name, value);
+        }
+        let request = request.header("content-type", "application/grpc").body(()).unwrap();
+        self.requests.clone().ready().await.unwrap().send_request(request, false).unwrap()
+    }
+
+    /// Sends a whole request and waits for the response's headers.
+    pub async fn send(&self, rpc: &str, headers: &[(&str, &[u8])], body: Vec<u8>) -> Reply {
+        let (response, mut upload) = self.begin(rpc, headers).await;
+        upload.send_data(body.into(), true).unwrap();
+        Reply(response.await.unwrap())
+    }
+
+    /// Makes a call and reads it to its end.
+    pub async fn status(&self, rpc: &str, headers: &[(&str, &[u8])], body: Vec<u8>) -> Status {
+        self.send(rpc, headers, body).await.finish().await.unwrap().1
+    }
+}
+
+pub struct Reply(pub http::Response<RecvStream>);
+
+impl Reply {
+    /// The body and the status, unless the server resets the stream.
+    pub async fn finish(self) -> Result<(Vec<u8>, Status), h2::Error> {
+        let (head, mut download) = self.0.into_parts();
+        let mut body = Vec::new();
+        if let Some(refusal) = Status::from_header_map(&head.headers) {
+            return Ok((body, refusal));
+        }
+        while let Some(data) = download.data().await.transpose()? {
+            download.flow_control().release_capacity(data.len())?;
+            body.extend(data);
+        }
+        let trailers = download.trailers().await?.expect("a call ends in trailers");
+        Ok((body, Status::from_header_map(&trailers).unwrap()))
+    }
+}
+
+/// The encoding of a field that holds a message or a string.
+pub fn field(number: u32, contents: &[u8]) -> Vec<u8> {
+    let mut encoded = Vec::new();
+    prost::encoding::bytes::encode(number, &contents.to_vec(), &mut encoded);
+    encoded
+}
+
+/// A message as gRPC frames it.
+pub fn framed(message: &impl Message) -> Vec<u8> {
+    frame(0, &message.encode_to_vec())
+}
+
+pub fn frame(flag: u8, bytes: &[u8]) -> Vec<u8> {
+    [&[flag][..], &(bytes.len() as u32).to_be_bytes(), bytes].concat()
+}
+
+/// The flag and the bytes of each frame of a body, which must hold whole frames.
+pub fn frames(mut body: &[u8]) -> Vec<(u8, &[u8])> {
+    let mut frames = Vec::new();
+    while let [flag, rest @ ..] = body {
+        let (length, rest) = rest.split_first_chunk().expect("a whole header");
+        let (bytes, rest) = rest.split_at(u32::from_be_bytes(*length) as usize);
+        frames.push((*flag, bytes));
+        body = rest;
+    }
+    frames
+}
