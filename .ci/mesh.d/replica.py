@@ -1,0 +1,140 @@
+"""The real server as a process, and gRPC's own client for it."""
+
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any, Self
+
+import grpc
+from knight.v1 import knight_pb2 as pb
+
+KNIGHT = os.environ["KNIGHT"]
+DEPLOY = Path(__file__).parents[2] / "deploy"
+UNLIMITED = "--max-work=10000000000000000000"
+# Seconds to wait for an event before calling the proof failed.
+PATIENCE = 60
+
+A1 = pb.Square(name="A1")
+SMALL_PATH = pb.FindPathRequest(start=A1, target=pb.Square(name="H8"))
+# On an unlimited server it holds a compute thread for minutes.
+HEAVY = pb.ComputeSurvivalRequest(board=pb.Board(size=100), start=A1, steps=30_000, exact=True)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def wait_for(what: str, has_happened: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not has_happened():
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.01)
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def running(command: Sequence[str | Path], **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+    """Runs a program in a process group of its own, and kills the group afterwards."""
+    with subprocess.Popen(command, start_new_session=True, **options) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+class Replica:
+    """A server that keeps its ports when it is started again."""
+
+    def __init__(self, *flags: str) -> None:
+        self.port, self.metrics_port = free_port(), free_port()
+        self.address = f"127.0.0.1:{self.port}"
+        ports = [f"--listen={self.address}", f"--metrics-listen=127.0.0.1:{self.metrics_port}"]
+        self.command = [KNIGHT, "serve", "--log-level=warn", *ports, *flags]
+        self.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def start(self) -> None:
+        self.process = subprocess.Popen(self.command)
+        wait_for("the server to listen", lambda: is_listening(self.metrics_port))
+
+    def metrics(self) -> str:
+        connection = HTTPConnection("127.0.0.1", self.metrics_port, timeout=PATIENCE)
+        connection.request("GET", "/metrics", headers={"Connection": "close"})
+        return connection.getresponse().read().decode()
+
+    def metric(self, name: str, label: str = "") -> float:
+        """The sum of a metric's series, or of those whose labels hold `label`."""
+        samples = (line.rpartition(" ") for line in self.metrics().splitlines())
+        return sum(
+            float(value)
+            for series, _, value in samples
+            if series.partition("{")[0] == name and label in series
+        )
+
+    def wait_for_rest(self) -> None:
+        held = ["open_calls", "queued_calls", "busy_threads", "memory_used_bytes"]
+        wait_for(f"{held} to be 0", lambda: not any(self.metric(f"knight_{it}") for it in held))
+
+
+class Client:
+    """Takes messages and gives the bytes of responses. It retries only as a service config says."""
+
+    def __init__(
+        self,
+        address: str,
+        credentials: grpc.ChannelCredentials | None = None,
+        service_config: str | None = None,
+    ) -> None:
+        options: list[tuple[str, int | str]] = [
+            ("grpc.enable_http_proxy", 0),
+            ("grpc.use_local_subchannel_pool", 1),
+            ("grpc.service_config", service_config)
+            if service_config
+            else ("grpc.enable_retries", 0),
+        ]
+        if credentials is None:
+            self.channel = grpc.insecure_channel(address, options)
+        else:
+            self.channel = grpc.secure_channel(address, credentials, options)
+
+    def unary(self, rpc: str) -> Any:
+        return self.channel.unary_unary(f"/knight.v1.KnightService/{rpc}", serialize)
+
+    def layers(self, request: pb.StreamLayersRequest, timeout: float = PATIENCE) -> Any:
+        call: Any = self.channel.unary_stream("/knight.v1.KnightService/StreamLayers", serialize)
+        return call(request, timeout=timeout)
+
+    def find_small_path(self) -> None:
+        response = self.unary("FindPath")(SMALL_PATH, timeout=PATIENCE)
+        assert pb.FindPathResponse.FromString(response).moves == 6
+
+
+def serialize(message: Any) -> bytes:
+    """Bytes go as they are, so that a request can be malformed."""
+    return message if isinstance(message, bytes) else bytes(message.SerializeToString())
+
+
+def status_of(call: Callable[[], object]) -> grpc.StatusCode:
+    try:
+        call()
+    except grpc.RpcError as error:
+        return error.code()
+    return grpc.StatusCode.OK

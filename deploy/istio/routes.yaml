@@ -1,0 +1,39 @@
+apiVersion: networking.istio.io/v1
+kind: VirtualService
+metadata:
+  name: knight
+spec:
+  hosts: [knight]
+  http:
+    # A route's timeout covers a whole stream, so the stream has a route of its own.
+    - name: stream
+      match:
+        - uri:
+            exact: /knight.v1.KnightService/StreamLayers
+      timeout: 3600s
+      retries:
+        attempts: 2
+        retryOn: connect-failure,refused-stream,unavailable
+      route:
+        - destination:
+            host: knight
+    - name: unary
+      timeout: 60s
+      # Istio's default also retries CANCELLED.
+      retries:
+        attempts: 2
+        retryOn: connect-failure,refused-stream,unavailable
+      route:
+        - destination:
+            host: knight
+---
+apiVersion: networking.istio.io/v1
+kind: DestinationRule
+metadata:
+  name: knight
+spec:
+  host: knight
+  trafficPolicy:
+    loadBalancer:
+      # Calls take from microseconds to half a minute, so taking turns is not fair.
+      simple: LEAST_REQUEST

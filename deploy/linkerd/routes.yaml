@@ -1,0 +1,34 @@
+# A request timeout covers a whole stream, so the stream has a route of its own.
+apiVersion: gateway.networking.k8s.io/v1
+kind: GRPCRoute
+metadata:
+  name: knight-stream
+  annotations:
+    timeout.linkerd.io/request: 1h
+    retry.linkerd.io/grpc: unavailable
+    retry.linkerd.io/limit: "2"
+spec:
+  parentRefs:
+    - { group: core, kind: Service, name: knight, port: 50051 }
+  rules:
+    - matches:
+        - method: { service: knight.v1.KnightService, method: StreamLayers }
+---
+# Everything else, health and reflection included. The more specific match above wins.
+apiVersion: gateway.networking.k8s.io/v1
+kind: GRPCRoute
+metadata:
+  name: knight-unary
+  annotations:
+    timeout.linkerd.io/request: 60s
+    retry.linkerd.io/grpc: unavailable
+    retry.linkerd.io/limit: "2"
+spec:
+  parentRefs:
+    - { group: core, kind: Service, name: knight, port: 50051 }
+  rules:
+    - matches:
+        - method: { service: knight.v1.KnightService }
+        - method: { service: grpc.health.v1.Health }
+        - method: { service: grpc.reflection.v1.ServerReflection }
+        - method: { service: grpc.reflection.v1alpha.ServerReflection }
