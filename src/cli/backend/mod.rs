@@ -40,7 +40,10 @@ pub(super) struct BackendFlags {
 
 /// Few users need the limits, and a refusal names the one to raise, so only the long help has them.
 fn hide_limit(flag: clap::Arg) -> clap::Arg {
-    if flag.get_help_heading() == Some(LIMITS) { flag.hide_short_help(true) } else { flag }
+    let is_limit = flag.get_help_heading() == Some(LIMITS);
+    // No request is encoded in this process.
+    let is_idle = flag.get_long() == Some("max-request-bytes");
+    if is_limit { flag.hide_short_help(true).hide(is_idle) } else { flag }
 }
 
 impl BackendFlags {

@@ -57,9 +57,7 @@ impl FromStr for Squares {
                 is_joined &= rest.starts_with(CLOSING);
                 rest = after;
             } else {
-                let before = &text[..text.len() - rest.len()];
-                let start = before.trim_end_matches(|mark: char| !mark.is_whitespace()).len();
-                let word = text[start..].split_whitespace().next().unwrap_or(rest);
+                let word = rest.split_whitespace().next().unwrap_or(rest);
                 return Err(format!(
                     "{:?} is not a square; write a name such as D4, or row,column from 0 such as 3,3",
                     excerpt(word)
