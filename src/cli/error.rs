@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use tonic::{Code, Status};
-use tonic_types::StatusExt;
 
 use crate::{api, board, server};
 
@@ -62,28 +61,27 @@ pub(super) fn warn(message: impl Display) {
 
 impl From<Status> for Error {
     fn from(status: Status) -> Self {
-        let message = in_terms_of_flags(&status);
+        let message = status.message();
         match status.code() {
-            Code::InvalidArgument => Self::Invalid(message),
-            Code::ResourceExhausted => Self::Refused(message),
-            _ if message.is_empty() => Self::Failed(status.code().description().to_lowercase()),
-            _ => Self::Failed(message),
+            Code::InvalidArgument => Self::Invalid(in_terms_of_flags(message)),
+            Code::ResourceExhausted => Self::Refused(in_terms_of_flags(message)),
+            code if message.is_empty() => Self::Failed(code.description().to_lowercase()),
+            _ => Self::Failed(message.to_owned()),
         }
     }
 }
 
-/// The message of a status, with the field that leads it renamed as the flag that sets it.
-fn in_terms_of_flags(status: &Status) -> String {
-    let message = status.message();
-    let rename = || {
-        let field = status.get_details_bad_request()?.field_violations.into_iter().next()?.field;
-        let problem = message.strip_prefix(&field)?.strip_prefix(": ")?;
-        Some(match field.trim_start_matches("board.").split(['.', '[']).next()? {
-            "board" | "start" | "target" => problem.to_owned(),
-            flag => format!("--{}: {problem}", flag.replace('_', "-")),
-        })
+/// Renames the field that leads a message as the flag that sets it.
+fn in_terms_of_flags(message: &str) -> String {
+    let Some((field, problem)) = message.split_once(": ").filter(|(field, _)| !field.contains(' '))
+    else {
+        return message.to_owned();
     };
-    rename().unwrap_or_else(|| message.to_owned())
+    match field.trim_start_matches("board.").split(['.', '[']).next().unwrap_or(field) {
+        "board" | "start" | "target" => problem.to_owned(),
+        "max_alternatives" => format!("--alternatives: {problem}"),
+        flag => format!("--{}: {problem}", flag.replace('_', "-")),
+    }
 }
 
 /// By way of its status, so that it reads as it would from a server.

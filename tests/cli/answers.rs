@@ -70,6 +70,8 @@ pub const FAILURES: &[(&str, i32, &str)] = &[
     ("survival A1 --steps 2e18", 2, "--steps: "),
     ("walk A1 --steps 3 --first-step 5", 2, "--first-step: "),
     ("walk A1 --steps 1e18", 1, "--max-work"),
+    ("walk A1 --steps 1e18 --infinite", 1, "use --window"),
+    ("map A1 --size 100000", 1, "--window: the answer has more"),
     ("walk A1 --steps 200 --svg unwritten.svg", 2, "201 steps are more than"),
 ];
 

@@ -19,6 +19,18 @@ A1 to D4: 2 moves
 ",
     ),
     (
+        "path A1 C2 --infinite --draw",
+        "
+A1 C2
+A1 to C2: 1 move
+4  .  .  .  .  .
+3  .  .  .  .  .
+2  .  .  1  .  .
+1  0  .  .  .  .
+   A  B  C  D  E
+",
+    ),
+    (
         "path A1 B2 --size 2 --draw",
         "
 unreachable

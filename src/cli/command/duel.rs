@@ -2,14 +2,15 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use super::{ViewFlags, canvas, covered};
-use crate::api::pb;
+use super::{ViewFlags, canvas};
+use crate::api::{self, pb};
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::{BoardFlags, Size, listed, numbered};
 use crate::cli::input::{Line, Lines, Squares};
 use crate::cli::output::Output;
 use crate::cli::picture::Picture;
+use crate::solver;
 
 const LONGEST_LINE: usize = 1_024;
 
@@ -51,19 +52,20 @@ impl Duel {
             self.board.size = Some(ask_for_size()?);
         }
         let setup = self.board.setup()?;
+        let window = self.view.window.on(&setup.board)?.or(setup.board.bounds());
+        let window = window.ok_or_else(|| api::Error::from(solver::Error::InfiniteDuel))?;
         let pins = |flag, lists| {
             listed(flag, lists, &setup.board).map(|pins| pins.into_iter().map(numbered).collect())
         };
         let request = pb::BuildDuelBoardRequest {
             white: pins("--white", &self.white)?,
             black: pins("--black", &self.black)?,
-            window: self.view.window.on(&setup.board)?.or(setup.board.bounds()).map(Into::into),
+            window: Some(window.into()),
             board: Some(setup.message),
             leaper: setup.leaper,
         };
         let answer = self.backend.open()?.call(&request)?;
 
-        let window = covered(answer.window)?;
         let picture = || Picture::duel(&setup.board, window, &answer);
         self.view.save(picture)?;
         if self.view.json {

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use super::{ViewFlags, canvas};
+use super::{ViewFlags, canvas, vicinity};
 use crate::api::pb;
-use crate::board::Window;
+
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::{BoardFlags, numbered};
@@ -44,7 +44,7 @@ impl Map {
         let setup = self.board.setup()?;
         let start = setup.start(&self.square)?;
         let window = self.view.window.on(&setup.board)?.or(setup.board.bounds());
-        let window = window.unwrap_or_else(|| Window::around(start, RADIUS));
+        let window = window.unwrap_or_else(|| vicinity(&setup.board, start, RADIUS));
         let answer = self.backend.open()?.call(&pb::MapDistancesRequest {
             board: Some(setup.message),
             leaper: setup.leaper,

@@ -22,8 +22,7 @@ use super::Error;
 use super::board_flags::WindowFlag;
 use super::output::Output;
 use super::picture::{Canvas, Picture, Sheet};
-use crate::api::pb;
-use crate::board::{Square, Window};
+use crate::board::{Board, Square, Window};
 
 /// The flags of a command whose answer is shaped like a board.
 #[derive(clap::Args)]
@@ -55,10 +54,8 @@ fn canvas(output: &Output) -> Canvas {
     Canvas { screen: output.screen(), has_colour: output.has_escapes, is_frame: false }
 }
 
-/// The window that an answer says it covers.
-fn covered(message: Option<pb::Window>) -> Result<Window, Error> {
-    let message = message.unwrap_or_default();
-    let first = Square::new(message.row(), message.column());
-    Window::new(first, message.rows.into(), message.columns.into())
-        .map_err(|error| Error::Failed(format!("the answer is malformed: {error}")))
+/// The squares at most `radius` rows and columns from `centre` that a request may name.
+fn vicinity(board: &Board, centre: Square, radius: u64) -> Window {
+    let window = board.clip(Window::around(centre, radius));
+    window.overlap(Window::IN_RANGE).unwrap_or(window)
 }

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::survival::steps;
-use super::{ViewFlags, canvas, covered};
+use super::{ViewFlags, canvas, vicinity};
 use crate::api::pb;
 use crate::board::{Square, Window};
 use crate::cli::Error;
@@ -75,16 +75,14 @@ impl Walk {
         let mut sheet = self.sheet()?;
         let setup = self.board.setup()?;
         let start = setup.start(&self.square)?;
-        let whole_up_to = if self.view.json { WHOLE_IN_JSON } else { WHOLE_IN_PICTURES };
-        let window = self.view.window.on(&setup.board)?;
-        let window = window.or_else(|| own_window(&setup, start, self.steps, whole_up_to));
+        let window = window(&self.view, &setup, start, self.steps)?;
         let request = pb::StreamLayersRequest {
             board: Some(setup.message),
             leaper: setup.leaper,
             start: Some(numbered(start)),
             steps: Some(self.steps),
             edge_rule: pb::EdgeRule::from(self.edge_rule).into(),
-            window: window.map(Into::into),
+            window: Some(window.into()),
             first_step: self.first_step,
             stride: self.stride,
             exact: self.exact,
@@ -95,7 +93,6 @@ impl Walk {
         let mut animation = screen.map(|_| Animation::new(self.fps));
         let mut gap = "";
         self.backend.open()?.layers(&request, |layer| {
-            let window = covered(layer.window)?;
             let picture = || Picture::layer(&setup.board, window, &layer);
             if let Some(sheet) = &mut sheet {
                 sheet.add(&picture());
@@ -134,14 +131,20 @@ impl Walk {
     }
 }
 
-/// The window for a walk that names none, since a request without one is held to 4 MiB a layer.
-/// `None` if no request could hold it, which leaves the refusal to the back end.
-fn own_window(setup: &Setup, start: Square, steps: i64, whole_up_to: u64) -> Option<Window> {
-    let longest_leg = setup.leaper.map_or(2, |leaper| leaper.a.max(leaper.b));
-    let reach = Window::around(start, (steps as u64).saturating_mul(longest_leg as u64));
+/// Every request gets a window, since one without is held to 4 MiB a layer.
+fn window(view: &ViewFlags, setup: &Setup, start: Square, steps: i64) -> Result<Window, Error> {
+    let whole_up_to = if view.json { WHOLE_IN_JSON } else { WHOLE_IN_PICTURES };
     let whole = setup.board.bounds().filter(|whole| whole.area() <= whole_up_to);
-    let window = whole.unwrap_or_else(|| setup.board.clip(reach));
-    Window::new(window.first(), window.rows(), window.columns()).ok()
+    if let Some(window) = view.window.on(&setup.board)?.or(whole) {
+        return Ok(window);
+    }
+    let longest_leg = setup.leaper.map_or(2, |leaper| leaper.a.max(leaper.b));
+    let reach = vicinity(&setup.board, start, (steps as u64).saturating_mul(longest_leg as u64));
+    Window::new(reach.first(), reach.rows(), reach.columns()).map_err(|_| {
+        Error::Refused(
+            "the walk reaches too many squares to show; use --window or fewer steps".into(),
+        )
+    })
 }
 
 impl From<EdgeRule> for pb::EdgeRule {

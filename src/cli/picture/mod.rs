@@ -137,6 +137,10 @@ fn surroundings(board: &Board, squares: &[Square]) -> Window {
         let margins = squares.iter().map(|&square| Window::around(square, 2));
         let whole =
             margins.reduce(|whole, next| whole.including(next.first()).including(next.last()));
-        board.clip(whole.expect("a route has a start"))
+        let whole = board.clip(whole.expect("a route has a start"));
+        // The margin alone must not cost the picture the names of its ranks and files.
+        let named = Window::spanning(0..=i64::MAX, 0..=i64::MAX);
+        let are_named = squares.iter().all(|&square| named.contains(square));
+        whole.overlap(named).filter(|_| are_named).unwrap_or(whole)
     })
 }
