@@ -8,8 +8,8 @@ pub mod board;
 mod cli;
 mod server;
 pub mod solver;
+#[cfg(test)]
+mod testing;
 
 #[doc(hidden)]
 pub use cli::run;
-#[cfg(test)]
-mod testing;

@@ -1,18 +1,25 @@
 //! The arithmetic on rows of doubles, written once for every vector width.
 //!
 //! Sums have a fixed order and no fused multiply-add, so every CPU gives the same bits.
-#![allow(
-    clippy::inline_always,
-    reason = "a function takes on the CPU's features only by being inlined"
-)]
-
-use std::array;
+#![allow(clippy::inline_always, reason = "a function takes on the CPU's features only by being inlined")]
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
-/// Rows are handled in whole blocks of this many doubles.
+/// Rows are handled in whole blocks of this many doubles: one cache line.
 pub(super) const BLOCK: usize = 8;
+
+type Block = [f64; BLOCK];
+
+/// Where the neighbours of a run of cells are, counted from the place of its first cell.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Pattern {
+    Four([isize; 4]),
+    Eight([isize; 8]),
+    /// In the rows one and two strides away, for cells in odd or in even columns. The same sum as
+    /// [`Eight`](Self::Eight) in the same order, from half the loads.
+    Knight { stride: usize, is_odd: bool },
+}
 
 /// What each sum of neighbours is multiplied by.
 #[derive(Clone, Copy)]
@@ -37,11 +44,7 @@ impl Kernel {
         let best = Level::new();
         let mut levels = vec![best, Level::baseline()];
         #[cfg(target_arch = "x86_64")]
-        levels.extend(
-            [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
-                .into_iter()
-                .flatten(),
-        );
+        levels.extend([best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)].into_iter().flatten());
         levels.into_iter().map(Self).collect()
     }
 
@@ -49,36 +52,51 @@ impl Kernel {
         format!("{:?}", self.0).chars().take_while(|&letter| letter != '(').collect()
     }
 
-    /// Sets each of `out` to the weighted sum of its four or eight neighbours in `source`. `starts`
-    /// says where the neighbours of `out[0]` are.
-    pub(super) fn spread(
-        self,
-        out: &mut [f64],
-        source: &[f64],
-        starts: &[usize],
-        weight: Weight<'_>,
-    ) {
-        dispatch!(self.0, simd => match <&[usize; 8]>::try_from(starts) {
-            Ok(starts) => spread(simd, out, source, starts, weight),
-            Err(_) => spread::<_, 4>(simd, out, source, &array::from_fn(|way| starts[way]), weight),
+    /// Sets each of `out` to the weighted sum of its neighbours around `source[at]` and on.
+    #[inline]
+    pub(super) fn spread(self, out: &mut [f64], source: &[f64], at: usize, pattern: &Pattern, weight: Weight<'_>) {
+        let out = out.as_chunks_mut().0;
+        dispatch!(self.0, simd => match weight {
+            Weight::Same(weight) => spread(simd, out, source, at, pattern, #[inline(always)] |_| f64x8::splat(simd, weight)),
+            Weight::Each(weights) => {
+                let weights = &blocks(weights)[..out.len()];
+                spread(simd, out, source, at, pattern, #[inline(always)] |place| load(simd, &weights[place]));
+            }
         });
     }
 
     pub(super) fn sum(self, row: &[f64]) -> f64 {
-        dispatch!(self.0, simd => total(simd, blocks(row).map(#[inline(always)] |block| f64x8::from_slice(simd, block))))
+        dispatch!(self.0, simd => {
+            let mut lanes = f64x8::splat(simd, 0.0);
+            for block in blocks(row) {
+                lanes += load(simd, block);
+            }
+            Block::from(lanes).iter().sum()
+        })
     }
 
     pub(super) fn dot(self, one: &[f64], other: &[f64]) -> f64 {
-        dispatch!(self.0, simd => total(simd, blocks(one).zip(blocks(other)).map(
-            #[inline(always)] |(x, y)| f64x8::from_slice(simd, x) * f64x8::from_slice(simd, y)
-        )))
+        dispatch!(self.0, simd => {
+            let mut lanes = f64x8::splat(simd, 0.0);
+            for (one, other) in blocks(one).iter().zip(blocks(other)) {
+                lanes += load(simd, one) * load(simd, other);
+            }
+            Block::from(lanes).iter().sum()
+        })
     }
 
-    /// Sets `out` to `factors[0] * out + factors[1] * one + factors[2] * other`.
-    pub(super) fn blend(self, out: &mut [f64], one: &[f64], other: &[f64], factors: [f64; 3]) {
-        dispatch!(self.0, _simd => for ((out, one), other) in out.iter_mut().zip(one).zip(other) {
-            *out = factors[0] * *out + (factors[1] * one + factors[2] * other);
-        });
+    /// Sets `out` to `factors[0] * out + factors[1] * one + factors[2] * other`, and gives the sum of
+    /// its squares.
+    pub(super) fn blend(self, out: &mut [f64], one: &[f64], other: &[f64], factors: [f64; 3]) -> f64 {
+        dispatch!(self.0, simd => {
+            let mut lanes = f64x8::splat(simd, 0.0);
+            for ((out, one), other) in out.as_chunks_mut().0.iter_mut().zip(blocks(one)).zip(blocks(other)) {
+                let blend = load(simd, out) * factors[0] + (load(simd, one) * factors[1] + load(simd, other) * factors[2]);
+                lanes += blend * blend;
+                *out = blend.into();
+            }
+            Block::from(lanes).iter().sum()
+        })
     }
 
     /// Sets the values under `floor` to zero. Gives the largest value, and whether any was lost.
@@ -86,74 +104,76 @@ impl Kernel {
         dispatch!(self.0, simd => {
             let zero = f64x8::splat(simd, 0.0);
             let (mut largest, mut lost) = (zero, zero);
-            for block in row.as_chunks_mut::<BLOCK>().0 {
-                let values = f64x8::from_slice(simd, block);
+            for block in row.as_chunks_mut().0 {
+                let values = load(simd, block);
                 let kept = values.simd_lt(floor).select(zero, values);
                 (largest, lost) = (largest.max(values), lost + (values - kept));
-                kept.store_slice(block);
+                *block = kept.into();
             }
-            (<[f64; BLOCK]>::from(largest).into_iter().fold(0.0, f64::max), <[f64; BLOCK]>::from(lost) != [0.0; BLOCK])
+            (Block::from(largest).into_iter().fold(0.0, f64::max), Block::from(lost).iter().any(|&lane| lane > 0.0))
         })
     }
 }
 
 #[inline(always)]
-fn blocks(row: &[f64]) -> impl Iterator<Item = &[f64; BLOCK]> {
-    row.as_chunks().0.iter()
+fn blocks(row: &[f64]) -> &[Block] {
+    row.as_chunks().0
 }
 
 #[inline(always)]
-fn total<S: Simd>(simd: S, terms: impl Iterator<Item = f64x8<S>>) -> f64 {
-    let mut lanes = f64x8::splat(simd, 0.0);
-    for term in terms {
-        lanes += term;
-    }
-    <[f64; BLOCK]>::from(lanes).into_iter().sum()
+fn load<S: Simd>(simd: S, block: &Block) -> f64x8<S> {
+    f64x8::from_slice(simd, block)
 }
 
+/// Neighbours are added as a tree, which keeps the rounding of a step to three last bits.
 #[inline(always)]
-fn spread<S: Simd, const WAYS: usize>(
-    simd: S,
-    out: &mut [f64],
-    source: &[f64],
-    starts: &[usize; WAYS],
-    weight: Weight<'_>,
-) {
-    let out = out.as_chunks_mut::<BLOCK>().0;
+fn spread<S: Simd>(simd: S, out: &mut [Block], source: &[f64], at: usize, pattern: &Pattern, weight: impl Fn(usize) -> f64x8<S>) {
     let count = out.len();
-    let mut rows: [&[[f64; BLOCK]]; WAYS] = [&[]; WAYS];
-    for (row, &start) in rows.iter_mut().zip(starts) {
-        *row = &source[start..].as_chunks().0[..count];
-    }
-    match weight {
-        Weight::Same(weight) => {
-            for at in 0..count {
-                (neighbours(simd, &rows, at) * weight).store_slice(&mut out[at]);
+    let run = |offset: isize| &blocks(&source[at.wrapping_add_signed(offset)..])[..count];
+    match *pattern {
+        Pattern::Four([a, b, c, d]) => {
+            let runs = [run(a), run(b), run(c), run(d)];
+            for (place, out) in (0..count).zip(out) {
+                *out = (four(simd, runs, place) * weight(place)).into();
             }
         }
-        Weight::Each(weights) => {
-            let weights = &weights.as_chunks::<BLOCK>().0[..count];
-            for at in 0..count {
-                (neighbours(simd, &rows, at) * f64x8::from_slice(simd, &weights[at]))
-                    .store_slice(&mut out[at]);
+        Pattern::Eight(offsets) => {
+            let near = [run(offsets[0]), run(offsets[1]), run(offsets[2]), run(offsets[3])];
+            let far = [run(offsets[4]), run(offsets[5]), run(offsets[6]), run(offsets[7])];
+            for (place, out) in (0..count).zip(out) {
+                *out = ((four(simd, near, place) + four(simd, far, place)) * weight(place)).into();
             }
         }
+        Pattern::Knight { stride, is_odd: false } => knight::<S, false>(simd, out, source, at, stride, weight),
+        Pattern::Knight { stride, is_odd: true } => knight::<S, true>(simd, out, source, at, stride, weight),
     }
 }
 
-/// Added as a tree, which keeps the rounding of a step to three last bits.
 #[inline(always)]
-fn neighbours<S: Simd, const WAYS: usize>(
-    simd: S,
-    rows: &[&[[f64; BLOCK]]; WAYS],
-    at: usize,
-) -> f64x8<S> {
-    let first = four(simd, &rows[..4], at);
-    if WAYS == 4 { first } else { first + four(simd, &rows[4..], at) }
+fn pair<S: Simd>(simd: S, runs: [&[Block]; 2], place: usize) -> f64x8<S> {
+    load(simd, &runs[0][place]) + load(simd, &runs[1][place])
 }
 
 #[inline(always)]
-fn four<S: Simd>(simd: S, rows: &[&[[f64; BLOCK]]], at: usize) -> f64x8<S> {
-    (f64x8::from_slice(simd, &rows[0][at]) + f64x8::from_slice(simd, &rows[1][at]))
-        + (f64x8::from_slice(simd, &rows[2][at]) + f64x8::from_slice(simd, &rows[3][at]))
+fn four<S: Simd>(simd: S, [a, b, c, d]: [&[Block]; 4], place: usize) -> f64x8<S> {
+    pair(simd, [a, b], place) + pair(simd, [c, d], place)
+}
+
+/// Adds the rows above and below once, with aligned loads, and shifts the sums sideways in registers.
+#[inline(always)]
+fn knight<S: Simd, const IS_ODD: bool>(simd: S, out: &mut [Block], source: &[f64], at: usize, stride: usize, weight: impl Fn(usize) -> f64x8<S>) {
+    let count = out.len();
+    let run = |start: usize| &blocks(&source[start - BLOCK..])[..count + 2];
+    let near_rows = [run(at - stride), run(at + stride)];
+    let far_rows = [run(at - 2 * stride), run(at + 2 * stride)];
+
+    let (mut near, mut far) = (pair(simd, near_rows, 1), pair(simd, far_rows, 1));
+    let (mut near_before, mut far_before) = (pair(simd, near_rows, 0), pair(simd, far_rows, 0));
+    for (place, out) in (0..count).zip(out) {
+        let (near_after, far_after) = (pair(simd, near_rows, place + 2), pair(simd, far_rows, place + 2));
+        let wide = near_before.slide::<7>(near) + near.slide::<1>(near_after);
+        let tall = if IS_ODD { far + far.slide::<1>(far_after) } else { far_before.slide::<7>(far) + far };
+        *out = ((wide + tall) * weight(place)).into();
+        (near_before, near, far_before, far) = (near, near_after, far, far_after);
+    }
 }

@@ -174,8 +174,7 @@ impl<'a> Recurrence<'a> {
             image.resize(span.len(), 0.0);
             stencil.apply(row, far, span.clone(), &self.between, 0, &mut image);
             let out = &mut self.previous[span.clone()];
-            kernel.blend(out, &image, &self.current[span], factors);
-            square_length += kernel.dot(out, out);
+            square_length += kernel.blend(out, &image, &self.current[span], factors);
         }
         std::mem::swap(&mut self.current, &mut self.previous);
         (self.previous_length, self.length) = (self.length, square_length.sqrt());

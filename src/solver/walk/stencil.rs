@@ -3,12 +3,13 @@
 //! After each step a walk can be on only every other square of a row, so a sheet holds just those.
 //! Zeros all round the board stand for the squares that a walk falls to.
 
+use std::array;
 use std::ops::{Deref, DerefMut, Range};
 
 use super::EdgeRule;
 use super::arena::Arena;
-use super::kernel::{BLOCK, Kernel, Weight};
-use crate::board::{Move, Square, Window};
+use super::kernel::{BLOCK, Kernel, Pattern, Weight};
+use crate::board::{Leaper, Move, Square, Window};
 use crate::solver::{Budget, Error, Lease};
 
 /// One number for each square of one colour, row by row, starting on a cache line.
@@ -48,6 +49,8 @@ pub(super) struct Stencil {
     margin: usize,
     /// By the parity of a cell's column, how far away its neighbours are in the other sheet.
     offsets: [Vec<isize>; 2],
+    /// The same, as the kernel takes it.
+    patterns: [Pattern; 2],
     /// By the parity of the step; `None` if every square has the same weight.
     weights: Option<[Sheet; 2]>,
 }
@@ -64,13 +67,19 @@ impl Stencil {
     fn unweighted(arena: &Arena) -> Self {
         let legs = arena.leaper.legs();
         let margin = (legs.0 as usize).div_ceil(2).next_multiple_of(BLOCK);
-        let stride = margin + (arena.bounds.columns() as usize).div_ceil(2).next_multiple_of(BLOCK);
+        // An odd number of blocks keeps nearby rows out of each other's cache sets.
+        let stride = BLOCK * ((margin + (arena.bounds.columns() as usize).div_ceil(2)).div_ceil(BLOCK) | 1);
         let mut moves = arena.leaper.moves().to_vec();
         moves.sort_by_key(|step| (step.rows.abs(), step.columns, step.rows));
         let offset = |parity: i64, step: &Move| {
             (step.rows * stride as i64 + ((parity + step.columns) >> 1)) as isize
         };
-        let offsets = [0, 1].map(|parity| moves.iter().map(|step| offset(parity, step)).collect());
+        let offsets = [0, 1].map(|parity| moves.iter().map(|step| offset(parity, step)).collect::<Vec<_>>());
+        let patterns = [0, 1].map(|parity| match moves.len() {
+            _ if arena.leaper == Leaper::KNIGHT => Pattern::Knight { stride, is_odd: parity == 1 },
+            4 => Pattern::Four(array::from_fn(|way| offsets[parity][way])),
+            _ => Pattern::Eight(array::from_fn(|way| offsets[parity][way])),
+        });
         Self {
             kernel: Kernel::detect(),
             start: arena.start,
@@ -78,8 +87,7 @@ impl Stencil {
             legs,
             stride,
             margin,
-            offsets,
-            weights: None,
+            offsets, patterns, weights: None,
         }
     }
 
@@ -250,16 +258,9 @@ impl Stencil {
         base: usize,
         out: &mut [f64],
     ) {
-        let offsets = &self.offsets[self.parity(row, step)];
-        let mut starts = [0; 8];
-        for (start, &offset) in starts.iter_mut().zip(offsets) {
-            *start = (span.start - base).wrapping_add_signed(offset);
-        }
-        let weight =
-            self.weights(step).map_or(Weight::Same(1.0 / offsets.len() as f64), |weights| {
-                Weight::Each(&weights[span.clone()])
-            });
-        self.kernel.spread(out, source, &starts[..offsets.len()], weight);
+        let share = Weight::Same(if self.offsets[0].len() == 4 { 0.25 } else { 0.125 });
+        let weight = self.weights(step).map_or(share, |weights| Weight::Each(&weights[span.clone()]));
+        self.kernel.spread(out, source, span.start - base, &self.patterns[self.parity(row, step)], weight);
         // The last block may reach past the edge.
         let on_board = self.row_start(row) + self.width(row, step) - span.start;
         if let Some(beyond) = out.get_mut(on_board..) {

@@ -13,6 +13,8 @@ use crate::board::Window;
 
 /// The rows in flight should fit the second-level cache of any server.
 const CACHE_BYTES: usize = 320 << 10;
+/// Rows of one step in a run, which find most of their sources in the first-level cache.
+const RUN: i64 = 12;
 /// Starting a thread costs about as much as this many cells.
 const CELLS_PER_THREAD: u64 = 1 << 20;
 
@@ -111,20 +113,18 @@ impl Band<'_> {
         let (depth, halo) = ((steps.end - steps.start) as i64, self.stencil.halo());
         let fronts = (rows(1).start + halo).min(rows(depth).start + depth * halo)
             ..(rows(1).end + halo).max(rows(depth).end + depth * halo);
-        for front in fronts {
+        for front in fronts.step_by(RUN as usize) {
             for (taken, step) in (1..).zip(steps.clone()) {
-                let row = front - taken * halo;
-                if !rows(taken).contains(&row) {
-                    continue;
-                }
-                let span = self.stencil.span(row, step);
-                if span.is_empty() {
-                    continue;
-                }
+                let (first, allowed) = (front - taken * halo, rows(taken));
                 let [even, odd] = &mut self.sheets;
                 let (out, source) = if step % 2 == 0 { (even, odd) } else { (odd, even) };
-                let out = &mut out[span.start - self.base..span.end - self.base];
-                self.stencil.apply(row, step, span, source, self.base, out);
+                for row in first.max(allowed.start)..(first + RUN).min(allowed.end) {
+                    let span = self.stencil.span(row, step);
+                    if !span.is_empty() {
+                        let out = &mut out[span.start - self.base..span.end - self.base];
+                        self.stencil.apply(row, step, span, source, self.base, out);
+                    }
+                }
             }
         }
     }
