@@ -62,6 +62,7 @@ pub(crate) struct Layers {
 
 /// What one slice of a stream's work came to.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "nearly every value is a layer")]
 pub(crate) enum Progress {
     Layer(pb::StreamLayersResponse),
     Working,

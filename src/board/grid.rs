@@ -48,7 +48,7 @@ impl Board {
 }
 
 fn is_blocked(mark: u8) -> bool {
-    (mark == b'#') | (mark == b'1') | (mark.to_ascii_uppercase() == b'X')
+    matches!(mark, b'#' | b'1' | b'X' | b'x')
 }
 
 /// Checks that rows are a rectangle of known ASCII marks, and gives the open board of that size.

@@ -134,6 +134,10 @@ proptest! {
         for crossing in Crossing::all(leaper) {
             landed.extend(crossing.landings(bit(from)).flat_map(|bits| Tile::of(from).shifted(crossing.offset).squares(bits)));
         }
+        if leaper == Leaper::KNIGHT {
+            let by_table: Vec<u64> = Crossing::all(leaper).iter().map(|crossing| crossing.landings(bit(from)).sum()).collect();
+            prop_assert_eq!(by_table, tile::knight_landings(bit(from)));
+        }
         let mut expected = neighbours(from, leaper);
         prop_assert!(expected.iter().all(|&to| leaper.sides()(to) != leaper.sides()(from)));
         landed.sort();

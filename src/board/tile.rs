@@ -1,6 +1,6 @@
 //! Squares in groups of 8x8, each group a bitboard: bit `8 * row + column`.
 
-use std::iter;
+use std::{array, iter};
 
 use super::{Leaper, Move, Square, Window};
 
@@ -64,7 +64,7 @@ pub(crate) struct Crossing {
 }
 
 impl Crossing {
-    /// All the crossings of a leaper: nine for the knight, at most 32.
+    /// All the crossings of a leaper, row by row: nine for the knight, at most 32.
     pub(crate) fn all(leaper: Leaper) -> Vec<Self> {
         let mut crossings: Vec<Self> = Vec::new();
         for step in leaper.moves().iter() {
@@ -85,6 +85,7 @@ impl Crossing {
                 }
             }
         }
+        crossings.sort_by_key(|crossing| (crossing.offset.rows, crossing.offset.columns));
         crossings
     }
 
@@ -93,4 +94,25 @@ impl Crossing {
     pub(crate) fn landings(&self, bits: u64) -> impl Iterator<Item = u64> {
         self.parts.iter().map(move |&(taken, turn)| (bits & taken).rotate_left(turn))
     }
+}
+
+/// Where the knight lands from the squares `bits`, for each of its crossings in order.
+#[inline]
+pub(crate) fn knight_landings(bits: u64) -> [u64; 9] {
+    // Both ways along the rows, into the tiles to the left, here and to the right.
+    let sideways = |by: u32| {
+        let (left, right) =
+            (FIRST_COLUMN * ((1 << by) - 1), FIRST_COLUMN * (0xff << (8 - by) & 0xff));
+        [
+            (bits & left) << (8 - by),
+            (bits & !left) >> by | (bits & !right) << by,
+            (bits & right) >> (8 - by),
+        ]
+    };
+    let (one, two) = (sideways(1), sideways(2));
+    array::from_fn(|way| {
+        let (one, two) = (one[way % 3], two[way % 3]);
+        [two << 56 | one << 48, two << 8 | two >> 8 | one << 16 | one >> 16, two >> 56 | one >> 48]
+            [way / 3]
+    })
 }

@@ -18,6 +18,8 @@ const UNLINKED: u32 = u32::MAX;
 const LINK_WORK: u64 = 40;
 /// The work of one crossing from one tile of the frontier.
 const CROSSING_WORK: u64 = 8;
+/// The work of all the knight's crossings from one tile.
+const KNIGHT_WORK: u64 = 30;
 
 /// A search that spreads one move at a time.
 pub(super) struct Flood<'a> {
@@ -26,6 +28,7 @@ pub(super) struct Flood<'a> {
     exempt: Option<Square>,
     fence: Option<Window>,
     crossings: Vec<Crossing>,
+    is_knight: bool,
     places: HashMap<Tile, u32>,
     patches: Vec<Patch>,
     /// For each patch and crossing, the patch on the other side.
@@ -68,6 +71,7 @@ impl<'a> Flood<'a> {
             patches: vec![nowhere],
             links: vec![NOWHERE; crossings.len()],
             crossings,
+            is_knight: leaper == Leaper::KNIGHT,
             frontier: Vec::new(),
             touched: Vec::new(),
             depth: 0,
@@ -111,7 +115,8 @@ impl<'a> Flood<'a> {
     /// Moves the frontier on by one move, and says whether any of it is left.
     pub(super) fn advance(&mut self) -> Result<bool, Error> {
         let ways = self.crossings.len();
-        self.budget.charge(30 + CROSSING_WORK * (ways * self.frontier.len()) as u64)?;
+        let tile_work = if self.is_knight { KNIGHT_WORK } else { CROSSING_WORK * ways as u64 };
+        self.budget.charge(30 + tile_work * self.frontier.len() as u64)?;
         for at in 0..self.frontier.len() {
             let place = self.frontier[at].0 as usize;
             if self.links[place * ways] == UNLINKED {
@@ -121,17 +126,25 @@ impl<'a> Flood<'a> {
 
         self.touched.resize(self.touched.len().max(ways * self.frontier.len()), NOWHERE);
         let mut touched = 0;
+        // No branch: whether a crossing finds anything is too random to predict.
+        let mut arrive = |link: u32, landings: u64| {
+            let patch = &mut self.patches[link as usize];
+            let fresh = landings & patch.free & !patch.seen;
+            self.touched[touched] = link;
+            touched += usize::from(patch.arriving == 0) & usize::from(fresh != 0);
+            patch.arriving |= fresh;
+        };
         for &(place, bits) in &self.frontier {
             let links = &self.links[place as usize * ways..][..ways];
-            for (crossing, &link) in self.crossings.iter().zip(links) {
-                let patch = &mut self.patches[link as usize];
-                let fresh = crossing.landings(bits).fold(0, |all, some| all | some)
-                    & patch.free
-                    & !patch.seen;
-                // No branch: whether a crossing finds anything is too random to predict.
-                self.touched[touched] = link;
-                touched += usize::from((patch.arriving == 0) & (fresh != 0));
-                patch.arriving |= fresh;
+            if self.is_knight {
+                links[..9]
+                    .iter()
+                    .zip(tile::knight_landings(bits))
+                    .for_each(|(&link, landings)| arrive(link, landings));
+            } else {
+                for (&link, crossing) in links.iter().zip(&self.crossings) {
+                    arrive(link, crossing.landings(bits).fold(0, |all, some| all | some));
+                }
             }
         }
 

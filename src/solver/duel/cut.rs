@@ -1,22 +1,17 @@
-//! The minimum cut of a leaper's graph, by push and relabel with unit capacities.
-//!
-//! The graph is never built: a square's edges are eight bits, and its neighbours lie at fixed
-//! offsets.
+//! The minimum cut between two sets of squares, by push and relabel.
 
 use std::collections::VecDeque;
 
-use crate::board::{Board, Leaper, Move, Square, Window};
+use super::network::{Network, SQUARE_WORK};
+use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::{Budget, Error, Lease};
 
+/// The height of the sinks, and of no other square.
+const SINK: u32 = 0;
 /// The height of a square from which no more flow can reach a sink.
 const STRANDED: u32 = u32::MAX;
 
-/// The work of looking along one square's edges.
-const SQUARE_WORK: u64 = 25;
-/// Squares between charges.
-const STRETCH: usize = 1 << 12;
-
-/// A minimum cut, the one that leaves the fewest squares with the sinks.
+/// A minimum cut: the one that leaves the fewest squares with the sinks.
 pub(super) struct Cut {
     pub(super) edges: u64,
     bounds: Window,
@@ -30,31 +25,12 @@ impl Cut {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Node {
-    /// A bit for each move that lands on a free square.
-    edges: u8,
-    /// The edges that carry flow away from here.
-    sent: u8,
-    /// The edges that carry flow to here.
-    received: u8,
-}
-
-impl Node {
-    /// More came in than went out.
-    fn has_excess(self) -> bool {
-        self.received.count_ones() > self.sent.count_ones()
-    }
-}
-
-struct Network<'a> {
-    nodes: Vec<Node>,
+struct Preflow<'a> {
+    network: Network,
     /// A lower bound on each square's distance to a sink, along edges with room.
     heights: Vec<u32>,
-    offsets: [isize; 8],
-    /// Added to a move's number, gives the opposite move.
-    half: u32,
     sinks: Vec<u32>,
+    /// Every square with excess that may yet reach a sink, and perhaps some more.
     active: VecDeque<u32>,
     budget: &'a Budget,
 }
@@ -71,160 +47,143 @@ pub(super) fn minimum(
     // Squares are numbered in 32 bits.
     let area = if bounds.area() < STRANDED.into() { bounds.area() } else { u64::MAX };
     budget.foresee(area.saturating_mul(3 * SQUARE_WORK))?;
-    let lease = budget.lease(area.saturating_mul(16))?;
+    let lease = budget.lease(
+        area.saturating_mul(12).saturating_add(256 * (sources.len() + sinks.len()) as u64),
+    )?;
 
-    let number = |squares: &[Square]| {
-        let mut numbers: Vec<_> =
-            squares.iter().map(|&square| bounds.index(square) as u32).collect();
-        numbers.sort_unstable();
-        numbers.dedup();
-        numbers
+    let network = Network::new(board, bounds, leaper, budget)?;
+    let mut flow = Preflow {
+        network,
+        heights: vec![1; area as usize],
+        sinks: Vec::new(),
+        active: VecDeque::new(),
+        budget,
     };
-    let mut network = Network::new(board, bounds, leaper, number(sinks), budget)?;
-    network.saturate(&number(sources));
-    let mut queue = Vec::with_capacity(network.nodes.len());
+    for at in sinks.iter().map(|&sink| bounds.index(sink)) {
+        if std::mem::replace(&mut flow.heights[at], SINK) != SINK {
+            flow.sinks.push(at as u32);
+        }
+    }
+    for &source in sources {
+        flow.network.saturate(bounds.index(source), &mut flow.active);
+    }
+
+    let mut queue = Vec::with_capacity(area as usize);
+    let mut last_pairs = Some(u64::MAX);
     loop {
-        network.measure_heights(&mut queue)?;
-        if network.active.is_empty() {
+        // Pairing goes on while it leaves clearly less to pair each time.
+        if let Some(before) = last_pairs {
+            last_pairs = Some(flow.pair_off()?).filter(|&pairs| pairs < before / 10 * 9);
+        }
+        flow.measure_heights(&mut queue)?;
+        if flow.active.is_empty() {
             break;
         }
-        network.discharge()?;
+        flow.discharge()?;
     }
-    let edges = network
-        .sinks
-        .iter()
-        .map(|&sink| u64::from(network.nodes[sink as usize].received.count_ones()))
-        .sum();
-    Ok(Cut { edges, bounds, heights: network.heights, _lease: lease })
+    let edges = flow.sinks.iter().map(|&sink| u64::from(flow.network.excess(sink as usize))).sum();
+    Ok(Cut { edges, bounds, heights: flow.heights, _lease: lease })
 }
 
-/// The numbers of the set bits.
-fn ones(mut bits: u8) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
-        bits &= bits - 1;
-        Some(lowest)
-    })
-}
-
-impl<'a> Network<'a> {
-    fn new(
-        board: &Board,
-        bounds: Window,
-        leaper: Leaper,
-        sinks: Vec<u32>,
-        budget: &'a Budget,
-    ) -> Result<Self, Error> {
-        let moves = leaper.moves();
-        let mut offsets = [0; 8];
-        for (offset, step) in offsets.iter_mut().zip(moves.iter()) {
-            *offset = (step.rows * bounds.columns() + step.columns) as isize;
+impl Preflow<'_> {
+    /// Pairs units of excess with room at sinks nearby, sends each towards its own sink, and gives
+    /// the number of pairs. By heights alone they would all crowd to the nearest sink, and then to
+    /// the next: five times the work with 10,000 random pins on 1000x1000.
+    fn pair_off(&mut self) -> Result<u64, Error> {
+        let mut ends = Vec::new();
+        for &at in self.active.iter().chain(&self.sinks) {
+            self.budget.charge(100)?;
+            ends.push((z_order(self.network.square(at as usize)), at as usize));
         }
-        let fitting = |fits: &dyn Fn(Move) -> bool| -> u8 {
-            moves.iter().enumerate().map(|(way, &step)| u8::from(fits(step)) << way).sum()
-        };
-        let by_column: Vec<_> = bounds
-            .column_range()
-            .map(|column| fitting(&|step| bounds.column_range().contains(&(column + step.columns))))
-            .collect();
-        let mut nodes = Vec::with_capacity(bounds.area() as usize);
-        for row in bounds.row_range() {
-            budget.charge(20 + 3 * bounds.columns() as u64)?;
-            let by_row = fitting(&|step| bounds.row_range().contains(&(row + step.rows)));
-            nodes.extend(
-                by_column.iter().map(|edges| Node { edges: edges & by_row, ..Node::default() }),
-            );
-        }
-
-        let heights = vec![STRANDED; nodes.len()];
-        let mut network = Self {
-            nodes,
-            heights,
-            offsets,
-            half: moves.len() as u32 / 2,
-            sinks,
-            active: VecDeque::new(),
-            budget,
-        };
-        for block in board.blocked() {
-            budget.charge(SQUARE_WORK)?;
-            let at = bounds.index(block);
-            for way in ones(std::mem::take(&mut network.nodes[at].edges)) {
-                let (next, back) = (network.neighbour(at, way), network.opposite(way));
-                network.nodes[next].edges &= !back;
+        ends.sort_unstable();
+        ends.dedup();
+        let units = |at: usize| {
+            if self.heights[at] == SINK {
+                self.network.entries(at).count()
+            } else {
+                self.network.excess(at) as usize
             }
-        }
-        Ok(network)
-    }
+        };
+        let ends: Vec<_> = ends.into_iter().map(|(_, at)| (at, units(at))).collect();
 
-    #[inline]
-    fn neighbour(&self, at: usize, way: u32) -> usize {
-        at.wrapping_add_signed(self.offsets[way as usize % 8])
-    }
-
-    /// The bit of the move that undoes this one.
-    #[inline]
-    fn opposite(&self, way: u32) -> u8 {
-        1 << (way ^ self.half)
-    }
-
-    /// Fills every edge that leaves a source, then takes the sources out of the graph: flow that
-    /// cannot reach a sink may stay where it is, since only the cut is wanted.
-    fn saturate(&mut self, sources: &[u32]) {
-        for &source in sources {
-            let at = source as usize;
-            for way in ones(self.nodes[at].edges) {
-                let (next, back) = (self.neighbour(at, way), self.opposite(way));
-                self.nodes[next].edges &= !back;
-                self.nodes[next].received |= back;
-                self.active.push_back(next as u32);
+        let (mut unpaired, mut pairs) = (Vec::new(), 0);
+        for at in ends.into_iter().flat_map(|(at, units)| std::iter::repeat_n(at, units)) {
+            let is_sink = self.heights[at] == SINK;
+            match unpaired.pop_if(|&mut other: &mut usize| (self.heights[other] == SINK) != is_sink)
+            {
+                Some(other) if is_sink => self.steer(other, at)?,
+                Some(other) => self.steer(at, other)?,
+                None => {
+                    unpaired.push(at);
+                    continue;
+                }
             }
-            self.nodes[at] = Node::default();
+            pairs += 1;
         }
+        Ok(pairs)
+    }
+
+    /// Moves a unit of excess for as long as some edge takes it closer to a sink as the crow flies.
+    /// It never enters the stranded squares, which would open a way out of them.
+    fn steer(&mut self, mut at: usize, sink: usize) -> Result<(), Error> {
+        let (mut here, goal, moves) =
+            (self.network.square(at), self.network.square(sink), self.network.moves);
+        let gap =
+            |square: Square| (square.row - goal.row).pow(2) + (square.column - goal.column).pow(2);
+        while self.heights[at] != SINK
+            && let Some(way) = self.network.exits(at).min_by_key(|&way| gap(here + moves[way]))
+            && self.heights[self.network.neighbour(at, way)] != STRANDED
+            && gap(here + moves[way]) < gap(here)
+        {
+            self.budget.charge(SQUARE_WORK)?;
+            self.network.send(at, way);
+            (at, here) = (self.network.neighbour(at, way), here + moves[way]);
+        }
+        self.active.push_back(at as u32);
+        Ok(())
     }
 
     /// Sets every height to the true distance, and drops the active squares that have none.
     fn measure_heights(&mut self, queue: &mut Vec<u32>) -> Result<(), Error> {
-        self.heights.fill(STRANDED);
-        queue.clear();
-        queue.extend(&self.sinks);
-        for &sink in &self.sinks {
-            self.heights[sink as usize] = 0;
-        }
-        let mut done = 0;
-        while let Some(&at) = queue.get(done) {
-            if done % STRETCH == 0 {
-                self.budget.charge(SQUARE_WORK * STRETCH.min(self.nodes.len()) as u64)?;
-            }
-            done += 1;
-            let (node, height) = (self.nodes[at as usize], self.heights[at as usize]);
-            for way in ones(node.edges & !node.received) {
-                let next = self.neighbour(at as usize, way);
-                if self.heights[next] == STRANDED {
-                    self.heights[next] = height + 1;
-                    queue.push(next as u32);
+        self.budget.charge(self.heights.len() as u64)?;
+        self.heights
+            .iter_mut()
+            .for_each(|height| *height = if *height == SINK { SINK } else { STRANDED });
+        queue.clone_from(&self.sinks);
+        let mut level = 0..queue.len();
+        while !level.is_empty() {
+            self.budget.charge(SQUARE_WORK * level.len() as u64)?;
+            for place in level.clone() {
+                let at = queue[place] as usize;
+                for next in self.network.entries(at).map(|way| self.network.neighbour(at, way)) {
+                    if self.heights[next] == STRANDED {
+                        self.heights[next] = self.heights[at] + 1;
+                        queue.push(next as u32);
+                    }
                 }
             }
+            level = level.end..queue.len();
         }
-        let (nodes, heights) = (&self.nodes, &self.heights);
         self.active.retain(|&at| {
-            nodes[at as usize].has_excess() && !matches!(heights[at as usize], 0 | STRANDED)
+            !matches!(self.heights[at as usize], SINK | STRANDED)
+                && self.network.excess(at as usize) > 0
         });
         Ok(())
     }
 
     /// Pushes excess downhill until none is left, or the heights are stale enough to measure again.
     fn discharge(&mut self) -> Result<(), Error> {
-        let mut relabels_left = self.nodes.len() / 4 + 16;
+        let mut relabels_left = self.heights.len() / 12 + 16;
         while relabels_left > 0
             && let Some(at) = self.active.pop_front()
         {
             let at = at as usize;
-            while self.nodes[at].has_excess() {
+            for _ in 0..self.network.excess(at) {
                 self.budget.charge(SQUARE_WORK)?;
-                let node = self.nodes[at];
-                let lowest = ones(node.edges & !node.sent)
-                    .map(|way| (self.heights[self.neighbour(at, way)], way))
+                let lowest = self
+                    .network
+                    .exits(at)
+                    .map(|way| (self.heights[self.network.neighbour(at, way)], way))
                     .min();
                 let Some((height, way)) = lowest.filter(|&(height, _)| height != STRANDED) else {
                     self.heights[at] = STRANDED;
@@ -234,26 +193,22 @@ impl<'a> Network<'a> {
                     self.heights[at] = height + 1;
                     relabels_left = relabels_left.saturating_sub(1);
                 }
-                self.push(at, way);
+                let next = self.network.neighbour(at, way);
+                if height != SINK && self.network.excess(next) == 0 {
+                    self.active.push_back(next as u32);
+                }
+                self.network.send(at, way);
             }
         }
         Ok(())
     }
+}
 
-    /// Sends one unit along an edge, which first undoes any flow the other way.
-    #[inline]
-    fn push(&mut self, at: usize, way: u32) {
-        let (next, out, back) = (self.neighbour(at, way), 1 << way, self.opposite(way));
-        let was_idle = !self.nodes[next].has_excess();
-        if self.nodes[at].received & out == 0 {
-            self.nodes[at].sent |= out;
-            self.nodes[next].received |= back;
-        } else {
-            self.nodes[at].received &= !out;
-            self.nodes[next].sent &= !back;
-        }
-        if was_idle && self.heights[next] != 0 {
-            self.active.push_back(next as u32);
-        }
-    }
+/// A square's place along a curve that keeps most neighbours close.
+fn z_order(square: Square) -> i64 {
+    (0..30)
+        .map(|bit| {
+            (square.row >> bit & 1) << (2 * bit + 1) | (square.column >> bit & 1) << (2 * bit)
+        })
+        .sum()
 }

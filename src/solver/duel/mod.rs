@@ -19,6 +19,7 @@
 
 mod cut;
 mod flips;
+mod network;
 mod pairs;
 mod score;
 

@@ -58,9 +58,9 @@ pub fn score(grid: &[impl AsRef<str>], leaper: Leaper, budget: &Budget) -> Resul
             for (&one, &other) in
                 skip(row, -step.columns).iter().zip(skip(other.as_ref().as_bytes(), step.columns))
             {
-                let attack = (one != EMPTY) & (other != EMPTY);
+                let attack = one != EMPTY && other != EMPTY;
                 score.attacking_pairs += u64::from(attack);
-                score.duels += u64::from(attack & !one.eq_ignore_ascii_case(&other));
+                score.duels += u64::from(attack && !one.eq_ignore_ascii_case(&other));
             }
         }
     }

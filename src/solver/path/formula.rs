@@ -9,16 +9,19 @@ pub(super) struct Formula {
     unit: i64,
     /// The legs, divided by `unit`.
     legs: (i64, i64),
+    /// The common case, in which the edges matter only between diagonal neighbours.
+    is_roomy_knight: bool,
 }
 
 impl Formula {
     #[inline]
     pub(super) fn new(board: &Board, leaper: Leaper) -> Self {
         let bounds = board.bounds();
-        match leaper {
-            Leaper::KNIGHT => Self { bounds, unit: 1, legs: (2, 1) },
-            _ => Self { bounds, unit: leaper.unit(), legs: leaper.reduced().legs() },
-        }
+        let is_knight = leaper == Leaper::KNIGHT;
+        let (unit, legs) =
+            if is_knight { (1, (2, 1)) } else { (leaper.unit(), leaper.reduced().legs()) };
+        let is_roomy = bounds.is_none_or(|bounds| bounds.rows().min(bounds.columns()) > 4);
+        Self { bounds, unit, legs, is_roomy_knight: is_knight && is_roomy }
     }
 
     /// Whether the leaper is a multiple of (2,1), (1,1) or (1,0), for which the formula knows edges.
@@ -52,7 +55,16 @@ impl Formula {
 
     /// The fewest moves between two squares of the board, or `None` if no route joins them.
     #[inline]
-    pub(super) fn distance(self, from: Square, to: Square) -> Option<u64> {
+    pub(super) fn distance(&self, from: Square, to: Square) -> Option<u64> {
+        let (rows, columns) = (from.row.abs_diff(to.row), from.column.abs_diff(to.column));
+        if self.is_roomy_knight && (rows ^ 1) | (columns ^ 1) != 0 {
+            Some(knight(rows.max(columns), rows.min(columns)))
+        } else {
+            self.in_general(from, to)
+        }
+    }
+
+    fn in_general(&self, from: Square, to: Square) -> Option<u64> {
         let (mut rows, mut columns) =
             (Leg::new(from.row, to.row), Leg::new(from.column, to.column));
         if let Some(bounds) = self.bounds {
@@ -130,7 +142,6 @@ impl Leg {
 }
 
 /// Whether either end of a journey is a corner of the board.
-#[cold]
 fn is_corner(rows: Leg, columns: Leg) -> bool {
     let at_end = |at: i64, leg: Leg| leg.side != i64::MAX && (at == 0 || at == leg.side - 1);
     at_end(rows.from, rows) && at_end(columns.from, columns)
@@ -142,7 +153,8 @@ fn is_corner(rows: Leg, columns: Leg) -> bool {
 #[inline]
 fn knight(far: u64, near: u64) -> u64 {
     let least = far.div_ceil(2).max((far + near).div_ceil(3));
-    let detour = (far == 1) & (near == 0) | (far == 2) & (near == 2);
+    // (1,0) and (2,2), without a branch that small boards would often mispredict.
+    let detour = ((far ^ 1) | near).min((far ^ 2) | (near ^ 2)) == 0;
     least + ((least ^ far ^ near) & 1) + 2 * u64::from(detour)
 }
 

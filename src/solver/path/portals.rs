@@ -31,7 +31,7 @@ pub(super) struct Portals<'a> {
     blocks: Vec<Square>,
     zone: HashMap<Square, u64>,
     /// The root and the outermost squares of the zone, where flights end, with their distances.
-    portals: Vec<(Square, u64)>,
+    settled: Vec<(Square, u64)>,
     _lease: Lease,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Portals<'a> {
         }
         zone.insert(terrain.root, 0);
 
-        let mut solved = Self { terrain, blocks, zone, portals: Vec::new(), _lease: lease };
+        let mut solved = Self { terrain, blocks, zone, settled: Vec::new(), _lease: lease };
         solved.settle(rim)?;
         Ok(Some(solved))
     }
@@ -93,7 +93,7 @@ impl<'a> Portals<'a> {
                 moves.iter().map(|&step| (square + step, distance + 1)).collect();
             if let Some(place) = waiting.iter().position(|&(portal, _)| portal == square) {
                 waiting.swap_remove(place);
-                self.portals.push((square, distance));
+                self.settled.push((square, distance));
                 budget.charge(formula.work() * waiting.len() as u64)?;
                 for (portal, best) in &mut waiting {
                     let Some(flight) = formula.distance(square, *portal) else { continue };
@@ -144,8 +144,8 @@ impl<'a> Portals<'a> {
         }
         let formula = self.terrain.formula;
         let mut best = limit;
-        for place in 0..self.portals.len() {
-            let (portal, onward) = self.portals[place];
+        for place in 0..self.settled.len() {
+            let (portal, onward) = self.settled[place];
             if let Some(flight) = formula.distance(square, portal)
                 && flight + onward < best
                 && self.is_clear(square, portal, flight)?
@@ -153,13 +153,13 @@ impl<'a> Portals<'a> {
                 best = flight + onward;
                 if best == least {
                     // The next square of a route usually leaves by the same portal.
-                    self.portals.swap(0, place);
+                    self.settled.swap(0, place);
                     self.terrain.budget.charge(formula.work() * place as u64)?;
                     return Ok(best);
                 }
             }
         }
-        self.terrain.budget.charge(formula.work() * self.portals.len() as u64)?;
+        self.terrain.budget.charge(formula.work() * self.settled.len() as u64)?;
         Ok(best)
     }
 }

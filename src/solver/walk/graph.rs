@@ -46,9 +46,9 @@ impl Graph {
         numbers[arena.bounds.index(arena.start)] = 0;
 
         let moves = arena.leaper.moves();
-        let node = |square| Node { square, neighbours: [0; 8], degree: 0 };
+        let unlinked = |square| Node { square, neighbours: [0; 8], degree: 0 };
         let mut lease = budget.lease(0)?;
-        let (mut nodes, mut levels) = (vec![node(arena.start)], Vec::new());
+        let (mut nodes, mut levels) = (vec![unlinked(arena.start)], Vec::new());
         let mut level = 0..1;
         while !level.is_empty() {
             budget.charge(100 * level.len() as u64)?;
@@ -63,7 +63,7 @@ impl Graph {
                     let number = &mut numbers[arena.bounds.index(next)];
                     if *number == UNSEEN && (levels.len() as u64) < steps {
                         *number = nodes.len() as u32;
-                        nodes.push(node(next));
+                        nodes.push(unlinked(next));
                     }
                     if *number < BLOCKED {
                         let Node { neighbours, degree, .. } = &mut nodes[at];

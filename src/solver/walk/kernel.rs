@@ -1,7 +1,10 @@
 //! The arithmetic on rows of doubles, written once for every vector width.
 //!
 //! Sums have a fixed order and no fused multiply-add, so every CPU gives the same bits.
-#![allow(clippy::inline_always, reason = "a function takes on the CPU's features only by being inlined")]
+#![allow(
+    clippy::inline_always,
+    reason = "a function takes on the CPU's features only by being inlined"
+)]
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
@@ -18,7 +21,10 @@ pub(super) enum Pattern {
     Eight([isize; 8]),
     /// In the rows one and two strides away, for cells in odd or in even columns. The same sum as
     /// [`Eight`](Self::Eight) in the same order, from half the loads.
-    Knight { stride: usize, is_odd: bool },
+    Knight {
+        stride: usize,
+        is_odd: bool,
+    },
 }
 
 /// What each sum of neighbours is multiplied by.
@@ -44,7 +50,11 @@ impl Kernel {
         let best = Level::new();
         let mut levels = vec![best, Level::baseline()];
         #[cfg(target_arch = "x86_64")]
-        levels.extend([best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)].into_iter().flatten());
+        levels.extend(
+            [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
+                .into_iter()
+                .flatten(),
+        );
         levels.into_iter().map(Self).collect()
     }
 
@@ -54,7 +64,14 @@ impl Kernel {
 
     /// Sets each of `out` to the weighted sum of its neighbours around `source[at]` and on.
     #[inline]
-    pub(super) fn spread(self, out: &mut [f64], source: &[f64], at: usize, pattern: &Pattern, weight: Weight<'_>) {
+    pub(super) fn spread(
+        self,
+        out: &mut [f64],
+        source: &[f64],
+        at: usize,
+        pattern: &Pattern,
+        weight: Weight<'_>,
+    ) {
         let out = out.as_chunks_mut().0;
         dispatch!(self.0, simd => match weight {
             Weight::Same(weight) => spread(simd, out, source, at, pattern, #[inline(always)] |_| f64x8::splat(simd, weight)),
@@ -87,7 +104,13 @@ impl Kernel {
 
     /// Sets `out` to `factors[0] * out + factors[1] * one + factors[2] * other`, and gives the sum of
     /// its squares.
-    pub(super) fn blend(self, out: &mut [f64], one: &[f64], other: &[f64], factors: [f64; 3]) -> f64 {
+    pub(super) fn blend(
+        self,
+        out: &mut [f64],
+        one: &[f64],
+        other: &[f64],
+        factors: [f64; 3],
+    ) -> f64 {
         dispatch!(self.0, simd => {
             let mut lanes = f64x8::splat(simd, 0.0);
             for ((out, one), other) in out.as_chunks_mut().0.iter_mut().zip(blocks(one)).zip(blocks(other)) {
@@ -127,7 +150,14 @@ fn load<S: Simd>(simd: S, block: &Block) -> f64x8<S> {
 
 /// Neighbours are added as a tree, which keeps the rounding of a step to three last bits.
 #[inline(always)]
-fn spread<S: Simd>(simd: S, out: &mut [Block], source: &[f64], at: usize, pattern: &Pattern, weight: impl Fn(usize) -> f64x8<S>) {
+fn spread<S: Simd>(
+    simd: S,
+    out: &mut [Block],
+    source: &[f64],
+    at: usize,
+    pattern: &Pattern,
+    weight: impl Fn(usize) -> f64x8<S>,
+) {
     let count = out.len();
     let run = |offset: isize| &blocks(&source[at.wrapping_add_signed(offset)..])[..count];
     match *pattern {
@@ -144,8 +174,12 @@ fn spread<S: Simd>(simd: S, out: &mut [Block], source: &[f64], at: usize, patter
                 *out = ((four(simd, near, place) + four(simd, far, place)) * weight(place)).into();
             }
         }
-        Pattern::Knight { stride, is_odd: false } => knight::<S, false>(simd, out, source, at, stride, weight),
-        Pattern::Knight { stride, is_odd: true } => knight::<S, true>(simd, out, source, at, stride, weight),
+        Pattern::Knight { stride, is_odd: false } => {
+            knight::<S, false>(simd, out, source, at, stride, weight)
+        }
+        Pattern::Knight { stride, is_odd: true } => {
+            knight::<S, true>(simd, out, source, at, stride, weight)
+        }
     }
 }
 
@@ -161,7 +195,14 @@ fn four<S: Simd>(simd: S, [a, b, c, d]: [&[Block]; 4], place: usize) -> f64x8<S>
 
 /// Adds the rows above and below once, with aligned loads, and shifts the sums sideways in registers.
 #[inline(always)]
-fn knight<S: Simd, const IS_ODD: bool>(simd: S, out: &mut [Block], source: &[f64], at: usize, stride: usize, weight: impl Fn(usize) -> f64x8<S>) {
+fn knight<S: Simd, const IS_ODD: bool>(
+    simd: S,
+    out: &mut [Block],
+    source: &[f64],
+    at: usize,
+    stride: usize,
+    weight: impl Fn(usize) -> f64x8<S>,
+) {
     let count = out.len();
     let run = |start: usize| &blocks(&source[start - BLOCK..])[..count + 2];
     let near_rows = [run(at - stride), run(at + stride)];
@@ -170,9 +211,11 @@ fn knight<S: Simd, const IS_ODD: bool>(simd: S, out: &mut [Block], source: &[f64
     let (mut near, mut far) = (pair(simd, near_rows, 1), pair(simd, far_rows, 1));
     let (mut near_before, mut far_before) = (pair(simd, near_rows, 0), pair(simd, far_rows, 0));
     for (place, out) in (0..count).zip(out) {
-        let (near_after, far_after) = (pair(simd, near_rows, place + 2), pair(simd, far_rows, place + 2));
+        let (near_after, far_after) =
+            (pair(simd, near_rows, place + 2), pair(simd, far_rows, place + 2));
         let wide = near_before.slide::<7>(near) + near.slide::<1>(near_after);
-        let tall = if IS_ODD { far + far.slide::<1>(far_after) } else { far_before.slide::<7>(far) + far };
+        let tall =
+            if IS_ODD { far + far.slide::<1>(far_after) } else { far_before.slide::<7>(far) + far };
         *out = ((wide + tall) * weight(place)).into();
         (near_before, near, far_before, far) = (near, near_after, far, far_after);
     }

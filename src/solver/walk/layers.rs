@@ -135,7 +135,7 @@ impl Walk {
         let target = step.min(self.last_change);
         match &mut self.engine {
             Engine::Doubles(walk) if !walk.has_reached(target) => {
-                walk.advance(&self.arena, target, &self.budget)?
+                walk.advance(&self.arena, target, &self.budget)?;
             }
             Engine::Exact(walk) if walk.step < target => walk.advance(&self.budget)?,
             _ => return Ok(true),

@@ -68,13 +68,15 @@ impl Stencil {
         let legs = arena.leaper.legs();
         let margin = (legs.0 as usize).div_ceil(2).next_multiple_of(BLOCK);
         // An odd number of blocks keeps nearby rows out of each other's cache sets.
-        let stride = BLOCK * ((margin + (arena.bounds.columns() as usize).div_ceil(2)).div_ceil(BLOCK) | 1);
+        let stride =
+            BLOCK * ((margin + (arena.bounds.columns() as usize).div_ceil(2)).div_ceil(BLOCK) | 1);
         let mut moves = arena.leaper.moves().to_vec();
         moves.sort_by_key(|step| (step.rows.abs(), step.columns, step.rows));
         let offset = |parity: i64, step: &Move| {
             (step.rows * stride as i64 + ((parity + step.columns) >> 1)) as isize
         };
-        let offsets = [0, 1].map(|parity| moves.iter().map(|step| offset(parity, step)).collect::<Vec<_>>());
+        let offsets =
+            [0, 1].map(|parity| moves.iter().map(|step| offset(parity, step)).collect::<Vec<_>>());
         let patterns = [0, 1].map(|parity| match moves.len() {
             _ if arena.leaper == Leaper::KNIGHT => Pattern::Knight { stride, is_odd: parity == 1 },
             4 => Pattern::Four(array::from_fn(|way| offsets[parity][way])),
@@ -87,7 +89,9 @@ impl Stencil {
             legs,
             stride,
             margin,
-            offsets, patterns, weights: None,
+            offsets,
+            patterns,
+            weights: None,
         }
     }
 
@@ -259,8 +263,15 @@ impl Stencil {
         out: &mut [f64],
     ) {
         let share = Weight::Same(if self.offsets[0].len() == 4 { 0.25 } else { 0.125 });
-        let weight = self.weights(step).map_or(share, |weights| Weight::Each(&weights[span.clone()]));
-        self.kernel.spread(out, source, span.start - base, &self.patterns[self.parity(row, step)], weight);
+        let weight =
+            self.weights(step).map_or(share, |weights| Weight::Each(&weights[span.clone()]));
+        self.kernel.spread(
+            out,
+            source,
+            span.start - base,
+            &self.patterns[self.parity(row, step)],
+            weight,
+        );
         // The last block may reach past the edge.
         let on_board = self.row_start(row) + self.width(row, step) - span.start;
         if let Some(beyond) = out.get_mut(on_board..) {

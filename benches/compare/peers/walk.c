@@ -1,0 +1,36 @@
+// The usual fast answer to the walk: a padded loop over the whole board, for the compiler to vectorise.
+// Usage: walk SIDE STEPS. Prints the seconds taken and the survival from a corner.
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+static void step(const double *restrict from, double *restrict to, long side) {
+  const long w = side + 4;
+  for (long row = 2; row < side + 2; row++) {
+    for (long at = row * w + 2; at < row * w + side + 2; at++) {
+      to[at] = (((from[at - 2 * w - 1] + from[at - 2 * w + 1]) + (from[at - w - 2] + from[at - w + 2])) +
+                ((from[at + w - 2] + from[at + w + 2]) + (from[at + 2 * w - 1] + from[at + 2 * w + 1]))) *
+               0.125;
+    }
+  }
+}
+
+int main(int argc, char **argv) {
+  if (argc != 3) return 2;
+  const long side = atol(argv[1]), steps = atol(argv[2]), cells = (side + 4) * (side + 4);
+  struct timespec begun, ended;
+  clock_gettime(CLOCK_MONOTONIC, &begun);
+
+  double *layers[2] = {calloc((size_t)cells, sizeof(double)), calloc((size_t)cells, sizeof(double))};
+  if (!layers[0] || !layers[1]) return 1;
+  layers[0][2 * (side + 4) + 2] = 1;
+  for (long k = 0; k < steps; k++) step(layers[k % 2], layers[1 - k % 2], side);
+  double survival = 0;
+  for (long at = 0; at < cells; at++) survival += layers[steps % 2][at];
+
+  clock_gettime(CLOCK_MONOTONIC, &ended);
+  printf("%.9f %.17g\n", (double)(ended.tv_sec - begun.tv_sec) + 1e-9 * (double)(ended.tv_nsec - begun.tv_nsec), survival);
+  free(layers[0]);
+  free(layers[1]);
+  return 0;
+}
