@@ -7,8 +7,9 @@ use std::thread;
 use crate::answers::{ANSWERS, FAILURES};
 use crate::pictures::PICTURES;
 use crate::process::{Outcome, feed, knight, run};
-use crate::support::Server;
 use crate::support::certificates::Certificates;
+use crate::support::requests::{UNLIMITED, heavy_calls};
+use crate::support::{Server, eventually};
 
 #[test]
 fn a_server_gives_the_same_output_as_this_process() {
@@ -44,6 +45,23 @@ fn the_servers_limits_are_the_ones_that_count() {
     let mut command = knight("survival A1 --steps 500");
     feed(command.env("KNIGHT_SERVER", server.address.to_string()), "")
         .assert_fails(1, "limit of 1000 operations");
+}
+
+#[tokio::test]
+async fn a_busy_server_is_asked_again() {
+    let server = Server::start(&[UNLIMITED, "--threads=1", "--max-queue=0"]);
+    let load = heavy_calls(&server.client().await, 1);
+    server.metric_reaches("knight_busy_threads", 1).await;
+    let map = "map A1 --size 500";
+    let remote = format!("{map} --server {}", server.address);
+    run(&format!("{remote} --retry-for 0s")).assert_fails(1, "queue is full");
+
+    let patient = thread::spawn(move || run(&format!("{remote} --retry-for 10m")));
+    let refusals = || server.metric("grpc_server_call_duration_seconds_count UNAVAILABLE");
+    eventually("a second try", || (refusals() >= 3).then_some(())).await;
+    drop(load);
+    server.at_rest().await;
+    assert!(patient.join().unwrap().answer() == run(map).answer());
 }
 
 #[test]
