@@ -34,3 +34,6 @@ pub(crate) trait Unary: prost::Message + Default + 'static {
     /// Checks the request and solves it. The budget holds the response's memory until it is dropped.
     fn answer(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error>;
 }
+
+#[cfg(test)]
+mod tests;

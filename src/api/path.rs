@@ -4,7 +4,7 @@ use prost::Message;
 
 use super::response::SizeLimit;
 use super::{Error, Limit, Limits, Unary, pb, request};
-use crate::board::{Board, Leaper, Square};
+use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::{Budget, path};
 
 const DEFAULT_MAX_SQUARES: u64 = 10_000;
@@ -173,11 +173,21 @@ impl Unary for pb::MapDistancesRequest {
             })?;
 
         let size = SizeLimit::new("window", self.window.is_some(), limits);
-        // A distance takes at least a byte; how many more shows only with the answer.
-        size.check(window.area())?;
+        size.check(least_map_bytes(&board, leaper, start, window))?;
         let moves = path::map(&board, leaper, start, window, budget)?.into_table();
         budget.hold(8 * window.area())?;
         budget.charge(4 * window.area())?;
         size.admit(pb::MapDistancesResponse { window: Some(window.into()), moves }, budget)
     }
+}
+
+/// A distance takes one byte, or from 64 moves at least two. Without a search, that is known only of
+/// a knight on a board where it can reach every square.
+fn least_map_bytes(board: &Board, leaper: Leaper, start: Square, window: Window) -> u64 {
+    let is_connected = board.is_open()
+        && board.bounds().is_none_or(|bounds| bounds.rows().min(bounds.columns()) > 3);
+    if leaper != Leaper::KNIGHT || !is_connected {
+        return window.area();
+    }
+    2 * window.area() - window.overlap(Window::around(start, 2 * 63)).map_or(0, Window::area)
 }

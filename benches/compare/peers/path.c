@@ -2,7 +2,8 @@
 // Usage: path SIDE < GRID. Prints the seconds of the best of five searches and the corner-to-corner distance.
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include "clock.h"
 
 enum { UNSEEN = -1, BLOCKED = -2 };
 
@@ -36,11 +37,9 @@ int main(int argc, char **argv) {
   double best = 1e9;
   int moves = 0;
   for (int run = 0; run < 5; run++) {
-    struct timespec begun, ended;
-    clock_gettime(CLOCK_MONOTONIC, &begun);
+    const double begun = now();
     moves = search(grid, (int)side, distance, queue);
-    clock_gettime(CLOCK_MONOTONIC, &ended);
-    const double seconds = (double)(ended.tv_sec - begun.tv_sec) + 1e-9 * (double)(ended.tv_nsec - begun.tv_nsec);
+    const double seconds = now() - begun;
     if (seconds < best) best = seconds;
   }
   printf("%.9f %d\n", best, moves);

@@ -2,7 +2,8 @@
 // Usage: walk SIDE STEPS. Prints the seconds taken and the survival from a corner.
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include "clock.h"
 
 static void step(const double *restrict from, double *restrict to, long side) {
   const long w = side + 4;
@@ -18,8 +19,7 @@ static void step(const double *restrict from, double *restrict to, long side) {
 int main(int argc, char **argv) {
   if (argc != 3) return 2;
   const long side = atol(argv[1]), steps = atol(argv[2]), cells = (side + 4) * (side + 4);
-  struct timespec begun, ended;
-  clock_gettime(CLOCK_MONOTONIC, &begun);
+  const double begun = now();
 
   double *layers[2] = {calloc((size_t)cells, sizeof(double)), calloc((size_t)cells, sizeof(double))};
   if (!layers[0] || !layers[1]) return 1;
@@ -28,8 +28,7 @@ int main(int argc, char **argv) {
   double survival = 0;
   for (long at = 0; at < cells; at++) survival += layers[steps % 2][at];
 
-  clock_gettime(CLOCK_MONOTONIC, &ended);
-  printf("%.9f %.17g\n", (double)(ended.tv_sec - begun.tv_sec) + 1e-9 * (double)(ended.tv_nsec - begun.tv_nsec), survival);
+  printf("%.9f %.17g\n", now() - begun, survival);
   free(layers[0]);
   free(layers[1]);
   return 0;

@@ -1,0 +1,51 @@
+//! Ours beside what a user could pick instead, in one run: `benches/run`, or with the peers
+//! installed, `cargo bench --bench compare [-- SECTION...]`.
+//!
+//! Each time is the best of several, and every peer's answer is checked against ours.
+
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+mod duel;
+mod growth;
+mod path;
+mod peer;
+mod serving;
+mod stock;
+mod table;
+mod walk;
+mod workload;
+
+/// The same as the service's, so that neither the stock server nor a library peer is at a loss.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[tokio::main]
+async fn main() {
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
+    if chosen == [stock::COMMAND] {
+        return stock::serve().await;
+    }
+    let wants = |section: &str| chosen.is_empty() || chosen.iter().any(|word| word == section);
+
+    table::begin();
+    if wants("walk") {
+        walk::compare().await;
+    }
+    if wants("path") {
+        path::blocked().await;
+        path::open();
+    }
+    if wants("duel") {
+        duel::compare().await;
+    }
+    if wants("serving") {
+        serving::compare();
+    }
+    if wants("machine") {
+        walk::beside_the_machine();
+    }
+    if wants("growth") {
+        growth::report().await;
+    }
+}

@@ -1,0 +1,76 @@
+//! Layers and survival beside a plain loop, and the stencil beside the machine's limits.
+
+use knight_service::board::{Board, Leaper, Square, Window};
+use knight_service::solver::Budget;
+use knight_service::solver::walk::{Options, Walk};
+
+use crate::support::Server;
+use crate::{peer, table, workload};
+
+const LOOP: &str = "C loop, 1,000 steps";
+
+pub async fn compare() {
+    let (in_c, survival) = peer::best_of(5, peer::c("walk").args(["1000", "1000"]), "");
+    let (in_numpy, by_numpy) = peer::best_of(1, peer::python("walk").args(["1000", "1000"]), "");
+
+    let mut layers = Vec::new();
+    for (threads, floor) in [("1", 4.0), ("2", 6.0)] {
+        let server = Server::start(&["--threads", threads]);
+        let mut client = workload::client(&server).await;
+        let (ours, layer) =
+            table::best_of(10, async || workload::last_layer(&mut client, 1_000, 1_000).await)
+                .await;
+        assert!(
+            [survival, by_numpy]
+                .iter()
+                .all(|theirs| (theirs / layer.survival() - 1.0).abs() < 1e-11)
+        );
+        let work = format!("Layer 1,000 of 1000x1000, `--threads {threads}`");
+        table::row(&work, ours, LOOP, in_c, Some(floor));
+        table::row(&work, ours, "NumPy", in_numpy, None);
+        layers.push(layer);
+    }
+    assert!(layers[0] == layers[1], "the threads changed the answer");
+
+    let server = Server::start(&["--threads", "1"]);
+    let mut client = server.client().await;
+    let (ours, _) = table::best_of(5, async || {
+        client.compute_survival(workload::survival(1_000)).await.unwrap()
+    })
+    .await;
+    table::row("Survival on 1000x1000 after 10^9 steps", ours, LOOP, in_c, Some(2.0));
+}
+
+/// A step reads one double and writes one for each square of a colour, so a loop that only scales
+/// one array into another is the most that any stencil can do at each level of memory.
+pub fn beside_the_machine() {
+    println!(
+        "\n| One core, reading and writing 8 bytes a cell | Time a cell | Bytes a second |\n|---|---|---|"
+    );
+    let row = |what: &str, seconds: f64| {
+        println!("| {what} | {:.3} ns | {:.0} GB |", seconds * 1e9, 16e-9 / seconds)
+    };
+    for (what, kib) in [
+        ("16 KiB", 16),
+        ("256 KiB", 256),
+        ("8 MiB, the size of our two layers", 8 << 10),
+        ("1 GiB", 1 << 20),
+    ] {
+        row(
+            &format!("Scaling within {what}"),
+            peer::best_of(3, peer::c("bandwidth").arg(kib.to_string()), "").0,
+        );
+    }
+
+    let (board, corner) = (Board::rectangle(1_000, 1_000).unwrap(), Square::new(0, 0));
+    let mut walk =
+        Walk::new(&board, Leaper::KNIGHT, corner, 9_000, Options::default(), &Budget::default())
+            .unwrap();
+    let mut step = 0;
+    let mut advance = || {
+        step += 1_000;
+        walk.layer(step, Window::new(corner, 1, 1).unwrap()).unwrap();
+    };
+    advance();
+    row("Our stencil, once the walk covers 1000x1000", table::quickest(8, advance) / 500_000_000.0);
+}

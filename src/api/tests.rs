@@ -1,0 +1,254 @@
+use std::fmt::Debug;
+
+use proptest::option::weighted;
+use proptest::prelude::*;
+use proptest::sample::select;
+use prost::Message;
+
+use super::*;
+use crate::testing::seeded;
+
+/// Low enough that a request which spends all of it is over in milliseconds.
+const SMALL: Limits = Limits { work: 20_000_000, memory: 8 << 20, ..Limits::DEFAULT };
+
+fn budget(limits: &Limits) -> Budget {
+    Budget::new(limits.work, limits.memory)
+}
+
+fn answer<R: Unary>(request: &R) -> Result<R::Response, Error> {
+    request.answer(&Limits::DEFAULT, &budget(&Limits::DEFAULT))
+}
+
+fn stream(
+    request: &pb::StreamLayersRequest,
+    limits: &Limits,
+) -> Result<Vec<pb::StreamLayersResponse>, Error> {
+    let mut layers = Layers::open(request, limits, &budget(limits))?;
+    let mut messages = Vec::new();
+    loop {
+        match layers.advance()? {
+            Progress::Layer(message) => messages.push(message),
+            Progress::Working => {}
+            Progress::Done => return Ok(messages),
+        }
+    }
+}
+
+/// A message from its proto3 JSON.
+fn parse<M: Message + Default>(json: &str) -> M {
+    let name = std::any::type_name::<M>().rsplit("::").next().unwrap();
+    let kind = prost_reflect::DescriptorPool::decode(pb::DESCRIPTORS)
+        .unwrap()
+        .get_message_by_name(&format!("knight.v1.{name}"))
+        .unwrap();
+    prost_reflect::DynamicMessage::deserialize(kind, &mut serde_json::Deserializer::from_str(json))
+        .unwrap()
+        .transcode_to()
+        .unwrap()
+}
+
+fn layers(fields: &str) -> Result<Vec<pb::StreamLayersResponse>, Error> {
+    stream(&parse(&format!(r#"{{"start": {{"name": "A1"}}, {fields}}}"#)), &Limits::DEFAULT)
+}
+
+#[test]
+fn a_stream_sends_the_multiples_of_the_stride_and_the_last_step() {
+    let all = layers(r#""steps": 70"#).unwrap();
+    for (first, stride, expected) in [
+        (0, 30, &[0, 30, 60, 70][..]),
+        (31, 35, &[35, 70]),
+        (61, 30, &[70]),
+        (69, 0, &[69, 70]),
+        (71, 1, &[]),
+    ] {
+        let some =
+            layers(&format!(r#""steps": 70, "first_step": {first}, "stride": {stride}"#)).unwrap();
+        assert_eq!(
+            some,
+            expected.iter().map(|&step: &usize| all[step].clone()).collect::<Vec<_>>()
+        );
+    }
+    assert!(
+        matches!(layers(r#""steps": 70, "first_step": 72"#), Err(Error::Invalid { field, .. }) if field == "first_step")
+    );
+}
+
+#[test]
+fn a_window_left_out_is_the_board_or_on_a_large_one_the_reach() {
+    for (board, expected) in [
+        (r#""size": 500"#, (0, 500)),
+        (r#""size": 501"#, (0, 7)),
+        (r#""infinite": true"#, (-6, 13)),
+    ] {
+        let messages = layers(&format!(r#""steps": 3, "board": {{{board}}}"#)).unwrap();
+        assert!(messages.iter().all(|message| {
+            message.window.is_some_and(|window| (window.row(), window.columns) == expected)
+        }));
+    }
+}
+
+#[test]
+fn an_answer_too_large_for_stock_clients_needs_its_field() {
+    let route = r#""board": {"infinite": true}, "start": {"name": "A1"}, "target": {"name": "AAAA900000"}, "max_alternatives": 30"#;
+    assert_eq!(
+        answer::<pb::FindPathRequest>(&parse(&format!("{{{route}}}"))),
+        Err(Error::NeedsField("max_squares"))
+    );
+    let whole =
+        answer::<pb::FindPathRequest>(&parse(&format!(r#"{{{route}, "max_squares": 10000}}"#)))
+            .unwrap();
+    assert!(whole.truncated() && whole.alternatives.len() == 30 && whole.encoded_len() > 4 << 20);
+
+    let map =
+        parse::<pb::MapDistancesRequest>(r#"{"board": {"size": 1500}, "start": {"name": "A1"}}"#);
+    let budget = budget(&Limits::DEFAULT);
+    assert_eq!(map.answer(&Limits::DEFAULT, &budget), Err(Error::NeedsField("window")));
+    assert!(budget.spent() < 100_000);
+
+    assert_eq!(
+        layers(r#""steps": 400, "board": {"size": 1000}"#),
+        Err(Error::NeedsField("window"))
+    );
+    assert_eq!(
+        layers(r#""steps": 1000, "board": {"size": 110}, "exact": true"#),
+        Err(Error::NeedsField("window"))
+    );
+    let too_large =
+        layers(r#""steps": 1, "board": {"size": 3000}, "window": {"rows": 3000, "columns": 3000}"#);
+    assert!(matches!(too_large, Err(Error::Exceeded { limit: Limit::ResponseBytes, .. })));
+}
+
+#[test]
+fn a_full_batch_fits_the_limits_and_a_bad_query_is_named() {
+    let query = parse::<pb::Query>(
+        r#"{"start": {"name": "A1"}, "target": {"row": 999999999, "column": 999999999}}"#,
+    );
+    let mut batch = parse::<pb::BatchFindPathsRequest>(r#"{"board": {"size": 1000000000}}"#);
+    batch.queries = vec![query; 100_000];
+    let results = answer(&batch).unwrap().results;
+    assert!(
+        results.len() == 100_000
+            && results.iter().all(|result| result.moves() == 666_666_666 && result.path.is_empty())
+    );
+
+    batch.queries[99_998].target = None;
+    assert!(
+        matches!(answer(&batch), Err(Error::Invalid { field, .. }) if field == "queries[99998].target")
+    );
+}
+
+/// Mostly small, and otherwise at the edge of some range.
+fn number() -> impl Strategy<Value = i64> {
+    let edges = [
+        1_000,
+        1_000_000_000,
+        1_000_000_000_000_000_000,
+        2_000_000_000_000_000_000,
+        i32::MAX.into(),
+        i64::MAX - 1,
+    ];
+    prop_oneof![8 => 0..8_i64, 1 => (select(edges.to_vec()), -1..=1_i64, select(&[1, 1, -1])).prop_map(|(edge, by, sign)| sign * (edge + by))]
+}
+
+fn small_number() -> impl Strategy<Value = i32> {
+    prop_oneof![12 => 0..5, 1 => select(&[i32::MIN, -1, 99, 100, 101, 3_000, i32::MAX])]
+}
+
+fn square() -> impl Strategy<Value = pb::Square> {
+    let named = prop_oneof![10 => "N?[a-h][1-8]", 1 => "\\PC{0,300}"]
+        .prop_map(|name| pb::Square { name, ..Default::default() });
+    let numbered = (weighted(0.98, number()), weighted(0.98, number()))
+        .prop_map(|(row, column)| pb::Square { row, column, ..Default::default() });
+    prop_oneof![1 => named, 3 => numbered]
+}
+
+fn squares() -> impl Strategy<Value = Vec<pb::Square>> {
+    prop::collection::vec(square(), 0..3)
+}
+
+fn board() -> impl Strategy<Value = Option<pb::Board>> {
+    let side = || prop_oneof![number(), 8..40_i64, Just(1_000_000_000)].prop_map(Some);
+    let shape = prop_oneof![
+        4 => Just(pb::Board { infinite: true, ..Default::default() }),
+        4 => (side(), side()).prop_map(|(rows, columns)| pb::Board { rows, columns, ..Default::default() }),
+        2 => prop::collection::vec("[...#]{9}", 8..12).prop_map(|grid| pb::Board { grid, ..Default::default() }),
+        1 => (weighted(0.5, number()), prop::collection::vec("\\PC{0,3}", 0..2), "[p0-9/]{0,9}")
+            .prop_map(|(size, grid, fen)| pb::Board { size, grid, fen, ..Default::default() }),
+    ];
+    weighted(0.9, (shape, squares()).prop_map(|(shape, blocked)| pb::Board { blocked, ..shape }))
+}
+
+fn leaper() -> impl Strategy<Value = Option<pb::Leaper>> {
+    weighted(0.5, (small_number(), small_number()).prop_map(|(a, b)| pb::Leaper { a, b }))
+}
+
+fn window() -> impl Strategy<Value = Option<pb::Window>> {
+    let fields = (weighted(0.5, number()), weighted(0.5, number()), small_number(), small_number());
+    weighted(
+        0.6,
+        fields.prop_map(|(row, column, rows, columns)| pb::Window {
+            row,
+            column,
+            rows: rows.saturating_add(1),
+            columns,
+        }),
+    )
+}
+
+/// An answer, or a short refusal that is the caller's doing.
+fn assert_orderly<T: Debug>(result: &Result<T, Error>) {
+    if let Err(error) = result {
+        assert!(
+            matches!(error, Error::Invalid { .. } | Error::Exceeded { .. } | Error::NeedsField(_)),
+            "{error}"
+        );
+        assert!(error.to_string().len() < 600, "{error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1_000))]
+
+    #[test]
+    fn any_path_request_ends_in_order(
+        (board, leaper, window) in (board(), leaper(), window()),
+        (start, target) in (weighted(0.99, square()), weighted(0.99, square())),
+        (allow_capture, count_paths, max_squares, max_alternatives) in (any::<bool>(), any::<bool>(), weighted(0.5, small_number()), small_number()),
+    ) {
+        let find = pb::FindPathRequest { board, leaper, start, target, allow_capture, max_squares, count_paths, max_alternatives };
+        assert_orderly(&find.answer(&SMALL, &budget(&SMALL)));
+        let pb::FindPathRequest { board, start, target, .. } = find;
+        let queries = vec![pb::Query { start: start.clone(), target }];
+        let batch = pb::BatchFindPathsRequest { board: board.clone(), leaper, queries, allow_capture, max_squares };
+        assert_orderly(&batch.answer(&SMALL, &budget(&SMALL)));
+        assert_orderly(&pb::MapDistancesRequest { board, leaper, start, window }.answer(&SMALL, &budget(&SMALL)));
+    }
+
+    #[test]
+    fn any_duel_request_ends_in_order(
+        (board, leaper, window, white, black) in (board(), leaper(), window(), squares(), squares()),
+        grid in prop::collection::vec(prop_oneof![9 => "[WBwb#]{3}", 1 => "\\PC{0,4}"], 0..5),
+    ) {
+        assert_orderly(&pb::BuildDuelBoardRequest { board, leaper, white, black, window }.answer(&SMALL, &budget(&SMALL)));
+        assert_orderly(&pb::ScoreDuelBoardRequest { grid, leaper }.answer(&SMALL, &budget(&SMALL)));
+    }
+
+    #[test]
+    fn any_walk_request_ends_in_order(
+        (board, leaper, window, start) in (board(), leaper(), window(), weighted(0.99, square())),
+        (steps, first_step, stride) in (weighted(0.99, prop_oneof![number(), 0..1_i64 << 40, 0..3_000_i64]), number(), prop_oneof![number(), 0..i64::MAX]),
+        (exact, conditional, edge_rule) in (any::<bool>(), any::<bool>(), prop_oneof![9 => 0..3, 1 => small_number()]),
+    ) {
+        let is_chance = |survival: f64, log10: f64| (0.0..=1.0).contains(&survival) && log10 <= 0.0;
+        let survival = pb::ComputeSurvivalRequest { board: board.clone(), leaper, start: start.clone(), steps, exact }.answer(&SMALL, &budget(&SMALL));
+        assert_orderly(&survival);
+        prop_assert!(survival.iter().all(|chance| is_chance(chance.survival(), chance.log10_survival())));
+
+        let layers = stream(&pb::StreamLayersRequest { board, leaper, start, steps, edge_rule, window, first_step, stride, exact, conditional }, &SMALL);
+        assert_orderly(&layers);
+        for layer in layers.iter().flatten() {
+            prop_assert!(is_chance(layer.survival(), layer.log10_survival()));
+            prop_assert!(layer.probabilities.iter().all(|chance| (0.0..=1.0).contains(chance)));
+        }
+    }
+}
