@@ -69,7 +69,7 @@ pub fn open() {
                 .unwrap()
         };
         let ours = table::quickest(1_000, || {
-            _ = black_box(black_box(&pairs).iter().map(distance).sum::<u64>())
+            _ = black_box(black_box(&pairs).iter().map(distance).sum::<u64>());
         }) / 4_096.0;
         if searches == 0 {
             println!("| {work} | {} | | | | |", table::time(ours));
@@ -80,7 +80,7 @@ pub fn open() {
             assert_eq!(
                 pairs[..searches].iter().map(|&ends| search(ends, side)).sum::<u64>(),
                 expected
-            )
+            );
         });
         table::row(work, ours, "`pathfinding` A*", theirs / searches as f64, Some(20.0));
     }

@@ -48,7 +48,7 @@ pub fn beside_the_machine() {
         "\n| One core, reading and writing 8 bytes a cell | Time a cell | Bytes a second |\n|---|---|---|"
     );
     let row = |what: &str, seconds: f64| {
-        println!("| {what} | {:.3} ns | {:.0} GB |", seconds * 1e9, 16e-9 / seconds)
+        println!("| {what} | {:.3} ns | {:.0} GB |", seconds * 1e9, 16e-9 / seconds);
     };
     for (what, kib) in [
         ("16 KiB", 16),

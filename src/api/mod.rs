@@ -13,7 +13,7 @@ mod walk;
 
 pub(crate) use error::{Error, Limit};
 pub(crate) use limits::Limits;
-pub(crate) use request::{board, square};
+pub(crate) use request::board;
 pub(crate) use walk::{Layers, Progress};
 
 use crate::solver::Budget;

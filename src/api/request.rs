@@ -71,7 +71,7 @@ pub(super) fn leaper(message: Option<&pb::Leaper>) -> Result<Leaper, Error> {
 }
 
 /// Reads a required square of the board.
-pub(crate) fn square(
+pub(super) fn square(
     field: &str,
     message: Option<&pb::Square>,
     board: &Board,

@@ -37,11 +37,11 @@ impl Node {
 impl Graph {
     /// The squares at most `steps` moves from the start.
     pub(super) fn new(arena: &Arena, steps: u64, budget: &Budget) -> Result<Self, Error> {
-        let area =
+        let squares =
             if arena.bounds.area() < BLOCKED.into() { arena.bounds.area() } else { u64::MAX };
-        let _numbers_lease = budget.lease(area.saturating_mul(4))?;
-        budget.charge(area + 10 * arena.board.blocked_count())?;
-        let mut numbers = vec![UNSEEN; area as usize];
+        let _numbers_lease = budget.lease(squares.saturating_mul(4))?;
+        budget.charge(squares + 10 * arena.board.blocked_count())?;
+        let mut numbers = vec![UNSEEN; squares as usize];
         arena.board.blocked().for_each(|block| numbers[arena.bounds.index(block)] = BLOCKED);
         numbers[arena.bounds.index(arena.start)] = 0;
 

@@ -175,10 +175,10 @@ fn spread<S: Simd>(
             }
         }
         Pattern::Knight { stride, is_odd: false } => {
-            knight::<S, false>(simd, out, source, at, stride, weight)
+            knight::<S, false>(simd, out, source, at, stride, weight);
         }
         Pattern::Knight { stride, is_odd: true } => {
-            knight::<S, true>(simd, out, source, at, stride, weight)
+            knight::<S, true>(simd, out, source, at, stride, weight);
         }
     }
 }

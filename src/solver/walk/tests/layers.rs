@@ -106,7 +106,8 @@ fn every_instruction_set_matches_the_scalar_twin_bit_for_bit() {
         for _ in 0..71 {
             expected = scalar_step(&expected, &board, leaper);
         }
-        expected.iter_mut().for_each(|chance| *chance *= power_of_two(-dense::TOP));
+        let expected: Vec<_> =
+            expected.iter().map(|chance| chance * power_of_two(-dense::TOP)).collect();
 
         let arena = Arena::new(&board, leaper, start, 1_000, &budget).unwrap();
         let sums = kernels.iter().map(|&kernel| {

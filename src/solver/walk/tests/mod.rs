@@ -11,7 +11,7 @@ fn rooms(first: usize, moves: usize, second: usize) -> Board {
     let end = first - 1 + 2 * moves;
     let mark = |row: usize, column: usize| {
         let along = column.wrapping_sub(first - 1);
-        let in_corridor = column < end && along % 2 == 0 && row == along / 2 % 2;
+        let in_corridor = column < end && along.is_multiple_of(2) && row == along / 2 % 2;
         let in_room = column < first && row < first || column >= end && row < second;
         if in_room || column >= first && in_corridor { '.' } else { '#' }
     };
