@@ -66,8 +66,8 @@ impl Producer {
         while end.is_none() && bytes < SLICE_BYTES && self.budget.spent() < enough {
             match walk.advance() {
                 Ok(Progress::Layer(layer)) => {
-                    let layer = Encoded::new(&layer);
-                    bytes += layer.bytes().len();
+                    let layer = Encoded::layer(layer);
+                    bytes += layer.len();
                     layers.push(layer);
                 }
                 Ok(Progress::Working) => break,

@@ -127,7 +127,7 @@ impl Knight {
         };
         let (answer, leash) = self.run(rpc, request.into_inner(), answer).await?;
         let mut response = Response::new(answer);
-        if response.get_ref().bytes().len() > SMALL_MESSAGE {
+        if response.get_ref().len() > SMALL_MESSAGE {
             response.extensions_mut().insert(Held::new(leash));
         }
         Ok(response)
@@ -144,7 +144,7 @@ impl Knight {
     ) -> Result<(T, Leash), Error> {
         let limits = self.limits;
         let host = || Arc::clone(&self.pool) as _;
-        if request.bytes().len() <= SMALL_MESSAGE {
+        if request.len() <= SMALL_MESSAGE {
             let trial = Budget::trial(limits.work, limits.memory, host(), PATIENCE);
             match job(&request.decode()?, &limits, &trial) {
                 Err(Error::Cancelled) => {}
@@ -154,9 +154,9 @@ impl Knight {
 
         let budget = Budget::hosted(limits.work, limits.memory, host());
         let leash = Leash(budget.clone());
-        let mut request_memory = self.pool.lease(request.bytes().len() as u64)?;
+        let mut request_memory = self.pool.lease(request.len() as u64)?;
         let outcome = self.pool.admit().await?.run(move || {
-            if request.bytes().len() > SMALL_MESSAGE {
+            if request.len() > SMALL_MESSAGE {
                 request_memory.grow(census::check(rpc, request.bytes(), &limits)?)?;
             }
             job(&request.decode()?, &limits, &budget)
