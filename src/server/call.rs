@@ -14,8 +14,9 @@ use tokio::time::{Instant, sleep_until};
 use tonic::body::Body;
 use tonic::{Code, Status};
 
+use super::activity::Visit;
 use super::admission::Pool;
-use super::connection::{Service, Visit};
+use super::connection::Service;
 use super::download::{Download, Held};
 use super::lifecycle::{Lifecycle, Phase};
 use super::metrics::Metrics;
@@ -38,7 +39,10 @@ pub(super) fn service(shared: Arc<Shared>, routes: Routes) -> impl Service {
     let routes = Arc::new(routes);
     tower::service_fn(move |request| {
         let (shared, routes) = (Arc::clone(&shared), Arc::clone(&routes));
-        async move { Ok(serve(shared, request, |method, request| routes.answer(method, request)).await) }
+        // Unboxed, its kilobytes would be copied at each step on its way into a task.
+        Box::pin(async move {
+            Ok(serve(shared, request, |method, request| routes.answer(method, request)).await)
+        })
     })
 }
 

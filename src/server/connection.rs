@@ -5,7 +5,7 @@ use std::future::pending;
 use std::hash::{BuildHasher, RandomState};
 use std::net::SocketAddr;
 use std::pin::pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use http::{Request, Response};
@@ -16,13 +16,14 @@ use prometheus_client::metrics::gauge::Gauge;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_stream::StreamExt;
 use tonic::body::Body;
 use tonic::transport::server::TcpIncoming;
 use tower::ServiceExt;
 
+use super::activity::{Activity, Visit};
 use super::download::PIECE;
 use super::{Error, Settings, stall};
 
@@ -193,7 +194,7 @@ impl Rules {
         let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
         tokio::select! {
             biased;
-            _ = &mut connection => return,
+            _ = activity.after_its_calls(connection.as_mut()) => return,
             () = self.retirement(&activity, closing) => {}
         }
         // GOAWAY: open calls finish here, and new ones go elsewhere.
@@ -227,61 +228,5 @@ impl Rules {
             () = old => {}
             () = closing => {}
         }
-    }
-}
-
-/// The calls of one connection.
-struct Activity {
-    peer: SocketAddr,
-    /// How many are open, and when the last one ended.
-    calls: Mutex<(usize, Instant)>,
-}
-
-impl Activity {
-    fn new(peer: SocketAddr) -> Self {
-        Self { peer, calls: Mutex::new((0, Instant::now())) }
-    }
-
-    fn calls(&self) -> MutexGuard<'_, (usize, Instant)> {
-        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Resolves once no call has been open for `time`. It looks and sleeps, so calls wake nothing.
-    async fn idle_for(&self, time: Duration) {
-        loop {
-            let (open, last_ended) = *self.calls();
-            match open {
-                0 if last_ended.elapsed() >= time => return,
-                0 => sleep_until(last_ended + time).await,
-                _ => sleep(time).await,
-            }
-        }
-    }
-}
-
-/// A request extension that keeps its connection from being idle.
-pub(super) struct Visit(Arc<Activity>);
-
-impl Visit {
-    fn new(activity: &Arc<Activity>) -> Self {
-        activity.calls().0 += 1;
-        Self(Arc::clone(activity))
-    }
-
-    pub(super) fn peer(&self) -> SocketAddr {
-        self.0.peer
-    }
-}
-
-impl Clone for Visit {
-    fn clone(&self) -> Self {
-        Self::new(&self.0)
-    }
-}
-
-impl Drop for Visit {
-    fn drop(&mut self) {
-        let mut calls = self.0.calls();
-        *calls = (calls.0 - 1, Instant::now());
     }
 }

@@ -14,6 +14,7 @@
 //! stalled reader or bound a shutdown, so connections are served on hyper directly.
 //! What a request means is decided in [`api`](crate::api), never here.
 
+mod activity;
 mod admission;
 mod call;
 mod census;
@@ -58,7 +59,6 @@ pub(crate) fn run(settings: Settings) -> Result<(), Error> {
     let _flush_on_return = logs::start(settings.log_format, settings.log_level);
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(settings::cores())
-        .max_blocking_threads(settings.threads())
         .enable_all()
         .build()
         .map_err(Error::Runtime)?;
