@@ -80,9 +80,12 @@ async fn slowest(mut call: impl AsyncFnMut()) -> f64 {
 
 /// One long call for each kind of solver, as an RPC and its framed request.
 fn long_calls() -> [(&'static str, &'static str, Vec<u8>); 5] {
-    let blocked = |size| Some(pb::Board { blocked: vec![square("B3")], ..board(size) });
-    let far = pb::Window { row: Some(9_000), column: Some(9_000), rows: 1, columns: 1 };
-    let search = pb::MapDistancesRequest { board: blocked(10_000), window: Some(far), ..map(0) };
+    let count = pb::FindPathRequest {
+        board: Some(board(30_000)),
+        count_paths: true,
+        max_squares: Some(0),
+        ..path("A1", "ZZZ30000")
+    };
     let pins = |column| {
         let pin =
             move |n| pb::Square { row: Some(n), column: Some(n * column % 2_000), ..square("") };
@@ -95,11 +98,12 @@ fn long_calls() -> [(&'static str, &'static str, Vec<u8>); 5] {
         window: Some(pb::Window { rows: 1, columns: 1, ..Default::default() }),
         leaper: None,
     };
-    let (board, steps) = (blocked(1_500), Some(1_000_000_000));
+    let (board, steps) =
+        (Some(pb::Board { blocked: vec![square("B3")], ..board(1_500) }), Some(1_000_000_000));
     let survival = pb::ComputeSurvivalRequest { board, steps, exact: false, ..heavy() };
     let stream = pb::StreamLayersRequest { first_step: 1_000_000_000, ..endless(500) };
     [
-        ("a search", "MapDistances", framed(&search)),
+        ("a count of routes", "FindPath", framed(&count)),
         ("a pinned duel", "BuildDuelBoard", framed(&duel)),
         ("a long survival", "ComputeSurvival", framed(&survival)),
         ("an exact survival", "ComputeSurvival", framed(&heavy())),
