@@ -37,6 +37,7 @@ mod upload;
 mod web;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(crate) use error::Error;
 pub(crate) use settings::{LimitFlags, Settings};
@@ -62,6 +63,7 @@ pub(crate) fn run(settings: Settings) -> Result<(), Error> {
         .enable_all()
         .build()
         .map_err(Error::Runtime)?;
+    runtime.spawn(return_free_memory());
     let outcome = runtime.block_on(serve(settings, tls));
     // Any work that still runs has lost its caller.
     runtime.shutdown_background();
@@ -109,4 +111,13 @@ async fn serve(settings: Settings, tls: Option<TlsAcceptor>) -> Result<(), Error
     let serving = tokio::spawn(listener.serve(service, closing));
     shared.lifecycle.stop_on(signals, &settings, serving).await;
     Ok(())
+}
+
+/// The allocator gives freed memory back some seconds later, but only if something calls it then. A
+/// server that has gone quiet would keep its peak.
+async fn return_free_memory() {
+    loop {
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        _ = tokio::task::spawn_blocking(|| mimalloc::collect(false)).await;
+    }
 }
