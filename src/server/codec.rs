@@ -23,6 +23,19 @@ const HUGE_MESSAGE: usize = 4 << 20;
 /// How many doubles are copied at a time.
 const BLOCK: usize = 256;
 
+/// Has a generated server take requests of up to `$bytes`, compressed or not. They share no trait.
+///
+/// Responses stay plain: compressing a layer takes a hundred times as long as computing it.
+macro_rules! accepting {
+    ($server:expr, $bytes:expr) => {
+        $server
+            .accept_compressed(tonic::codec::CompressionEncoding::Gzip)
+            .accept_compressed(tonic::codec::CompressionEncoding::Deflate)
+            .max_decoding_message_size($bytes)
+    };
+}
+pub(super) use accepting;
+
 /// The bytes of an `M`.
 pub(super) struct Encoded<M> {
     bytes: Bytes,

@@ -10,6 +10,7 @@ use tonic_health::pb::health_server::HealthServer;
 use tonic_health::server::{HealthReporter, HealthService};
 
 use super::Settings;
+use super::codec::accepting;
 use super::routes::NAME_BYTES;
 use super::service::SERVICE_NAME;
 
@@ -48,8 +49,8 @@ impl Lifecycle {
     }
 
     pub(super) fn health(&self) -> HealthServer<HealthService> {
-        HealthServer::new(HealthService::from_health_reporter(self.health.clone()))
-            .max_decoding_message_size(NAME_BYTES)
+        let service = HealthService::from_health_reporter(self.health.clone());
+        accepting!(HealthServer::new(service), NAME_BYTES)
     }
 
     pub(super) fn is_ready(&self) -> bool {

@@ -9,7 +9,7 @@ use tonic_reflection::server::Builder;
 use tower::ServiceExt;
 use tower::util::BoxCloneSyncService;
 
-use super::codec::undecodable;
+use super::codec::{accepting, undecodable};
 use super::service::{Knight, KnightServiceServer};
 use crate::api::{Error, Limit, pb};
 use crate::board::excerpt;
@@ -88,12 +88,13 @@ impl Routes {
         let valid = "the descriptors were compiled in";
         let reflection = descriptors().build_v1().expect(valid);
         let alpha_reflection = descriptors().build_v1alpha().expect(valid);
+        let request_bytes = knight.limits.request_bytes;
         Self {
-            request_bytes: knight.limits.request_bytes,
-            knight: knight.into_server(),
+            knight: accepting!(KnightServiceServer::new(knight), request_bytes as usize),
+            request_bytes,
             health,
-            reflection: Boxed::new(reflection.max_decoding_message_size(NAME_BYTES)),
-            alpha_reflection: Boxed::new(alpha_reflection.max_decoding_message_size(NAME_BYTES)),
+            reflection: Boxed::new(accepting!(reflection, NAME_BYTES)),
+            alpha_reflection: Boxed::new(accepting!(alpha_reflection, NAME_BYTES)),
         }
     }
 

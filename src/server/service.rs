@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use prost::Message;
-use tonic::codec::CompressionEncoding;
 use tonic::{Request, Response, Status};
 
 use self::stub::knight_service_server::KnightService;
@@ -110,15 +109,6 @@ impl KnightService for Knight {
 impl Knight {
     pub(super) fn new(limits: Limits, pool: Arc<Pool>) -> Self {
         Self { limits, pool }
-    }
-
-    /// Responses stay plain: compressing a layer takes a hundred times as long as computing it.
-    pub(super) fn into_server(self) -> KnightServiceServer<Self> {
-        let request_bytes = usize::try_from(self.limits.request_bytes).unwrap_or(usize::MAX);
-        KnightServiceServer::new(self)
-            .accept_compressed(CompressionEncoding::Gzip)
-            .accept_compressed(CompressionEncoding::Deflate)
-            .max_decoding_message_size(request_bytes)
     }
 
     async fn unary<R: Unary>(&self, rpc: &'static str, request: Ask<R>) -> Reply<R> {

@@ -3,6 +3,7 @@
 use prost::Message;
 use prost_reflect::prost_types::FileDescriptorProto;
 use tonic::Code;
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::transport::{Channel, Endpoint};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
@@ -12,7 +13,8 @@ use crate::support::Server;
 
 pub async fn health(channel: &Channel, service: &str) -> Result<ServingStatus, Code> {
     let request = HealthCheckRequest { service: service.into() };
-    let response = HealthClient::new(channel.clone()).check(request).await;
+    // A client that compresses does so on every call of its channel.
+    let response = HealthClient::new(channel.clone()).send_compressed(Gzip).check(request).await;
     response.map(|response| response.get_ref().status()).map_err(|status| status.code())
 }
 
@@ -45,7 +47,8 @@ macro_rules! reflection_test {
             use tonic_reflection::pb::$version::server_reflection_response::MessageResponse as Told;
 
             let server = Server::start(&[]);
-            let mut client = ServerReflectionClient::new(server.channel().await);
+            let mut client =
+                ServerReflectionClient::new(server.channel().await).send_compressed(Gzip);
             let mut ask = async |question| {
                 let request = ServerReflectionRequest {
                     message_request: Some(question),
