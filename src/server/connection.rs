@@ -210,6 +210,8 @@ impl Rules {
         http.http1().timer(TokioTimer::new()).header_read_timeout(self.idle_timeout);
         http.http2()
             .max_concurrent_streams(self.max_streams)
+            // By default, 20 calls that are cancelled before they are read end the whole connection.
+            .max_pending_accept_reset_streams(self.max_streams as usize)
             .max_send_buf_size(PIECE)
             .auto_date_header(false);
         if self.http1 { http } else { http.http2_only() }

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use rustix::process::Signal;
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
 use tokio::time::timeout;
@@ -46,8 +47,27 @@ async fn streams_beyond_the_cap_wait_their_turn() {
 }
 
 #[tokio::test]
+async fn a_burst_of_cancels_does_not_cost_a_client_its_connection() {
+    let server = Server::start(&[]);
+    let wire = Wire::connect(server.address).await;
+    let small = || framed(&path("A1", "B3"));
+    assert_eq!(wire.status("FindPath", &[], small()).await.code(), Code::Ok);
+
+    // The server finds each of these already cancelled when it comes to it.
+    server.signal(Signal::STOP);
+    for _ in 0..100 {
+        let (_response, mut upload) = wire.begin("FindPath", &[]).await;
+        tokio::task::yield_now().await;
+        upload.send_reset(h2::Reason::CANCEL);
+    }
+    tokio::task::yield_now().await;
+    server.signal(Signal::CONT);
+    assert_eq!(wire.status("FindPath", &[], small()).await.code(), Code::Ok);
+}
+
+#[tokio::test]
 async fn idle_and_silent_connections_are_closed_but_not_a_busy_one() {
-    let server = Server::start(&[UNLIMITED, "--idle-timeout=500ms"]);
+    let server = Server::start(&[UNLIMITED, "--idle-timeout=1s"]);
     let busy = Wire::connect(server.address).await;
     let _stream = busy.send("StreamLayers", &[], framed(&endless(100))).await;
     let idle = Wire::connect(server.address).await;
@@ -58,7 +78,7 @@ async fn idle_and_silent_connections_are_closed_but_not_a_busy_one() {
 
 #[tokio::test]
 async fn an_old_connection_finishes_its_calls_and_then_closes() {
-    let server = Server::start(&["--max-connection-age=500ms"]);
+    let server = Server::start(&["--max-connection-age=1s"]);
     let wire = Wire::connect(server.address).await;
     let stream = wire.send("StreamLayers", &[], framed(&layers(100, 50))).await;
     // This one is younger, and is closed only after lingering.
