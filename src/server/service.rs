@@ -144,7 +144,7 @@ impl Knight {
 
         let budget = Budget::hosted(limits.work, limits.memory, host());
         let leash = Leash(budget.clone());
-        let mut request_memory = self.pool.lease(request.len() as u64)?;
+        let mut request_memory = budget.lease(request.len() as u64)?;
         let outcome = self.pool.admit().await?.run(move || {
             if request.len() > SMALL_MESSAGE {
                 request_memory.grow(census::check(rpc, request.bytes(), &limits)?)?;

@@ -173,14 +173,19 @@ impl Settings {
     /// Refuses flags that contradict each other.
     pub(super) fn check(&self) -> Result<(), Error> {
         // A call that an empty pool cannot hold would be told to try again for ever.
-        let (call, total) = (self.limits.max_call_memory, self.max_total_memory);
+        let total = self.max_total_memory;
         let most = ByteSize(total.as_u64() / 4 * 3);
-        if call > most {
-            let problem = format!(
-                "{call} is over three quarters of --max-total-memory, which is {total}; \
-                 use at most {most}, or raise the total"
-            );
-            return Err(Error::Setting { flag: "--max-call-memory", problem });
+        for (flag, size) in [
+            ("--max-call-memory", self.limits.max_call_memory),
+            ("--max-request-bytes", self.limits.max_request_bytes),
+        ] {
+            if size > most {
+                let problem = format!(
+                    "{size} is over three quarters of --max-total-memory, which is {total}; \
+                     use at most {most}, or raise the total"
+                );
+                return Err(Error::Setting { flag, problem });
+            }
         }
         Ok(())
     }

@@ -78,8 +78,8 @@ async fn oversized_requests_are_exhausted_compressed_or_not() {
 
 #[tokio::test]
 async fn two_million_empty_elements_are_refused_before_they_are_decoded() {
-    // Decoded, none of these would fit, and the status would be UNAVAILABLE.
-    let server = Server::start(&["--max-total-memory=32MiB", "--max-call-memory=16MiB"]);
+    // Decoded, none of these would fit, and the refusal would speak of memory.
+    let server = Server::start(&["--max-call-memory=16MiB"]);
     let wire = Wire::connect(server.address).await;
     let empty = |number, count| field(number, &[]).repeat(count);
     let (exhausted, invalid) = (Code::ResourceExhausted, Code::InvalidArgument);
@@ -95,6 +95,15 @@ async fn two_million_empty_elements_are_refused_before_they_are_decoded() {
         assert_refused(&wire.status(rpc, GZIP, gzipped(&message)).await, code, words);
     }
     server.at_rest().await;
+}
+
+#[tokio::test]
+async fn a_request_counts_as_the_memory_that_it_decodes_to() {
+    let server = Server::start(&["--max-call-memory=4MiB"]);
+    let wire = Wire::connect(server.address).await;
+    let status =
+        wire.status("ScoreDuelBoard", &[], frame(0, &field(1, b"W").repeat(200_000))).await;
+    assert_refused(&status, Code::ResourceExhausted, "--max-call-memory");
 }
 
 #[tokio::test]

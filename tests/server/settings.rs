@@ -24,6 +24,7 @@ fn a_bad_setting_stops_the_start_and_names_its_flag() {
         (vec!["--threads=0"], "--threads"),
         (vec!["--max-total-memory=lots"], "--max-total-memory"),
         (vec!["--max-total-memory=100MiB"], "--max-call-memory"),
+        (vec!["--max-request-bytes=2GiB"], "--max-request-bytes"),
         (vec!["--stall-timeout=30"], "--stall-timeout"),
         (vec!["--idle-timeout=0s"], "--idle-timeout"),
         (vec!["--shutdown-grace=100000000000y"], "--shutdown-grace"),

@@ -1,10 +1,20 @@
 //! Clients that stop reading or sending.
 
+use bytes::Bytes;
+use h2::SendStream;
+use h2::client::ResponseFuture;
 use tonic::Code;
 
 use crate::support::Server;
 use crate::support::requests::{UNLIMITED, endless, layers, map, path};
 use crate::support::wire::{Reply, Wire, frame, framed};
+
+/// Sends the first hundred bytes of a request of this length.
+async fn begin_upload(wire: &Wire, length: usize) -> (ResponseFuture, SendStream<Bytes>) {
+    let (response, mut upload) = wire.begin("ScoreDuelBoard", &[]).await;
+    upload.send_data(Bytes::from(frame(0, &vec![0; length])).slice(..100), false).unwrap();
+    (response, upload)
+}
 
 #[tokio::test]
 async fn stalled_readers_hold_no_thread_and_stop_their_producers() {
@@ -56,18 +66,18 @@ async fn an_unread_answer_stays_counted_until_it_is_read() {
 async fn a_stalled_upload_is_cut_off() {
     let server = Server::start(&["--stall-timeout=300ms"]);
     let wire = Wire::connect(server.address).await;
-    let (response, mut upload) = wire.begin("ScoreDuelBoard", &[]).await;
-    upload.send_data(frame(0, &vec![0; 200_000])[..100_000].to_vec().into(), false).unwrap();
+    let (response, _upload) = begin_upload(&wire, 200_000).await;
     assert!(response.await.is_err_and(|error| error.is_reset()));
     server.at_rest().await;
 }
 
 #[tokio::test]
 async fn uploads_are_counted_against_the_pool() {
-    let server = Server::start(&["--max-total-memory=2MiB", "--max-call-memory=1MiB"]);
+    let server = Server::start(&["--max-total-memory=8MiB", "--max-call-memory=1MiB"]);
     let wire = Wire::connect(server.address).await;
-    let (response, mut upload) = wire.begin("ScoreDuelBoard", &[]).await;
-    upload.send_data(frame(0, &vec![0; 4_000_000])[..3_000_000].to_vec().into(), false).unwrap();
+    let _first = begin_upload(&wire, 4_000_000).await;
+    server.metric_reaches("knight_memory_used_bytes", 4_000_000).await;
+    let (response, _second) = begin_upload(&wire, 4_000_000).await;
     let (_, status) = Reply(response.await.unwrap()).finish().await.unwrap();
     assert_eq!(status.code(), Code::Unavailable);
 }
@@ -76,8 +86,7 @@ async fn uploads_are_counted_against_the_pool() {
 async fn an_upload_that_is_given_up_is_recorded_as_cancelled() {
     let server = Server::start(&[]);
     let wire = Wire::connect(server.address).await;
-    let (_response, mut upload) = wire.begin("ScoreDuelBoard", &[]).await;
-    upload.send_data(frame(0, &vec![0; 200_000])[..5].to_vec().into(), false).unwrap();
+    let (_response, mut upload) = begin_upload(&wire, 200_000).await;
     server.metric_reaches("knight_memory_used_bytes", 200_000).await;
     upload.send_reset(h2::Reason::CANCEL);
     server.at_rest().await;
