@@ -14,7 +14,7 @@ mod walk;
 pub(crate) use error::{Error, Limit};
 pub(crate) use limits::Limits;
 pub(crate) use request::board;
-pub(crate) use walk::{Layers, Progress};
+pub(crate) use walk::{Layers, Progress, WHOLE_BOARD_SQUARES};
 
 use crate::solver::Budget;
 

@@ -7,7 +7,7 @@ use crate::solver::walk::{self, EdgeRule, ExactLayer, Options, Walk};
 use crate::solver::{Budget, Lease};
 
 /// On a larger board, the window that is left out follows the walk and not the board.
-const WHOLE_BOARD_SQUARES: u64 = 250_000;
+pub(crate) const WHOLE_BOARD_SQUARES: u64 = 250_000;
 
 /// Room for a layer's step, survival and window.
 const HEADER_BYTES: u64 = 96;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::survival::steps;
 use super::{ViewFlags, canvas, vicinity};
-use crate::api::pb;
+use crate::api::{WHOLE_BOARD_SQUARES, pb};
 use crate::board::{Square, Window};
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
@@ -14,8 +14,7 @@ use crate::cli::board_flags::{BoardFlags, Setup, numbered};
 use crate::cli::output::{Output, Screen};
 use crate::cli::picture::{Canvas, Picture, Sheet};
 
-/// A board of more squares is cropped to what the walk can reach. For JSON it is the contract's rule.
-const WHOLE_IN_JSON: u64 = 250_000;
+/// A board of more squares is cropped to what the walk can reach. JSON keeps the contract's rule.
 const WHOLE_IN_PICTURES: u64 = 1_000;
 
 const EXAMPLES: &str = "\
@@ -133,7 +132,7 @@ impl Walk {
 
 /// Every request gets a window, since one without is held to 4 MiB a layer.
 fn window(view: &ViewFlags, setup: &Setup, start: Square, steps: i64) -> Result<Window, Error> {
-    let whole_up_to = if view.json { WHOLE_IN_JSON } else { WHOLE_IN_PICTURES };
+    let whole_up_to = if view.json { WHOLE_BOARD_SQUARES } else { WHOLE_IN_PICTURES };
     let whole = setup.board.bounds().filter(|whole| whole.area() <= whole_up_to);
     if let Some(window) = view.window.on(&setup.board)?.or(whole) {
         return Ok(window);

@@ -112,12 +112,30 @@ impl Arena {
         Ok(arena)
     }
 
-    /// Whether the arena is one open room, in which no square is exponentially less likely than
-    /// another in the long run. Blocks, or a long leaper on a cramped board, can make pockets.
+    /// Whether no square is exponentially less likely than another in the long run. Blocks, or a long
+    /// leaper on a cramped board, can make pockets.
     pub(super) fn is_plain(&self) -> bool {
+        self.is_roomy() || self.board.is_open() && self.leaper.legs().0 <= 2
+    }
+
+    /// Whether the arena is open, and wide enough that most of it is out of reach of the edges.
+    pub(super) fn is_roomy(&self) -> bool {
         let (a, b) = self.leaper.legs();
-        self.board.is_open()
-            && (a <= 2 || self.bounds.rows().min(self.bounds.columns()) >= 4 * (a + b))
+        self.board.is_open() && self.bounds.rows().min(self.bounds.columns()) >= 4 * (a + b)
+    }
+
+    /// An arena with the same survival, turned so that it can be folded. It no longer matches the
+    /// real board square for square.
+    pub(super) fn turned(mut self) -> Result<Self, Error> {
+        if self.is_roomy() {
+            if self.bounds.rows() % 2 == 0 && self.bounds.columns() % 2 == 1 {
+                self.board = Board::rectangle(self.bounds.columns(), self.bounds.rows())?;
+                self.bounds = Window::spanning(self.bounds.column_range(), self.bounds.row_range());
+                self.start = Square::new(self.start.column, self.start.row);
+            }
+            self.start.row = self.start.row.min(self.bounds.last().row - self.start.row);
+        }
+        Ok(self)
     }
 
     /// The squares in reach after so many steps, as a rectangle.

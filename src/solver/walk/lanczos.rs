@@ -7,6 +7,7 @@
 
 use super::arena::Arena;
 use super::dense::{self, Dense};
+use super::fold::Fold;
 use super::stencil::{Sheet, Stencil};
 use super::tridiagonal::{self, Eigen};
 use super::wide::{Wide, power_of_two};
@@ -19,7 +20,8 @@ const ROUNDING: f64 = 4.0 * f64::EPSILON;
 
 /// The work of one round of the recurrence.
 fn round_work(arena: &Arena) -> u64 {
-    4 * Stencil::work(arena, EdgeRule::FallOff, arena.bounds)
+    Stencil::work(arena, EdgeRule::FallOff, arena.bounds)
+        * if Fold::of(arena).is_some() { 2 } else { 4 }
 }
 
 /// The least work that the method can take for so many steps: news of the edges must cross the
@@ -75,6 +77,7 @@ struct Scene {
 
 struct Recurrence<'a> {
     walk: &'a Dense,
+    fold: Option<Fold>,
     /// Divides the walk's cells to make x a unit vector.
     layer_length: f64,
     /// The last two Lanczos vectors, each times its length, and the step between.
@@ -130,6 +133,8 @@ impl<'a> Recurrence<'a> {
         };
         let recurrence = Self {
             walk,
+            // After one step, x still lies within the rows that a fold keeps up to date.
+            fold: Fold::of(arena).filter(|_| walk.step <= 1),
             layer_length,
             current,
             previous: stencil.sheet(budget)?,
@@ -155,11 +160,16 @@ impl<'a> Recurrence<'a> {
 
         // Steps of the right colours at which the whole arena is in reach.
         let far = (1 << 40) + step % 2;
+        let copies = |row: i64| self.fold.map_or(1, |fold| fold.copies(row));
+        let rows = |step: u64| stencil.spans(step).take_while(|&(row, _)| copies(row) > 0);
         let mut energy = 0.0;
-        for (row, span) in stencil.spans(far + 1) {
+        for (row, span) in rows(far + 1) {
             let out = &mut self.between[span.clone()];
             stencil.apply(row, far + 1, span, &self.current, 0, out);
-            energy += kernel.dot(out, out);
+            energy += f64::from(copies(row)) * kernel.dot(out, out);
+        }
+        if let Some(fold) = self.fold {
+            fold.mend(stencil, &mut self.between, far + 1);
         }
         let alpha = energy / (self.length * self.length);
 
@@ -170,11 +180,15 @@ impl<'a> Recurrence<'a> {
         ];
         let mut image = Vec::new();
         let mut square_length = 0.0;
-        for (row, span) in stencil.spans(far) {
+        for (row, span) in rows(far) {
             image.resize(span.len(), 0.0);
             stencil.apply(row, far, span.clone(), &self.between, 0, &mut image);
             let out = &mut self.previous[span.clone()];
-            square_length += kernel.blend(out, &image, &self.current[span], factors);
+            square_length +=
+                f64::from(copies(row)) * kernel.blend(out, &image, &self.current[span], factors);
+        }
+        if let Some(fold) = self.fold {
+            fold.mend(stencil, &mut self.previous, far);
         }
         std::mem::swap(&mut self.current, &mut self.previous);
         (self.previous_length, self.length) = (self.length, square_length.sqrt());

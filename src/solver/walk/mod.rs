@@ -8,6 +8,7 @@ mod arena;
 mod bracket;
 mod dense;
 mod exact;
+mod fold;
 mod graph;
 mod kernel;
 mod lanczos;

@@ -211,7 +211,7 @@ impl Stencil {
     }
 
     #[inline]
-    fn width(&self, row: i64, step: u64) -> usize {
+    pub(super) fn width(&self, row: i64, step: u64) -> usize {
         (self.bounds.columns() as usize + 1 - self.parity(row, step)) / 2
     }
 

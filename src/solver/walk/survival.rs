@@ -53,7 +53,7 @@ pub fn survival(
         return Ok(Survival::new(Wide::ZERO));
     }
 
-    let near = Arena::new(board, leaper, start, reach.min(range), budget)?;
+    let near = Arena::new(board, leaper, start, reach.min(range), budget)?.turned()?;
     let chance = on_arena(&near, steps, budget)?;
     // Walks that stray further are negligible beside the survival if that is not tiny, or if
     // straying does not help a walk to survive.

@@ -97,6 +97,25 @@ fn large_rooms_match_stepping() {
 }
 
 #[test]
+fn folded_rooms_of_every_parity_match_stepping() {
+    for (rows, columns, legs) in
+        [(40, 44), (41, 44), (40, 45), (41, 45)].into_iter().flat_map(|(rows, columns)| {
+            [(2, 1), (3, 1), (1, 0), (4, 1)].map(|legs| (rows, columns, legs))
+        })
+    {
+        let (board, leaper) = (open(rows, columns), leaper(legs.0, legs.1));
+        for (start, steps) in
+            [(at("A1"), 6_000), (at("W21"), 6_001), (at("B20"), 6_001), (at("AR39"), 6_000)]
+        {
+            assert_log10(
+                log10(&board, leaper, start, steps),
+                stepped(&board, leaper, start, steps),
+            );
+        }
+    }
+}
+
+#[test]
 fn a_huge_board_costs_by_the_steps() {
     let (huge, far) = (open(1_000_000_000, 1_000_000_000), Square::new(500_000_000, 500_000_000));
     assert_log10(
