@@ -12,7 +12,9 @@ from pathlib import Path
 
 
 def examples(readme: str) -> Iterator[tuple[str, str]]:
-    for block in re.findall(r"^```console\n(.*?)^```", readme, re.DOTALL | re.MULTILINE):
+    for block in re.findall(
+        r"^```console\n(.*?)^```", readme, re.DOTALL | re.MULTILINE
+    ):
         for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
             command, output = re.split(r"(?<!\\)\n", example, maxsplit=1)
             yield command, output
@@ -32,7 +34,9 @@ def main(address: str) -> int:
             check=False,
         )
         # The README folds JSON onto fewer lines.
-        if run.returncode == 0 and "".join(run.stdout.split()) == "".join(expected.split()):
+        if run.returncode == 0 and "".join(run.stdout.split()) == "".join(
+            expected.split()
+        ):
             passed += 1
         else:
             failed += 1

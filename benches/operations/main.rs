@@ -39,17 +39,10 @@ fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
 }
 
-/// The most memory that the process has had resident.
-fn peak_mib(server: &Server) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
-}
-
 async fn at_rest() {
     let server = Server::start(&[]);
     server.client().await.find_path(path("A1", "H8")).await.unwrap();
-    report("Memory at rest, after one call", peak_mib(&server), 20.0, "MiB");
+    report("Memory at rest, after one call", server.peak_mib(), 20.0, "MiB");
 }
 
 async fn beside_heavy_calls() {
@@ -157,7 +150,7 @@ async fn stalled_readers(pool_mib: u32, size: i64) {
     let figure = format!(
         "Memory, 300 stalled readers of {size}x{size}, {pool_mib} MiB pool ({admitted} admitted)"
     );
-    report(&figure, peak_mib(&server), f64::from(pool_mib) * 1.2, "MiB");
+    report(&figure, server.peak_mib(), f64::from(pool_mib) * 1.2, "MiB");
 }
 
 async fn empty_elements() {
@@ -171,7 +164,7 @@ async fn empty_elements() {
     ] {
         assert_ne!(wire.status(rpc, &[], frame(0, &message)).await.code(), Code::Ok);
     }
-    report("Memory, refusing two million empty elements", peak_mib(&server), 80.0, "MiB");
+    report("Memory, refusing two million empty elements", server.peak_mib(), 80.0, "MiB");
 }
 
 /// Every server has its default delay and grace, a health watch and a silent connection.

@@ -1,15 +1,15 @@
 # shellcheck shell=bash
-# Functions that install what a script needs, if it is missing. Source this from the project's root.
+# What the scripts share: installing missing tools, and a server to test. Source this from the root.
 
 work=$PWD/target/ci
 mkdir -p "$work"
 export PATH=$PATH:/usr/sbin:$work/tools/bin PYTHONDONTWRITEBYTECODE=1
 
-# debian COMMAND:PACKAGE...
+# debian PACKAGE...
 debian() {
-    local need packages=() as_root=()
-    for need; do
-        command -v "${need%:*}" >/dev/null || packages+=("${need#*:}")
+    local package packages=() as_root=()
+    for package; do
+        dpkg-query -Wf '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || packages+=("$package")
     done
     ((${#packages[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
@@ -36,4 +36,20 @@ venv() {
     [[ -x $folder/bin/python ]] || python3 -m venv "$folder"
     "$folder/bin/python" -m pip install -q --disable-pip-version-check "$@"
     export PATH=$folder/bin:$PATH
+}
+
+# serve: runs $KNIGHT on a free port, which it leaves in $address, until the script ends.
+serve() {
+    local log=$work/server-$$.log
+    : >"$log"
+    "$KNIGHT" serve --listen 127.0.0.1:0 2>"$log" &
+    server=$!
+    trap 'kill -INT "$server"; wait "$server"' EXIT
+    for _ in {1..300}; do
+        address=$(sed -n 's/.*listening on \([0-9.:]*\).*/\1/p' "$log")
+        [[ -z $address ]] || return 0
+        sleep 0.1
+    done
+    cat "$log" >&2
+    return 1
 }
