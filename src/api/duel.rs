@@ -7,8 +7,10 @@ use crate::solver::{self, Budget, duel};
 
 impl Unary for pb::BuildDuelBoardRequest {
     type Response = pb::BuildDuelBoardResponse;
+    const CHEAPER: &str =
+        "ask for a smaller window, or with pins in white and black a smaller board";
 
-    fn answer(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
+    fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let board = request::board(self.board.as_ref(), limits, budget)?;
         let bounds = board.bounds().ok_or(solver::Error::InfiniteDuel)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
@@ -47,8 +49,9 @@ fn pin_field(pin: Square, white: &[Square], black: &[Square]) -> String {
 
 impl Unary for pb::ScoreDuelBoardRequest {
     type Response = pb::ScoreDuelBoardResponse;
+    const CHEAPER: &str = "send a smaller grid";
 
-    fn answer(&self, _: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
+    fn solve(&self, _: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let leaper = request::leaper(self.leaper.as_ref())?;
         let score = duel::score(&self.grid, leaper, budget).map_err(|error| match error {
             solver::Error::Board(error) => Error::invalid("grid", error),

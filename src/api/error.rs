@@ -91,6 +91,14 @@ impl Error {
         Self::Exceeded { what: what.into(), limit, allowed, advice }
     }
 
+    /// Gives a refusal for work or memory, which a solver makes, the way out that its RPC knows.
+    pub(super) fn advising(mut self, cheaper: &'static str) -> Self {
+        if let Self::Exceeded { limit: Limit::Work | Limit::Memory, advice, .. } = &mut self {
+            *advice = cheaper;
+        }
+        self
+    }
+
     /// Puts the name of the enclosing field before the name of the field at fault.
     pub(super) fn within(self, outer: impl Display) -> Self {
         match self {
@@ -104,14 +112,8 @@ impl Error {
 
 impl From<solver::Error> for Error {
     fn from(error: solver::Error) -> Self {
-        let too_much = |limit, allowed| {
-            Self::exceeded(
-                "the answer needs",
-                limit,
-                allowed,
-                "ask about a smaller board, fewer steps or less detail",
-            )
-        };
+        let too_much =
+            |limit, allowed| Self::exceeded("the answer needs", limit, allowed, "ask for less");
         match error {
             solver::Error::Board(_) | solver::Error::InfiniteDuel => Self::invalid("board", error),
             solver::Error::BlockedPin(_) | solver::Error::DoublePin(_) => {

@@ -31,8 +31,15 @@ pub(crate) mod pb {
 pub(crate) trait Unary: prost::Message + Default + 'static {
     type Response: prost::Message + Default + 'static;
 
+    /// The way out of a refusal for work or memory, by the fields that decide the cost.
+    const CHEAPER: &str;
+
+    fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error>;
+
     /// Checks the request and solves it. The budget holds the response's memory until it is dropped.
-    fn answer(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error>;
+    fn answer(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
+        self.solve(limits, budget).map_err(|error| error.advising(Self::CHEAPER))
+    }
 }
 
 #[cfg(test)]

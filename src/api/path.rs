@@ -56,6 +56,7 @@ impl Finder<'_> {
         };
         let length = self.max_squares.min(routes.moves() + 1);
         self.size.check(self.bytes + length * LEAST_SQUARE_BYTES)?;
+        self.budget.foresee_memory(length * (SQUARE_MEMORY + 3 * size_of::<Square>() as u64))?;
         let path_count = if self.count_paths { routes.count()? } else { String::new() };
 
         // One route more than can fit is enough to refuse.
@@ -89,8 +90,10 @@ impl Finder<'_> {
 
 impl Unary for pb::FindPathRequest {
     type Response = pb::FindPathResponse;
+    const CHEAPER: &str = "ask without count_paths, for a lower max_squares or max_alternatives, or for a \
+        target that is nearer or among fewer blocks";
 
-    fn answer(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
+    fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let alternatives = request::count("max_alternatives", self.max_alternatives)?;
         if alternatives > limits.alternatives {
             let what = format!("max_alternatives: {alternatives} is");
@@ -121,8 +124,9 @@ impl Unary for pb::FindPathRequest {
 
 impl Unary for pb::BatchFindPathsRequest {
     type Response = pb::BatchFindPathsResponse;
+    const CHEAPER: &str = "send fewer queries, or lower max_squares";
 
-    fn answer(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
+    fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let count = self.queries.len() as u64;
         if count > limits.queries {
             return Err(Error::exceeded(
@@ -162,8 +166,9 @@ impl Unary for pb::BatchFindPathsRequest {
 
 impl Unary for pb::MapDistancesRequest {
     type Response = pb::MapDistancesResponse;
+    const CHEAPER: &str = "ask for a window that is smaller or nearer the start";
 
-    fn answer(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
+    fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let board = request::board(self.board.as_ref(), limits, budget)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
         let start = request::square("start", self.start.as_ref(), &board)?;
@@ -181,13 +186,16 @@ impl Unary for pb::MapDistancesRequest {
     }
 }
 
-/// A distance takes one byte, or from 64 moves at least two. Without a search, that is known only of
-/// a knight on a board where it can reach every square.
+/// A distance takes a byte for each seven bits, and -1 takes one. Without a search, more than that is
+/// known only of a knight on a board where it can reach every square.
 fn least_map_bytes(board: &Board, leaper: Leaper, start: Square, window: Window) -> u64 {
     let is_connected = board.is_open()
         && board.bounds().is_none_or(|bounds| bounds.rows().min(bounds.columns()) > 3);
     if leaper != Leaper::KNIGHT || !is_connected {
         return window.area();
     }
-    2 * window.area() - window.overlap(Window::around(start, 2 * 63)).map_or(0, Window::area)
+    let beyond = |moves: u64| {
+        window.area() - window.overlap(Window::around(start, 2 * moves)).map_or(0, Window::area)
+    };
+    (1..9).map(|bytes| beyond((1 << (7 * bytes - 1)) - 1)).fold(window.area(), u64::saturating_add)
 }

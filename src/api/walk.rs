@@ -27,8 +27,9 @@ fn steps(steps: Option<i64>) -> Result<u64, Error> {
 
 impl Unary for pb::ComputeSurvivalRequest {
     type Response = pb::ComputeSurvivalResponse;
+    const CHEAPER: &str = "ask without exact, for fewer steps, or about a smaller board";
 
-    fn answer(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
+    fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let board = request::board(self.board.as_ref(), limits, budget)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
         let start = request::square("start", self.start.as_ref(), &board)?;
@@ -88,7 +89,23 @@ impl Schedule {
 }
 
 impl Layers {
+    const CHEAPER: &str =
+        "ask without exact, for fewer steps, or with a longer stride or a smaller window";
+
     pub(crate) fn open(
+        message: &pb::StreamLayersRequest,
+        limits: &Limits,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        Self::admit(message, limits, budget).map_err(|error| error.advising(Self::CHEAPER))
+    }
+
+    /// Works for about 10 ms, or for one step or one message if that is longer.
+    pub(crate) fn advance(&mut self) -> Result<Progress, Error> {
+        self.slice().map_err(|error| error.advising(Self::CHEAPER))
+    }
+
+    fn admit(
         message: &pb::StreamLayersRequest,
         limits: &Limits,
         budget: &Budget,
@@ -137,8 +154,7 @@ impl Layers {
         Ok(Self { walk: Some(walk), schedule, window, budget: budget.clone(), _messages: messages })
     }
 
-    /// Works for about 10 ms, or for one step or one message if that is longer.
-    pub(crate) fn advance(&mut self) -> Result<Progress, Error> {
+    fn slice(&mut self) -> Result<Progress, Error> {
         let (Some(walk), Some(step)) = (&mut self.walk, self.schedule.next()) else {
             return Ok(Progress::Done);
         };

@@ -48,6 +48,7 @@ pub struct Board {
     bounds: Option<Window>,
     /// Only tiles that hold a blocked square have an entry.
     blocked: BTreeMap<Tile, u64>,
+    blocked_count: u64,
 }
 
 impl Board {
@@ -69,7 +70,7 @@ impl Board {
     }
 
     const fn open(bounds: Option<Window>) -> Self {
-        Self { bounds, blocked: BTreeMap::new() }
+        Self { bounds, blocked: BTreeMap::new(), blocked_count: 0 }
     }
 
     /// Blocks a square: a jump may pass over it but not land on it.
@@ -78,7 +79,9 @@ impl Board {
     /// If the square is off the board.
     pub fn block(&mut self, square: Square) -> Result<(), Error> {
         self.check(square)?;
-        *self.blocked.entry(Tile::of(square)).or_default() |= tile::bit(square);
+        let bits = self.blocked.entry(Tile::of(square)).or_default();
+        self.blocked_count += u64::from(*bits & tile::bit(square) == 0);
+        *bits |= tile::bit(square);
         Ok(())
     }
 
@@ -152,7 +155,7 @@ impl Board {
     }
 
     pub(crate) fn blocked_count(&self) -> u64 {
-        self.blocked.values().map(|bits| u64::from(bits.count_ones())).sum()
+        self.blocked_count
     }
 
     /// The tiles that hold a blocked square, each with those squares.

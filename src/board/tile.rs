@@ -47,6 +47,13 @@ impl Tile {
         })
     }
 
+    /// The fewest rows, and the fewest columns, from a square to this tile.
+    #[inline]
+    pub(crate) fn gaps(self, square: Square) -> (u64, u64) {
+        let gap = |tile: i64, at: i64| at.clamp(8 * tile, 8 * tile + 7).abs_diff(at);
+        (gap(self.row, square.row), gap(self.column, square.column))
+    }
+
     /// The squares of this tile that lie in a window.
     pub(crate) fn bits_in(self, window: Window) -> u64 {
         let local = |at: Square| Square::new(at.row - 8 * self.row, at.column - 8 * self.column);

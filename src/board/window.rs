@@ -121,6 +121,23 @@ impl Window {
         (!rows.is_empty() && !columns.is_empty()).then(|| Self::spanning(rows, columns))
     }
 
+    /// The squares at least `margin` from every side.
+    pub(crate) fn inset(self, margin: i64) -> Option<Self> {
+        let (first, last) = (self.first, self.last);
+        Self::spanning(
+            first.row + margin..=last.row - margin,
+            first.column + margin..=last.column - margin,
+        )
+        .overlap(self)
+    }
+
+    /// How many rows and how many columns, added up, a square lies outside the window.
+    pub(crate) fn gap(self, square: Square) -> u64 {
+        let row = square.row.clamp(self.first.row, self.last.row);
+        row.abs_diff(square.row)
+            + square.column.clamp(self.first.column, self.last.column).abs_diff(square.column)
+    }
+
     /// The smallest window that holds this one and a square.
     pub(crate) fn including(self, square: Square) -> Self {
         Self::spanning(

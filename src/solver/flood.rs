@@ -161,6 +161,11 @@ impl<'a> Flood<'a> {
         Ok(touched > 0)
     }
 
+    /// Spreads no further from the frontier's other tiles.
+    pub(super) fn retain(&mut self, keeps: impl Fn(Tile) -> bool) {
+        self.frontier.retain(|&(place, _)| keeps(self.patches[place as usize].tile));
+    }
+
     /// Spreads until nothing is left or over `tiles` tiles are in use, and says whether it finished.
     pub(super) fn fill(&mut self, tiles: u64) -> Result<bool, Error> {
         while self.tiles() <= tiles {

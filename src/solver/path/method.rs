@@ -1,7 +1,8 @@
 //! The one place that chooses how distances are found.
 //!
-//! The formula answers for open boards. Otherwise a flood spreads from the root: to the end on a
-//! compact board, and on a roomy one far enough to finish with a near goal or a walled-in root.
+//! The formula answers for open boards. Otherwise a flood spreads from the root: on a compact board
+//! first towards the goal and then everywhere, and on a roomy one far enough to finish with a near
+//! goal or a walled-in root.
 //! What is left goes to the portals if the blocks are few, or else to the guided search, and if
 //! that gives up the flood goes on for as long as the budget lasts.
 
@@ -16,8 +17,8 @@ use crate::solver::flood::{self, Flood};
 /// The distance of a square that no route reaches, as the contract writes it.
 pub(super) const NO_ROUTE: i64 = -1;
 
-/// The most squares that a guided search enters before the flood takes over.
-const GUIDED_PATIENCE: u64 = 1 << 22;
+/// The most work that a guided search does before the flood takes over.
+const GUIDED_PATIENCE: u64 = 4_000_000_000;
 
 /// Writes the distance to the root from each square of a window, and gives the slope that leads
 /// from them to the root. `table` must be full of [`NO_ROUTE`].
@@ -35,8 +36,16 @@ pub(super) fn measure<'a>(
     if goals.missing == 0 {
         return Ok(Box::new(terrain));
     }
+    let is_compact = flood::is_compact(terrain.board);
+    if is_compact
+        && window.area() == 1
+        && let Some(flood) = aimed_flood(&terrain, window.first())?
+    {
+        goals.record(window.first(), flood.depth());
+        return Ok(Box::new(flood));
+    }
     let mut flood = terrain.flood()?;
-    if !flood::is_compact(terrain.board) {
+    if !is_compact {
         let near = flood::pocket_tiles(terrain.board, terrain.leaper) + window.area() / 8;
         if goals.by_flood(&mut flood, near)? {
             return Ok(Box::new(flood));
@@ -55,6 +64,27 @@ pub(super) fn measure<'a>(
     }
     goals.by_flood(&mut flood, u64::MAX)?;
     Ok(Box::new(flood))
+}
+
+/// Floods only the tiles that a route to `goal` could cross if it made no more than a small detour,
+/// and gives the flood if there is such a route.
+fn aimed_flood<'a>(terrain: &Terrain<'a>, goal: Square) -> Result<Option<Flood<'a>>, Error> {
+    let Some(least) = terrain.at_least(goal) else { return Ok(None) };
+    let (a, b) = terrain.leaper.legs();
+    let mut flood = terrain.flood()?;
+    for left in (0..=least + least / 32 + 8).rev() {
+        if flood.has_seen(goal) {
+            return Ok(Some(flood));
+        }
+        flood.retain(|tile| {
+            let (rows, columns) = tile.gaps(goal);
+            rows.max(columns) <= left * a as u64 && rows + columns <= left * (a + b) as u64
+        });
+        if !flood.advance()? {
+            break;
+        }
+    }
+    Ok(None)
 }
 
 /// Refuses a flood of a roomy board that cannot get `depth` moves from the root.
@@ -145,7 +175,7 @@ impl Goals<'_> {
         let patience = terrain
             .board
             .bounds()
-            .map_or(u64::MAX, |bounds| bounds.area() / 32)
+            .map_or(u64::MAX, |bounds| bounds.area().saturating_mul(4))
             .min(GUIDED_PATIENCE);
         let mut guided = Guided::new(terrain, patience)?;
         let walls = Walls::new(terrain)?;

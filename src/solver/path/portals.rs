@@ -97,7 +97,9 @@ impl<'a> Portals<'a> {
                 budget.charge(formula.work() * waiting.len() as u64)?;
                 for (portal, best) in &mut waiting {
                     let Some(flight) = formula.distance(square, *portal) else { continue };
-                    if distance + flight < *best && self.is_clear(square, *portal, flight)? {
+                    if distance + flight < *best
+                        && self.terrain.is_clear(&mut self.blocks, square, *portal, flight)?
+                    {
                         *best = distance + flight;
                         offers.push((*portal, *best));
                     }
@@ -111,22 +113,6 @@ impl<'a> Portals<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Whether no block lies on any shortest open-board route between two squares `flight` apart.
-    fn is_clear(&mut self, from: Square, to: Square, flight: u64) -> Result<bool, Error> {
-        let formula = self.terrain.formula;
-        let via =
-            |&block: &Square| Some(formula.distance(from, block)? + formula.distance(block, to)?);
-        let culprit = self.blocks.iter().position(|block| via(block) == Some(flight));
-        self.terrain.budget.charge(
-            2 * formula.work() * culprit.map_or(self.blocks.len(), |place| place + 1) as u64,
-        )?;
-        if let Some(place) = culprit {
-            // The same block usually stops the next flight too.
-            self.blocks.swap(0, place);
-        }
-        Ok(culprit.is_none())
     }
 
     /// The distance from a free square to the root.
@@ -148,7 +134,7 @@ impl<'a> Portals<'a> {
             let (portal, onward) = self.settled[place];
             if let Some(flight) = formula.distance(square, portal)
                 && flight + onward < best
-                && self.is_clear(square, portal, flight)?
+                && self.terrain.is_clear(&mut self.blocks, square, portal, flight)?
             {
                 best = flight + onward;
                 if best == least {

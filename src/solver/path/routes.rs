@@ -92,7 +92,14 @@ impl Routes<'_> {
         let Terrain { start, root, leaper, budget, formula, .. } = self.terrain;
         let moves = leaper.moves();
         let square_work = 2 * MOVE_WORK * moves.len() as u64;
-        let breadth = if self.terrain.is_solved() { formula.breadth(start, root) } else { 0 };
+        // Each block can narrow the routes by no more than a move's width.
+        let narrowed = (self.terrain.board.blocked_count() * leaper.legs().0 as u64)
+            .saturating_mul(self.moves);
+        let breadth = if formula.is_exact() {
+            formula.breadth(start, root).saturating_sub(narrowed)
+        } else {
+            0
+        };
         budget.foresee(self.moves.max(breadth).saturating_mul(square_work))?;
 
         let mut lease = budget.lease(0)?;

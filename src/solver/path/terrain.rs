@@ -49,6 +49,28 @@ impl<'a> Terrain<'a> {
         self.formula.distance(square, self.root)
     }
 
+    /// Whether none of the `blocks` lies on any shortest open-board route between two squares that
+    /// are `flight` apart.
+    pub(super) fn is_clear(
+        &self,
+        blocks: &mut [Square],
+        from: Square,
+        to: Square,
+        flight: u64,
+    ) -> Result<bool, Error> {
+        let via =
+            |block| Some(self.formula.distance(from, block)? + self.formula.distance(block, to)?);
+        for place in 0..blocks.len() {
+            self.budget.charge(2 * self.formula.work())?;
+            if via(blocks[place]) == Some(flight) {
+                // The same block usually stops the next flight too.
+                blocks.swap(0, place);
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     pub(super) fn flood(&self) -> Result<Flood<'a>, Error> {
         Flood::new(self.board, self.leaper, self.budget)?.exempting(self.start).rooted([self.root])
     }

@@ -258,6 +258,48 @@ fn a_far_target_among_many_blocks_is_found_by_guided_search() {
 }
 
 #[test]
+fn any_leaper_crosses_a_huge_board_with_detours_at_both_ends() {
+    for (a, b) in [(3, 1), (3, 2), (4, 1)] {
+        let (leaper, stride) = (leaper(a, b), i64::from(a + b));
+        let across = |side: i64| {
+            let bars = neighbours(at("A1"), leaper)
+                .into_iter()
+                .flat_map(|next| neighbours(next, leaper).into_iter().take(2));
+            let bars = bars.filter(|bar| bar.row > 0 && bar.column > 0);
+            let board = blocked(
+                open(side, side),
+                bars.flat_map(|bar| [bar, Square::new(side - 1 - bar.row, side - 1 - bar.column)]),
+            );
+            (board, Square::new(side - 1, side - 1))
+        };
+        // Two moves go `stride` squares along the diagonal.
+        let ((small, near), (huge, far)) =
+            (across(20 * stride + 1), across(100_000_000 * stride + 1));
+        let expected = distances(at("A1"), leaper, |square| small.is_free(square))[&near]
+            + 2 * (100_000_000 - 20);
+        let budget = Budget::new(200_000_000, 4 << 20);
+        let mut routes = find(&huge, leaper, at("A1"), far, &budget).unwrap().unwrap();
+        assert_eq!((routes.moves(), routes.first(500).unwrap().len()), (expected, 500));
+    }
+    let top = BILLION - 1;
+    assert_eq!(
+        moves(&open(BILLION, BILLION), leaper(3, 1), (top, 0), (top, 600_000_000)),
+        Some(200_000_000)
+    );
+}
+
+#[test]
+fn many_blocks_beside_the_way_do_not_stop_a_long_route() {
+    let column = blocked(open(BILLION, BILLION), (0..5_000).map(|n| Square::new(1_000 * n, 500)));
+    assert_eq!(moves(&column, KNIGHT, (0, 1_000_000), (0, 900_000_000)), Some(449_500_000));
+    let strip = blocked(open(4, 10_000_000), (0..4_100).map(|n| Square::new(1, 1_000 + 20 * n)));
+    let expected =
+        distances(Square::new(1, 0), KNIGHT, |at| strip.is_free(at) && at.column < 90_000)
+            [&Square::new(0, 85_000)];
+    assert_eq!(moves(&strip, KNIGHT, (0, 85_000), (1, 0)), Some(expected));
+}
+
+#[test]
 fn a_hopeless_count_is_refused_before_it_starts() {
     let (board, budget) = (open(1_000_000, 1_000_000), Budget::default());
     let mut routes =
@@ -334,6 +376,12 @@ proptest! {
     }
 
     #[test]
+    fn aimed_floods_match_enumeration((board, start, target) in clumped_board(), leaper in any_leaper(4)) {
+        let to_target = distances(target, leaper, |square| square == start || board.is_free(square));
+        assert_routes(find_capture(&board, leaper, start, target, &Budget::default()).unwrap(), leaper, start, &to_target, 300);
+    }
+
+    #[test]
     fn guided_search_and_walls_match_plain_search((board, start, target) in clumped_board(), leaper in any_leaper(4)) {
         let budget = Budget::default();
         let terrain = Terrain::new(&board, leaper, target, start, &budget);
@@ -343,7 +391,7 @@ proptest! {
             prop_assert_eq!(walls.cut_off(square), Ok(!to_target.contains_key(&square)), "from {}", square);
         }
         if to_target.contains_key(&start) {
-            let mut guided = Guided::new(terrain, 1 << 22).unwrap();
+            let mut guided = Guided::new(terrain, u64::MAX).unwrap();
             let moves = guided.distance(start, terrain.at_least(start).unwrap()).unwrap().unwrap();
             let slope: Box<dyn Slope> = Box::new(guided.committed());
             assert_routes(Some(Routes { terrain, slope, moves }), leaper, start, &to_target, 20);
