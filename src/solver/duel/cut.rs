@@ -99,7 +99,10 @@ impl Preflow<'_> {
         ends.dedup();
         let units = |at: usize| {
             if self.heights[at] == SINK {
-                self.network.entries(at).count()
+                self.network
+                    .entries(at)
+                    .filter(|&way| self.heights[self.network.neighbour(at, way)] != SINK)
+                    .count()
             } else {
                 self.network.excess(at) as usize
             }

@@ -44,7 +44,12 @@ impl<'a> Flips<'a> {
         let squeeze = identity()
             .unwrap_or_else(|| Squeeze::for_connection(board, bounds, leaper, &[], budget))?;
         let flood = Flood::new(&squeeze.board, leaper, budget)?;
-        budget.foresee_memory(squeeze.area() / 128 * flood.tile_bytes())?;
+        // A long leaper's lattice misses some tiles, and a compact board may be mostly blocked.
+        let squares_per_tile = leaper.unit().max(8).pow(2) as u64;
+        budget.foresee_memory(
+            (squeeze.area() - squeeze.board.blocked_count()) / squares_per_tile
+                * flood.tile_bytes(),
+        )?;
         let components = flood.rooted(images(&squeeze, flipped))?.into_region()?;
         if !images(&squeeze, kept).into_iter().any(|pin| components.contains(pin)) {
             return Ok(Some(Self { squeeze, side: Side::Components(components), lost: 0 }));

@@ -124,6 +124,32 @@ impl Arena {
         self.board.is_open() && self.bounds.rows().min(self.bounds.columns()) >= 4 * (a + b)
     }
 
+    /// A factor that no chance outlasts from one step to the next, in the long run: that of an open
+    /// strip as wide as the arena and with no ends. For a wide arena, 1 will do.
+    pub(super) fn slowest_decay(&self, budget: &Budget) -> Result<f64, Error> {
+        let width = self.bounds.rows().min(self.bounds.columns()) as usize;
+        if width > 64 {
+            return Ok(1.0);
+        }
+        let (moves, rounds) = (self.leaper.moves(), 4 * width * width + 100);
+        budget.charge((rounds * width * moves.len()) as u64)?;
+        let step = |shape: &[f64], line: usize| {
+            let sources = moves
+                .iter()
+                .filter_map(|step| shape.get(line.wrapping_add_signed(step.rows as isize)));
+            sources.sum::<f64>() / moves.len() as f64
+        };
+        // Any positive shape gives a bound (Collatz and Wielandt), and iterating makes it tight.
+        let mut shape = vec![1.0; width];
+        for _ in 0..rounds {
+            let total: f64 = shape.iter().sum();
+            shape = (0..width)
+                .map(|line| ((shape[line] + step(&shape, line)) / total).max(1e-200))
+                .collect();
+        }
+        Ok((0..width).map(|line| step(&shape, line) / shape[line]).fold(0.0, f64::max) + 1e-14)
+    }
+
     /// An arena with the same survival, turned so that it can be folded. It no longer matches the
     /// real board square for square.
     pub(super) fn turned(mut self) -> Result<Self, Error> {

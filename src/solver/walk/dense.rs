@@ -7,11 +7,11 @@
 use super::arena::Arena;
 use super::stencil::{Sheet, Stencil};
 use super::wide::{Wide, power_of_two};
-use super::{EdgeRule, Options, sweep};
+use super::{EdgeRule, Options, diagonal, sweep};
 use crate::board::{Square, Window};
 use crate::solver::{Budget, Error};
 
-const CHECK_EVERY: u64 = 32;
+pub(super) const CHECK_EVERY: u64 = 32;
 /// The largest value is kept just under 2^`TOP`, which leaves room to add up a layer.
 pub(super) const TOP: i64 = 950;
 /// Values under 2^`FLOOR` are dropped. 32 steps shrink a value by at most 2^96.
@@ -28,9 +28,16 @@ pub(super) struct Dense {
     /// A chance is its cell times 2^`scale`.
     pub(super) scale: i64,
     options: Options,
-    /// At most 2^this has been dropped that could come to matter.
-    dropped: Option<i64>,
+    dropped: Option<Dropped>,
     is_sound: bool,
+}
+
+/// A bound on what has been dropped and could come to matter, in powers of two.
+#[derive(Clone, Copy, Debug)]
+struct Dropped {
+    bits: f64,
+    /// The least by which it shrinks from one check to the next.
+    decay: f64,
 }
 
 impl Dense {
@@ -42,6 +49,12 @@ impl Dense {
         sheets[0][at] =
             power_of_two(TOP) * Self::shares(&stencil, options, 0).map_or(1.0, |shares| shares[at]);
         Ok(Self { stencil, sheets, step: 0, scale: -TOP, options, dropped: None, is_sound: true })
+    }
+
+    /// Steps only half the arena, if it has the symmetry. The cells are then for this type alone to read.
+    pub(super) fn halved(mut self, arena: &Arena) -> Self {
+        self.stencil.diagonal_margin = diagonal::margin(arena);
+        self
     }
 
     /// The work of a whole walk.
@@ -85,13 +98,16 @@ impl Dense {
         );
         self.step = last;
         if last.is_multiple_of(CHECK_EVERY) {
-            self.check(arena);
+            self.check(arena, budget)?;
         }
         Ok(())
     }
 
-    fn check(&mut self, arena: &Arena) {
+    fn check(&mut self, arena: &Arena, budget: &Budget) -> Result<(), Error> {
         let sheet = &mut self.sheets[self.step as usize % 2];
+        if self.stencil.diagonal_margin.is_some() {
+            diagonal::mend(&self.stencil, sheet, self.step);
+        }
         let (mut largest, mut has_dropped) = (0.0_f64, false);
         for (_, span) in self.stencil.spans(self.step) {
             let (top, lost) = self.stencil.kernel.prune(&mut sheet[span], power_of_two(FLOOR));
@@ -100,14 +116,23 @@ impl Dense {
         let top = Wide::new(largest, 0).exponent();
 
         // In one open room, or where nothing is lost, what is negligible now stays so.
-        if has_dropped && !arena.is_plain() && self.options.edge_rule == EdgeRule::FallOff {
-            // No budget allows 2^64 drops, and each later one is smaller than this.
-            self.dropped.get_or_insert(FLOOR + self.scale + 64);
+        let matters =
+            has_dropped && !arena.is_plain() && self.options.edge_rule == EdgeRule::FallOff;
+        if matters && self.dropped.is_none() {
+            let decay = -libm::log2(arena.slowest_decay(budget)?) * CHECK_EVERY as f64;
+            self.dropped = Some(Dropped { bits: f64::NEG_INFINITY, decay });
         }
-        // A conditional layer shows chances down to 2^-1074 of the survival.
-        let shown_bits = if self.options.conditional { 1_074 } else { 53 };
-        let least_survival = top + self.scale - 3 * CHECK_EVERY as i64;
-        self.is_sound &= self.dropped.is_none_or(|dropped| dropped + shown_bits < least_survival);
+        if let Some(dropped) = &mut self.dropped {
+            dropped.bits -= dropped.decay;
+            if matters {
+                // No budget allows 2^64 drops.
+                dropped.bits = dropped.bits.max((FLOOR + self.scale + 64) as f64);
+            }
+            // A conditional layer shows chances down to 2^-1074 of the survival.
+            let shown_bits = if self.options.conditional { 1_074.0 } else { 53.0 };
+            let least_survival = top + self.scale - 3 * CHECK_EVERY as i64;
+            self.is_sound &= dropped.bits + shown_bits < least_survival as f64;
+        }
 
         if largest > 0.0 && top < TOP - 64 {
             let factor = power_of_two(TOP - top);
@@ -116,10 +141,14 @@ impl Dense {
             }
             self.scale -= TOP - top;
         }
+        Ok(())
     }
 
     /// The sum of the layer, under [`EdgeRule::FallOff`].
     pub(super) fn survival(&self) -> Wide {
+        if self.stencil.diagonal_margin.is_some() {
+            return Wide::new(diagonal::sum(&self.stencil, self.layer(), self.step), self.scale);
+        }
         let rows = self
             .stencil
             .spans(self.step)
@@ -150,13 +179,26 @@ impl Dense {
         let halves = [power_of_two(exponent / 2), power_of_two(exponent - exponent / 2)];
         let shares = Self::shares(&self.stencil, self.options, self.step);
 
+        let mut whole_row = Vec::new();
         for row in self.stencil.rows(self.step, view) {
             let skipped = (view.first().column + self.stencil.parity(row, self.step) as i64) % 2;
             let first = Square::new(row, view.first().column + skipped);
             let at = self.stencil.row_start(row) + first.column as usize / 2;
-            let cells = &self.layer()[at..][..(view.columns() - skipped + 1) as usize / 2];
+            let mut cells = &self.layer()[at..][..(view.columns() - skipped + 1) as usize / 2];
             if cells.is_empty() {
                 continue;
+            }
+            if self.stencil.diagonal_margin.is_some() {
+                cells.clone_into(&mut whole_row);
+                for (cell, (_, image)) in whole_row.iter_mut().zip(diagonal::images(
+                    &self.stencil,
+                    row,
+                    first.column,
+                    self.step,
+                )) {
+                    *cell = self.layer()[image];
+                }
+                cells = &whole_row;
             }
             let places =
                 out[window.index(arena.real(first))..].chunks_mut(2 * arena.unit()).zip(cells);

@@ -39,8 +39,11 @@ impl Exact {
         steps: u64,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        if arena.is_plain() {
-            // An open arena's graph is known to be large before it is built.
+        let width = arena.bounds.rows().min(arena.bounds.columns()) as u64;
+        if arena.is_plain()
+            || width > 4 * arena.leaper.legs().0 as u64 * (arena.board.blocked_count() + 2)
+        {
+            // With too few blocks to wall it in, the graph is known to be large before it is built.
             let bits = |step: u64| step.saturating_mul(2);
             budget.foresee(arena.total(steps, |step, reach| {
                 (reach.area() / 16).saturating_mul(square_work(bits(step)))

@@ -254,9 +254,9 @@ impl Estimate {
         // The error of the vector Aʰ1 as a whole, which piles up until the next eigenvalue dies away.
         let stray = residual * scene.pairs.min(1.0 / self.gap) + ROUNDING * self.rounds;
         let (rate_error, amplitude_error) = if scene.is_plain {
-            // In one open room no eigenvalue hides beside the top one, and no square's error is much
-            // worse than the whole vector's.
-            (residual * (residual / self.gap).min(1.0), 30.0 * stray)
+            // In one open room no square's error is much worse than the whole vector's, and the top
+            // eigenvalue has no twin. The next may not have been found yet, so the gap gets a margin.
+            (residual * (1_000.0 * residual / self.gap).min(1.0), 30.0 * stray)
         } else {
             // A twin room may hide an eigenvalue, and x may see only a faint part of the vector.
             (100.0 * residual, 10.0 * stray / self.amplitude)

@@ -7,6 +7,7 @@
 mod arena;
 mod bracket;
 mod dense;
+mod diagonal;
 mod exact;
 mod fold;
 mod graph;

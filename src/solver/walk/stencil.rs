@@ -43,6 +43,8 @@ pub(super) struct Stencil {
     start: Square,
     bounds: Window,
     legs: (i64, i64),
+    /// If set, the squares more than this many columns left of the diagonal are left out.
+    pub(super) diagonal_margin: Option<i64>,
     /// The cells from one row to the next.
     stride: usize,
     /// The zeros before each row, which also follow the row before.
@@ -87,6 +89,7 @@ impl Stencil {
             start: arena.start,
             bounds: arena.bounds,
             legs,
+            diagonal_margin: None,
             stride,
             margin,
             offsets,
@@ -237,10 +240,16 @@ impl Stencil {
             return 0..0;
         }
         let sideways = (a * steps).min((a + b) * steps - climb);
-        let first = (self.start.column - sideways).max(0) as usize / 2;
-        let last = (self.start.column + sideways).min(self.bounds.last().column) as usize / 2;
+        let first = (self.start.column - sideways)
+            .max(self.diagonal_margin.map_or(0, |margin| row - margin))
+            .max(0);
+        let last = (self.start.column + sideways).min(self.bounds.last().column);
+        if first > last {
+            return 0..0;
+        }
         let at = self.row_start(row);
-        at + first / BLOCK * BLOCK..at + (last + 1).next_multiple_of(BLOCK)
+        at + first as usize / 2 / BLOCK * BLOCK
+            ..at + (last as usize / 2 + 1).next_multiple_of(BLOCK)
     }
 
     /// The spans of all the rows in reach after a step.

@@ -15,8 +15,14 @@ pub(super) enum Stepper {
 }
 
 impl Stepper {
+    /// A walk for its layers and its survival.
     pub(super) fn new(arena: &Arena, options: Options, budget: &Budget) -> Result<Self, Error> {
-        Ok(Self::Dense(Box::new(Dense::new(arena, options, budget)?)))
+        Ok(Self::Dense(Box::new(Dense::new(arena, options, budget)?.halved(arena))))
+    }
+
+    /// A fall-off walk whose cells other methods can go on from.
+    pub(super) fn whole(arena: &Arena, budget: &Budget) -> Result<Self, Error> {
+        Ok(Self::Dense(Box::new(Dense::new(arena, Options::default(), budget)?)))
     }
 
     pub(super) fn step(&self) -> u64 {

@@ -126,7 +126,7 @@ fn on_arena(arena: &Arena, steps: u64, budget: &Budget) -> Result<Wide, Error> {
         // Only stepping is left, and a board this large does not settle in time to cut it short.
         budget.foresee(stepping)?;
     }
-    let mut walk = Stepper::new(arena, Options::default(), budget)?;
+    let mut walk = Stepper::whole(arena, budget)?;
     walk.advance_to(arena, warm_up, budget)?;
     // It may spend what the fallback will not need; on an open board that fallback is no better.
     let allowance = stepping.min(if arena.is_plain() { u64::MAX } else { budget.work_left() / 2 });

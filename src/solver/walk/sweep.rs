@@ -12,9 +12,9 @@ use super::stencil::{Sheet, Stencil};
 use crate::board::Window;
 
 /// The rows in flight should fit the second-level cache of any server.
-const CACHE_BYTES: usize = 320 << 10;
+const CACHE_BYTES: usize = 192 << 10;
 /// Rows of one step in a run, which find most of their sources in the first-level cache.
-const RUN: i64 = 12;
+const RUN: i64 = 16;
 /// Starting a thread costs about as much as this many cells.
 const CELLS_PER_THREAD: u64 = 1 << 20;
 

@@ -17,7 +17,8 @@ pub(super) fn solve(rows: &mut [Eigen], beside: &[f64], budget: &Budget) -> Resu
     beside.push(0.0);
     for first in 0..rows.len() {
         for sweeps in 0.. {
-            let splits = |at: &usize| beside[*at].abs() <= f64::EPSILON / 8.0;
+            let splits =
+                |&at: &usize| beside[at].abs() <= f64::EPSILON * rows[at].value.abs().max(0.125);
             let last = (first..rows.len()).find(splits).unwrap_or(first);
             if last == first {
                 break;

@@ -129,6 +129,7 @@ fn every_instruction_set_matches_the_scalar_twin_bit_for_bit() {
 fn threads_and_pauses_change_no_bit() {
     let cases = [
         (open(900, 700), KNIGHT, EdgeRule::FallOff),
+        (open(800, 800), KNIGHT, EdgeRule::FallOff),
         (blocked(open(1_500, 600), [at("KK440")]), leaper(3, 1), EdgeRule::LegalOnly),
     ];
     for (board, leaper, edge_rule) in cases {
@@ -137,7 +138,7 @@ fn threads_and_pauses_change_no_bit() {
                 Options { edge_rule, ..Options::default() },
                 Budget::default().with_threads(threads),
             );
-            let mut walk = Walk::new(&board, leaper, at("KK450"), 301, options, &budget).unwrap();
+            let mut walk = Walk::new(&board, leaper, at("KK297"), 301, options, &budget).unwrap();
             for step in (0..301).step_by(stride) {
                 walk.layer(step, Window::around(at("A1"), 0)).unwrap();
             }
@@ -145,6 +146,41 @@ fn threads_and_pauses_change_no_bit() {
         };
         let expected = last(1, 1);
         assert!([last(1, 400), last(2, 400), last(5, 23)].iter().all(|layer| *layer == expected));
+    }
+}
+
+#[test]
+fn half_of_a_symmetric_walk_matches_the_whole() {
+    let cases = [
+        (390, 0, KNIGHT, EdgeRule::FallOff),
+        (401, 333, KNIGHT, EdgeRule::LegalOnly),
+        (520, 9, leaper(3, 1), EdgeRule::FallOff),
+        (131, 130, leaper(1, 0), EdgeRule::FallOff),
+    ];
+    for (side, along, leaper, edge_rule) in cases {
+        let (options, budget) = (Options { edge_rule, ..Options::default() }, Budget::default());
+        let arena =
+            Arena::new(&open(side, side), leaper, Square::new(along, along), u64::MAX, &budget)
+                .unwrap();
+        let new = || Dense::new(&arena, options, &budget).unwrap();
+        let mut walks = [new(), new().halved(&arena)];
+        assert!(walks[1].stencil.diagonal_margin.is_some());
+        for (step, first) in [(1, 0), (31, 1), (32, 0), (127, 3), (128, 2), (415, 0)] {
+            let window = Window::spanning(0..=side - 1, first..=side - 1 - first);
+            let [whole, half] = walks.each_mut().map(|walk| {
+                while walk.step < step {
+                    walk.advance(&arena, step, &budget).unwrap();
+                }
+                let mut chances = vec![0.0; window.area() as usize];
+                walk.write(&arena, window, Wide::ONE, &mut chances);
+                chances.push(walk.survival().to_f64());
+                chances
+            });
+            assert!(
+                whole.iter().zip(&half).all(|(x, y)| (x - y).abs() <= 1e-13 * x + 1e-320),
+                "{side}, step {step}"
+            );
+        }
     }
 }
 

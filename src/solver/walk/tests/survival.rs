@@ -116,6 +116,36 @@ fn folded_rooms_of_every_parity_match_stepping() {
 }
 
 #[test]
+fn open_boards_with_a_close_second_eigenvalue_match_squaring() {
+    for (rows, columns, leaper) in
+        [(17, 20, KNIGHT), (17, 18, KNIGHT), (7, 8, KNIGHT), (17, 17, leaper(3, 1))]
+    {
+        let board = open(rows, columns);
+        let (found, expected) = (
+            log10(&board, leaper, at("A1"), QUINTILLION),
+            squared(&board, leaper, at("A1"), QUINTILLION),
+        );
+        assert!((found / expected - 1.0).abs() < 1e-10, "{board}: {found} is not {expected}");
+    }
+}
+
+#[test]
+fn a_block_in_a_long_strip_keeps_the_fast_methods() {
+    let board = blocked(open(2, 8_000), [Square::new(1, 7_998)]);
+    assert_log10(
+        log10(&board, KNIGHT, at("A1"), 1_000_000_000),
+        log10(&open(2, 7_998), KNIGHT, at("A1"), 1_000_000_000),
+    );
+
+    let (board, budget) =
+        (blocked(open(3, 3_000), [Square::new(1, 10)]), Budget::new(200_000_000, 1 << 20));
+    let mut walk =
+        Walk::new(&board, KNIGHT, at("A1"), 30_000, Options::default(), &budget).unwrap();
+    let found = walk.layer(30_000, Window::around(at("A1"), 0)).unwrap().survival().log10();
+    assert_log10(found, log10(&board, KNIGHT, at("A1"), 30_000));
+}
+
+#[test]
 fn a_huge_board_costs_by_the_steps() {
     let (huge, far) = (open(1_000_000_000, 1_000_000_000), Square::new(500_000_000, 500_000_000));
     assert_log10(
@@ -178,7 +208,7 @@ proptest! {
         if !arena::is_stuck(&board, leaper, start) {
             let (arena, expected) = (Arena::new(&board, leaper, start, u64::MAX, &budget).unwrap(), squared(&board, leaper, start, steps));
             let by_lanczos = lanczos::survival(&arena, &Dense::new(&arena, Options::default(), &budget).unwrap(), steps / 2, 1 << 24, &budget);
-            let by_bracket = bracket::survival(&arena, &mut Stepper::new(&arena, Options::default(), &budget).unwrap(), steps, 1 << 24, &budget);
+            let by_bracket = bracket::survival(&arena, &mut Stepper::whole(&arena, &budget).unwrap(), steps, 1 << 24, &budget);
             prop_assert!(by_lanczos.as_ref().is_ok_and(Option::is_some) || !arena.is_plain());
             for chance in [by_lanczos, by_bracket].into_iter().filter_map(Result::unwrap) {
                 assert_log10(chance.log10(), expected);
