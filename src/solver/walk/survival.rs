@@ -128,8 +128,11 @@ fn on_arena(arena: &Arena, steps: u64, budget: &Budget) -> Result<Wide, Error> {
     }
     let mut walk = Stepper::whole(arena, budget)?;
     walk.advance_to(arena, warm_up, budget)?;
-    // It may spend what the fallback will not need; on an open board that fallback is no better.
-    let allowance = stepping.min(if arena.is_plain() { u64::MAX } else { budget.work_left() / 2 });
+    // It may spend as much as a fallback would, and leaves them half; on an open board they are no better.
+    let squares = arena.bounds.area() - arena.board.blocked_count();
+    let fallback = squaring::work(squares.div_ceil(2), steps)
+        .clamp(CHEAP_WORK, CHEAP_WORK.max(budget.work_left() / 2));
+    let allowance = if arena.is_plain() { stepping } else { stepping.min(fallback) };
     if let Stepper::Dense(dense) = &walk
         && has_room
         && let Some(chance) =
@@ -138,7 +141,6 @@ fn on_arena(arena: &Arena, steps: u64, budget: &Budget) -> Result<Wide, Error> {
         return Ok(chance);
     }
 
-    let squares = arena.bounds.area() - arena.board.blocked_count();
     let graph = (squares < 1 << 16).then(|| Graph::new(arena, steps, budget)).transpose()?;
     let squaring = graph.map_or(u64::MAX, |graph| squaring::work(graph.most_occupied(), steps));
     // Stepping gets as much as squaring would take, if both fit; or else all that there is.

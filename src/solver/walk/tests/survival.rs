@@ -167,6 +167,15 @@ fn a_huge_board_costs_by_the_steps() {
 }
 
 #[test]
+fn a_small_board_that_misleads_lanczos_is_soon_left_to_the_fallbacks() {
+    for corridor in 1..12 {
+        let budget = Budget::default();
+        survival(&rooms(9, corridor, 9), KNIGHT, at("A1"), 600_000_000, &budget).unwrap();
+        assert!(budget.spent() < 200_000_000, "{corridor}: {}", budget.spent());
+    }
+}
+
+#[test]
 fn a_cage_on_the_infinite_board_is_found() {
     let (one, other) = (at("A1"), at("C2"));
     let bars = [one, other]
