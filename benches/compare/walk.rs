@@ -17,9 +17,10 @@ pub async fn compare() {
     for (threads, floor) in [("1", 4.0), ("2", 6.0)] {
         let server = Server::start(&["--threads", threads]);
         let mut client = workload::client(&server).await;
-        let (ours, layer) =
-            table::best_of(10, async || workload::last_layer(&mut client, 1_000, 1_000).await)
-                .await;
+        let (ours, layer) = table::best_of(10, async || {
+            workload::last_layer(&mut client, "A1", 1_000, 1_000).await
+        })
+        .await;
         assert!(
             [survival, by_numpy]
                 .iter()
@@ -33,7 +34,12 @@ pub async fn compare() {
     assert!(layers[0] == layers[1], "the threads changed the answer");
 
     let server = Server::start(&["--threads", "1"]);
-    let mut client = server.client().await;
+    let mut client = workload::client(&server).await;
+    let (ours, _) =
+        table::best_of(10, async || workload::last_layer(&mut client, "B1", 1_000, 1_000).await)
+            .await;
+    table::row("The same from B1, which has no symmetry, `--threads 1`", ours, LOOP, in_c, None);
+
     let (ours, _) = table::best_of(5, async || {
         client.compute_survival(workload::survival(1_000)).await.unwrap()
     })
@@ -62,14 +68,15 @@ pub fn beside_the_machine() {
         );
     }
 
-    let (board, corner) = (Board::rectangle(1_000, 1_000).unwrap(), Square::new(0, 0));
+    // Off the diagonal, so that every square is stepped.
+    let (board, start) = (Board::rectangle(1_000, 1_000).unwrap(), Square::new(0, 1));
     let mut walk =
-        Walk::new(&board, Leaper::KNIGHT, corner, 9_000, Options::default(), &Budget::default())
+        Walk::new(&board, Leaper::KNIGHT, start, 9_000, Options::default(), &Budget::default())
             .unwrap();
     let mut step = 0;
     let mut advance = || {
         step += 1_000;
-        walk.layer(step, Window::new(corner, 1, 1).unwrap()).unwrap();
+        walk.layer(step, Window::new(start, 1, 1).unwrap()).unwrap();
     };
     advance();
     row("Our stencil, once the walk covers 1000x1000", table::quickest(8, advance) / 500_000_000.0);

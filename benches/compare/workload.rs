@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use crate::support::requests::{board, layers};
+use crate::support::requests::{self, board, layers};
 use crate::support::{Client, Server, pb};
 
 /// A client that takes answers of any size.
@@ -67,9 +67,15 @@ pub fn survival(side: i64) -> pb::ComputeSurvivalRequest {
     pb::ComputeSurvivalRequest { board, start, steps: Some(1_000_000_000), ..Default::default() }
 }
 
-/// The whole last layer of a walk from the corner.
-pub async fn last_layer(client: &mut Client, side: i64, steps: i64) -> pb::StreamLayersResponse {
+/// The whole last layer of a walk.
+pub async fn last_layer(
+    client: &mut Client,
+    start: &str,
+    side: i64,
+    steps: i64,
+) -> pb::StreamLayersResponse {
     let request = pb::StreamLayersRequest {
+        start: Some(requests::square(start)),
         first_step: steps,
         window: Some(window(side)),
         ..layers(side, steps)
