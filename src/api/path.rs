@@ -189,8 +189,8 @@ impl Unary for pb::MapDistancesRequest {
 /// A distance takes a byte for each seven bits, and -1 takes one. Without a search, more than that is
 /// known only of a knight on a board where it can reach every square.
 fn least_map_bytes(board: &Board, leaper: Leaper, start: Square, window: Window) -> u64 {
-    let is_connected = board.is_open()
-        && board.bounds().is_none_or(|bounds| bounds.rows().min(bounds.columns()) > 3);
+    let is_connected =
+        board.is_open() && board.bounds().is_none_or(|bounds| bounds.short_side() > 3);
     if leaper != Leaper::KNIGHT || !is_connected {
         return window.area();
     }

@@ -204,7 +204,6 @@ fn edge_rule(number: i32) -> Result<EdgeRule, Error> {
 }
 
 fn default_window(board: &Board, leaper: Leaper, start: Square, steps: u64) -> Window {
-    let in_reach =
-        || board.clip(Window::around(start, steps.saturating_mul(leaper.legs().0 as u64)));
+    let in_reach = || board.clip(Window::around(start, leaper.reach(steps)));
     board.bounds().filter(|bounds| bounds.area() <= WHOLE_BOARD_SQUARES).unwrap_or_else(in_reach)
 }

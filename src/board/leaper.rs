@@ -53,6 +53,12 @@ impl Leaper {
         (self.long as i64, self.short as i64)
     }
 
+    /// The most rows or columns that so many moves can cross. It saturates below `u64::MAX`, which
+    /// is left to stand for no limit at all.
+    pub(crate) fn reach(self, moves: u64) -> u64 {
+        moves.saturating_mul(self.long.into()).min(u64::MAX - 1)
+    }
+
     /// The moves in the order that breaks ties between routes: once round the compass.
     pub(crate) fn moves(self) -> Moves {
         let (a, b) = self.legs();

@@ -101,6 +101,12 @@ impl Window {
         self.first.column..=self.last.column
     }
 
+    /// The lesser of the height and the width.
+    #[inline]
+    pub(crate) fn short_side(self) -> i64 {
+        self.rows().min(self.columns())
+    }
+
     /// The number of squares, or `u64::MAX` if there are more.
     pub(crate) const fn area(self) -> u64 {
         self.rows().cast_unsigned().saturating_mul(self.columns().cast_unsigned())

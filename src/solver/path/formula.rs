@@ -20,7 +20,7 @@ impl Formula {
         let is_knight = leaper == Leaper::KNIGHT;
         let (unit, legs) =
             if is_knight { (1, (2, 1)) } else { (leaper.unit(), leaper.reduced().legs()) };
-        let is_roomy = bounds.is_none_or(|bounds| bounds.rows().min(bounds.columns()) > 4);
+        let is_roomy = bounds.is_none_or(|bounds| bounds.short_side() > 4);
         Self { bounds, unit, legs, is_roomy_knight: is_knight && is_roomy }
     }
 
@@ -102,9 +102,9 @@ impl Formula {
             _ if near * a <= far * b => (far / a - near / b) / 2.0,
             _ => (a * near - b * far) / (a * a - b * b),
         };
-        let room = self.bounds.map_or(i64::MAX, |bounds| {
-            bounds.rows().min(bounds.columns()) / (2 * self.unit * self.legs.0)
-        });
+        let room = self
+            .bounds
+            .map_or(i64::MAX, |bounds| bounds.short_side() / (2 * self.unit * self.legs.0));
         (far / a * rarer.min(room as f64) / 2.0) as u64
     }
 }

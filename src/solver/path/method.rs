@@ -27,7 +27,7 @@ pub(super) fn measure<'a>(
     window: Window,
     table: &mut [i64],
 ) -> Result<Box<dyn Slope + 'a>, Error> {
-    let mut goals = Goals { window, table, missing: 0, farthest: 0 };
+    let mut goals = Goals { window, table, missing: 0, last_bound: 0 };
     if terrain.is_solved() {
         goals.by_formula(&terrain)?;
         return Ok(Box::new(terrain));
@@ -58,7 +58,7 @@ pub(super) fn measure<'a>(
         }
         match goals.by_guided_search(terrain) {
             Ok(Some(guided)) => return Ok(Box::new(guided)),
-            Ok(None) | Err(Error::Memory(_)) => foresee_flood(&terrain, &flood, goals.farthest)?,
+            Ok(None) | Err(Error::Memory(_)) => foresee_flood(&terrain, &flood, goals.last_bound)?,
             Err(error) => return Err(error),
         }
     }
@@ -112,7 +112,7 @@ struct Goals<'t> {
     /// How many may have a route that has not been found yet.
     missing: u64,
     /// A lower bound on the distance of the last one asked about.
-    farthest: u64,
+    last_bound: u64,
 }
 
 impl Goals<'_> {
@@ -200,7 +200,7 @@ impl Goals<'_> {
                 continue;
             }
             let Some(least) = terrain.at_least(square) else { continue };
-            self.farthest = least;
+            self.last_bound = least;
             match ask(square, least)? {
                 Verdict::Moves(distance) => self.record(square, distance),
                 Verdict::NoRoute => {}

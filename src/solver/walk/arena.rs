@@ -46,11 +46,6 @@ pub(super) fn clearance(
     Ok(edges.chain(blocks).filter(|&gap| gap > 0).min().map_or(u64::MAX, i64::cast_unsigned))
 }
 
-/// The most rows or columns that a walk can cross.
-pub(super) fn reach(leaper: Leaper, steps: u64) -> u64 {
-    steps.saturating_mul(leaper.legs().0 as u64).min(u64::MAX - 1)
-}
-
 /// Whether the knight has no move at all. If it has one it can always move back, so only such a
 /// walk ever has survival 0.
 pub(super) fn is_stuck(board: &Board, leaper: Leaper, start: Square) -> bool {
@@ -121,13 +116,13 @@ impl Arena {
     /// Whether the arena is open, and wide enough that most of it is out of reach of the edges.
     pub(super) fn is_roomy(&self) -> bool {
         let (a, b) = self.leaper.legs();
-        self.board.is_open() && self.bounds.rows().min(self.bounds.columns()) >= 4 * (a + b)
+        self.board.is_open() && self.bounds.short_side() >= 4 * (a + b)
     }
 
     /// A factor that no chance outlasts from one step to the next, in the long run: that of an open
     /// strip as wide as the arena and with no ends. For a wide arena, 1 will do.
     pub(super) fn slowest_decay(&self, budget: &Budget) -> Result<f64, Error> {
-        let width = self.bounds.rows().min(self.bounds.columns()) as usize;
+        let width = self.bounds.short_side() as usize;
         if width > 64 {
             return Ok(1.0);
         }
@@ -166,7 +161,7 @@ impl Arena {
 
     /// The squares in reach after so many steps, as a rectangle.
     pub(super) fn reach(&self, steps: u64) -> Window {
-        self.board.clip(Window::around(self.start, reach(self.leaper, steps)))
+        self.board.clip(Window::around(self.start, self.leaper.reach(steps)))
     }
 
     /// Adds up a cost for each step, given its reach. Reach only grows, so this takes each of a few

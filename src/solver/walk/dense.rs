@@ -45,7 +45,7 @@ impl Dense {
         budget.foresee_memory(Stencil::bytes(arena, options.edge_rule, 2))?;
         let stencil = Stencil::new(arena, options.edge_rule, budget)?;
         let mut sheets = [stencil.sheet(budget)?, stencil.sheet(budget)?];
-        let at = stencil.row_start(arena.start.row) + arena.start.column as usize / 2;
+        let at = stencil.place(arena.start);
         sheets[0][at] =
             power_of_two(TOP) * Self::shares(&stencil, options, 0).map_or(1.0, |shares| shares[at]);
         Ok(Self { stencil, sheets, step: 0, scale: -TOP, options, dropped: None, is_sound: true })
@@ -183,7 +183,7 @@ impl Dense {
         for row in self.stencil.rows(self.step, view) {
             let skipped = (view.first().column + self.stencil.parity(row, self.step) as i64) % 2;
             let first = Square::new(row, view.first().column + skipped);
-            let at = self.stencil.row_start(row) + first.column as usize / 2;
+            let at = self.stencil.place(first);
             let mut cells = &self.layer()[at..][..(view.columns() - skipped + 1) as usize / 2];
             if cells.is_empty() {
                 continue;

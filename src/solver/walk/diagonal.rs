@@ -29,10 +29,8 @@ pub(super) fn images(
     step: u64,
 ) -> impl Iterator<Item = (usize, usize)> {
     let first = column + (column + stencil.parity(row, step) as i64) % 2;
-    let place = |square: Square| stencil.row_start(square.row) + square.column as usize / 2;
-    (first..row)
-        .step_by(2)
-        .map(move |column| (place(Square::new(row, column)), place(Square::new(column, row))))
+    let place = |row, column| stencil.place(Square::new(row, column));
+    (first..row).step_by(2).map(move |column| (place(row, column), place(column, row)))
 }
 
 /// Makes the margin right again.

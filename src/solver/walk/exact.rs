@@ -39,7 +39,7 @@ impl Exact {
         steps: u64,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        let width = arena.bounds.rows().min(arena.bounds.columns()) as u64;
+        let width = arena.bounds.short_side() as u64;
         if arena.is_plain()
             || width > 4 * arena.leaper.legs().0 as u64 * (arena.board.blocked_count() + 2)
         {

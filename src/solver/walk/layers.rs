@@ -77,7 +77,7 @@ impl Walk {
             EdgeRule::FallOff if options.exact => steps,
             EdgeRule::FallOff => steps.min(1),
         };
-        let arena = Arena::new(board, leaper, start, arena::reach(leaper, steps), budget)?;
+        let arena = Arena::new(board, leaper, start, leaper.reach(steps), budget)?;
         let engine = if options.exact {
             Engine::Exact(Box::new(Exact::new(&arena, options.edge_rule, last_change, budget)?))
         } else {
@@ -118,7 +118,7 @@ impl Walk {
             Engine::Doubles(walk) => {
                 self.budget.charge(cost.work)?;
                 let is_safe = self.options.edge_rule == EdgeRule::LegalOnly
-                    || arena::reach(self.leaper, step) < self.clearance;
+                    || self.leaper.reach(step) < self.clearance;
                 let survival = if is_safe { Wide::ONE } else { walk.survival() };
                 let divisor = if self.options.conditional { survival } else { Wide::ONE };
                 Ok(Layer {

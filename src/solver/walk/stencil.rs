@@ -223,12 +223,18 @@ impl Stencil {
         window.row_range().filter(move |&row| self.is_live(row, step))
     }
 
+    /// A square's place in a sheet of its colour.
+    #[inline]
+    pub(super) fn place(&self, square: Square) -> usize {
+        self.row_start(square.row) + square.column as usize / 2
+    }
+
     /// A square's place in the sheet of a step, if it has the colour of that step.
     #[inline]
     pub(super) fn index(&self, square: Square, step: u64) -> Option<usize> {
         let column = square.column as usize;
         (self.is_live(square.row, step) && column % 2 == self.parity(square.row, step))
-            .then(|| self.row_start(square.row) + column / 2)
+            .then(|| self.place(square))
     }
 
     /// The whole blocks of a row that hold its squares in reach after a step. Reach is an octagon.

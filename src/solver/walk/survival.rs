@@ -45,7 +45,7 @@ pub fn survival(
     budget: &Budget,
 ) -> Result<Survival, Error> {
     check(board, start, steps)?;
-    let (reach, range) = (arena::reach(leaper, steps), likely_range(leaper, steps));
+    let (reach, range) = (leaper.reach(steps), likely_range(leaper, steps));
     if reach.min(range) < arena::clearance(board, leaper, start, budget)? {
         return Ok(Survival::new(Wide::ONE));
     }
@@ -85,11 +85,11 @@ pub fn exact_survival(
     check(board, start, steps)?;
     // With no danger in reach every step is like none, and with no move every step is like the first.
     let steps = match arena::clearance(board, leaper, start, budget)? {
-        clearance if arena::reach(leaper, steps) < clearance => 0,
+        clearance if leaper.reach(steps) < clearance => 0,
         _ if arena::is_stuck(board, leaper, start) => 1,
         _ => steps,
     };
-    let arena = Arena::new(board, leaper, start, arena::reach(leaper, steps), budget)?;
+    let arena = Arena::new(board, leaper, start, leaper.reach(steps), budget)?;
     let mut walk = Exact::new(&arena, EdgeRule::FallOff, steps, budget)?;
     while walk.step < steps {
         walk.advance(budget)?;
