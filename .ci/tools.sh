@@ -29,6 +29,13 @@ conda_forge() {
     micromamba "$verb" -y -p "$work/tools" -c conda-forge "${packages[@]}" >/dev/null
 }
 
+# crate COMMAND VERSION: builds a tool from crates.io, unoptimised because it runs only briefly.
+crate() {
+    command -v "$1" >/dev/null ||
+        cargo install --quiet --locked --debug "$1@$2" \
+            --config profile.dev.debug=false --config 'profile.dev.package."*".opt-level=0'
+}
+
 # venv NAME PIP_ARGUMENT...: fills a Python environment and puts it first on the PATH.
 venv() {
     local folder=$work/$1-venv

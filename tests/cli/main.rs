@@ -5,6 +5,7 @@ mod grids;
 mod pictures;
 mod process;
 mod pty;
+mod released;
 mod remote;
 mod squares;
 #[path = "../support/mod.rs"]

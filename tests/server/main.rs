@@ -5,6 +5,7 @@ mod answers;
 mod connections;
 mod deadlines;
 mod discovery;
+mod known_answers;
 mod refusals;
 mod settings;
 mod shutdown;

@@ -50,6 +50,15 @@ impl Wire {
         Reply(response.await.unwrap())
     }
 
+    /// Makes a call, and gives its messages if it succeeds.
+    pub async fn messages(&self, rpc: &str, body: Vec<u8>) -> Result<Vec<Vec<u8>>, Status> {
+        let (body, status) = self.send(rpc, &[], body).await.finish().await.unwrap();
+        if status.code() != tonic::Code::Ok {
+            return Err(status);
+        }
+        Ok(frames(&body).into_iter().map(|(_, message)| message.to_vec()).collect())
+    }
+
     /// Makes a call and reads it to its end.
     pub async fn status(&self, rpc: &str, headers: &[(&str, &[u8])], body: Vec<u8>) -> Status {
         self.send(rpc, headers, body).await.finish().await.unwrap().1
