@@ -1,7 +1,8 @@
 //! Ours beside what a user could pick instead, in one run: `benches/run`, or with the peers
 //! installed, `cargo bench --bench compare [-- SECTION...]`.
 //!
-//! Each time is the best of several, and every peer's answer is checked against ours.
+//! Each time is the best of several, and every peer's answer is checked against ours. It exits
+//! with 1 if a ratio is under its floor.
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -16,15 +17,18 @@ mod table;
 mod walk;
 mod workload;
 
+use std::process::ExitCode;
+
 /// The same as the service's, so that neither the stock server nor a library peer is at a loss.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[tokio::main]
-async fn main() {
+async fn main() -> ExitCode {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     if chosen == [stock::COMMAND] {
-        return stock::serve().await;
+        stock::serve().await;
+        return ExitCode::SUCCESS;
     }
     let wants = |section: &str| chosen.is_empty() || chosen.iter().any(|word| word == section);
 
@@ -48,4 +52,5 @@ async fn main() {
     if wants("growth") {
         growth::report().await;
     }
+    support::verdict::exit_code()
 }

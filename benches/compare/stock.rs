@@ -17,7 +17,9 @@ pub const COMMAND: &str = "stock-server";
 mod stub {
     use tonic_prost::ProstCodec as Codec;
 
-    use crate::support::pb::*;
+    use crate::support::pb;
+
+    type Message<M> = M;
 
     tonic::include_proto!("knight.v1.server");
 }
@@ -60,63 +62,33 @@ struct Idle;
 
 type Reply<T> = Result<Response<T>, Status>;
 
-#[tonic::async_trait]
-impl KnightService for Idle {
-    type StreamLayersStream = BoxStream<pb::StreamLayersResponse>;
+tonic::include_proto!("knight.v1.rpcs");
 
-    async fn stream_layers(
-        &self,
-        request: Request<pb::StreamLayersRequest>,
-    ) -> Reply<Self::StreamLayersStream> {
-        let request = request.into_inner();
-        let squares = request.board.as_ref().map_or(8, pb::Board::size).pow(2) as usize;
-        let layer = move |_| {
-            Ok(pb::StreamLayersResponse { probabilities: vec![0.5; squares], ..Default::default() })
-        };
-        Ok(Response::new(Box::pin(tokio_stream::iter((0..=request.steps()).map(layer)))))
-    }
+macro_rules! idle_handlers {
+    ($($method:ident($request:ident) -> $response:ident;)*) => {
+        #[tonic::async_trait]
+        impl KnightService for Idle {
+            $(async fn $method(&self, _: Request<pb::$request>) -> Reply<pb::$response> {
+                Ok(Response::new(pb::$response::default()))
+            })*
 
-    async fn find_path(&self, _: Request<pb::FindPathRequest>) -> Reply<pb::FindPathResponse> {
-        nothing()
-    }
+            type StreamLayersStream = BoxStream<pb::StreamLayersResponse>;
 
-    async fn batch_find_paths(
-        &self,
-        _: Request<pb::BatchFindPathsRequest>,
-    ) -> Reply<pb::BatchFindPathsResponse> {
-        nothing()
-    }
-
-    async fn map_distances(
-        &self,
-        _: Request<pb::MapDistancesRequest>,
-    ) -> Reply<pb::MapDistancesResponse> {
-        nothing()
-    }
-
-    async fn build_duel_board(
-        &self,
-        _: Request<pb::BuildDuelBoardRequest>,
-    ) -> Reply<pb::BuildDuelBoardResponse> {
-        nothing()
-    }
-
-    async fn score_duel_board(
-        &self,
-        _: Request<pb::ScoreDuelBoardRequest>,
-    ) -> Reply<pb::ScoreDuelBoardResponse> {
-        nothing()
-    }
-
-    async fn compute_survival(
-        &self,
-        _: Request<pb::ComputeSurvivalRequest>,
-    ) -> Reply<pb::ComputeSurvivalResponse> {
-        nothing()
-    }
+            async fn stream_layers(
+                &self,
+                request: Request<pb::StreamLayersRequest>,
+            ) -> Reply<Self::StreamLayersStream> {
+                Ok(Response::new(constant_layers(request.get_ref())))
+            }
+        }
+    };
 }
+with_unary_rpcs!(idle_handlers);
 
-#[allow(clippy::unnecessary_wraps, reason = "it is a handler's whole body")]
-fn nothing<T: Default>() -> Reply<T> {
-    Ok(Response::new(T::default()))
+fn constant_layers(request: &pb::StreamLayersRequest) -> BoxStream<pb::StreamLayersResponse> {
+    let squares = request.board.as_ref().map_or(8, pb::Board::size).pow(2) as usize;
+    let layer = move |_| {
+        Ok(pb::StreamLayersResponse { probabilities: vec![0.5; squares], ..Default::default() })
+    };
+    Box::pin(tokio_stream::iter((0..=request.steps()).map(layer)))
 }

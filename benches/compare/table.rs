@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use crate::support::verdict;
+
 pub fn begin() {
     println!("| Work | Ours | Beside | Theirs | Speed-up | Floor |\n|---|---|---|---|---|---|");
 }
@@ -9,9 +11,8 @@ pub fn begin() {
 /// Prints one comparison of times in seconds, and marks it if it is under the least that we accept.
 pub fn row(work: &str, ours: f64, peer: &str, theirs: f64, floor: Option<f64>) {
     let ratio = theirs / ours;
-    let floor = floor.map_or_else(String::new, |floor| {
-        format!("{floor}x{}", if ratio < floor { " MISSED" } else { "" })
-    });
+    let floor = floor
+        .map_or_else(String::new, |floor| format!("{floor}x{}", verdict::judge(ratio >= floor)));
     let digits = if ratio < 20.0 { 1 + usize::from(ratio < 2.0) } else { 0 };
     println!(
         "| {work} | {} | {peer} | {} | {ratio:.digits$}x | {floor} |",

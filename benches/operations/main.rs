@@ -5,6 +5,7 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use rustix::process::Signal;
@@ -18,7 +19,7 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
 #[tokio::main]
-async fn main() {
+async fn main() -> ExitCode {
     println!("| Figure | Measured | Target |\n|---|---|---|");
     at_rest().await;
     beside_heavy_calls().await;
@@ -28,10 +29,11 @@ async fn main() {
     }
     empty_elements().await;
     shutdown().await;
+    support::verdict::exit_code()
 }
 
 fn report(figure: &str, measured: f64, target: f64, unit: &str) {
-    let verdict = if measured <= target { "" } else { " MISSED" };
+    let verdict = support::verdict::judge(measured <= target);
     println!("| {figure} | {measured:.1} {unit} | {target:.0} {unit}{verdict} |");
 }
 

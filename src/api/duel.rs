@@ -7,8 +7,16 @@ use crate::solver::{self, Budget, duel};
 
 impl Unary for pb::BuildDuelBoardRequest {
     type Response = pb::BuildDuelBoardResponse;
-    const CHEAPER: &str =
-        "ask for a smaller window, or with pins in white and black a smaller board";
+
+    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+        vec![
+            (true, "choose a smaller window"),
+            (
+                !self.white.is_empty() || !self.black.is_empty(),
+                "fix fewer colours or use a smaller board",
+            ),
+        ]
+    }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let board = request::board(self.board.as_ref(), limits, budget)?;
@@ -49,7 +57,10 @@ fn pin_field(pin: Square, white: &[Square], black: &[Square]) -> String {
 
 impl Unary for pb::ScoreDuelBoardRequest {
     type Response = pb::ScoreDuelBoardResponse;
-    const CHEAPER: &str = "send a smaller grid";
+
+    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+        vec![(true, "send a smaller grid")]
+    }
 
     fn solve(&self, _: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let leaper = request::leaper(self.leaper.as_ref())?;

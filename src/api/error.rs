@@ -1,27 +1,17 @@
-//! Every way that a call can fail, and the one place that gives each a gRPC status.
+//! Every way that a call can fail.
 
-use std::collections::HashMap;
 use std::fmt::Display;
-use std::time::Duration;
 
-use tonic::{Code, Status};
-use tonic_types::{ErrorDetails, StatusExt};
-
-use crate::solver;
-
-/// The `domain` of every `google.rpc.ErrorInfo`.
-const DOMAIN: &str = "knight.v1";
-
-/// How long a client should wait before it tries an unavailable server again.
-const RETRY_DELAY: Duration = Duration::from_millis(250);
+use super::limits::{Limit, Limits};
+use crate::solver::{self, Budget};
 
 /// A failed call. The message names the field, its value, the rule and the way out.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Error {
     #[error("{field}: {problem}")]
     Invalid { field: String, problem: String },
-    #[error("{what} more than the limit of {allowed} {}; {advice}, or raise {}", limit.unit(), limit.flag())]
-    Exceeded { what: String, limit: Limit, allowed: u64, advice: &'static str },
+    #[error("{what} the limit of {allowed} {}; {advice}, or raise {}", limit.unit(), limit.flag())]
+    Exceeded { what: String, limit: Limit, allowed: u64, advice: String },
     /// The answer is too large for a stock client, and only because this field was left out.
     #[error(
         "{0}: left out, it makes an answer over the 4 MiB that stock clients accept; \
@@ -35,44 +25,21 @@ pub(crate) enum Error {
     Deadline,
     #[error("the call was cancelled")]
     Cancelled,
+    /// The work is too much for an I/O thread. The server starts it again, so no client sees this.
+    #[error("the work must start again on a compute thread")]
+    NeedsComputeThread,
     #[error("the server failed on this call, which is a bug; please report the request")]
     Internal,
 }
 
-/// One of the [`Limits`](super::Limits).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Limit {
-    Work,
-    Memory,
-    RequestBytes,
-    ResponseBytes,
-    Queries,
-    Squares,
-    Alternatives,
-}
-
-impl Limit {
-    const fn flag(self) -> &'static str {
-        match self {
-            Self::Work => "--max-work",
-            Self::Memory => "--max-call-memory",
-            Self::RequestBytes => "--max-request-bytes",
-            Self::ResponseBytes => "--max-response-bytes",
-            Self::Queries => "--max-queries",
-            Self::Squares => "--max-list-squares",
-            Self::Alternatives => "--max-alternatives",
+impl Limits {
+    /// Refuses a field that counts more than a limit allows.
+    pub(crate) fn check(&self, limit: Limit, field: &str, count: u64) -> Result<(), Error> {
+        let allowed = self.get(limit);
+        if count > allowed {
+            return Err(Error::exceeded(format!("{field}: {count} is"), limit, allowed));
         }
-    }
-
-    const fn unit(self) -> &'static str {
-        match self {
-            Self::Work => "operations",
-            Self::Memory => "bytes of memory",
-            Self::RequestBytes | Self::ResponseBytes => "bytes",
-            Self::Queries => "queries",
-            Self::Squares => "squares",
-            Self::Alternatives => "alternatives",
-        }
+        Ok(())
     }
 }
 
@@ -81,20 +48,32 @@ impl Error {
         Self::Invalid { field: field.into(), problem: problem.to_string() }
     }
 
-    /// `what` leads the sentence, as in "the request has", and `advice` is the caller's way out.
-    pub(crate) fn exceeded(
-        what: impl Into<String>,
-        limit: Limit,
-        allowed: u64,
-        advice: &'static str,
-    ) -> Self {
-        Self::Exceeded { what: what.into(), limit, allowed, advice }
+    /// `what` leads the sentence, as in "the request has".
+    pub(crate) fn exceeded(what: impl Display, limit: Limit, allowed: u64) -> Self {
+        Self::Exceeded {
+            what: format!("{what} more than"),
+            limit,
+            allowed,
+            advice: limit.advice().into(),
+        }
     }
 
-    /// Gives a refusal for work or memory, which a solver makes, the way out that its RPC knows.
-    pub(super) fn advising(mut self, cheaper: &'static str) -> Self {
-        if let Self::Exceeded { limit: Limit::Work | Limit::Memory, advice, .. } = &mut self {
-            *advice = cheaper;
+    /// Tells a caller who is refused for work or memory how far over the limit the request is, and
+    /// the ways out that its RPC knows.
+    pub(super) fn advising(mut self, budget: &Budget, ways_out: &[(bool, &str)]) -> Self {
+        if let Self::Exceeded { what, limit: Limit::Work | Limit::Memory, allowed, advice } =
+            &mut self
+        {
+            // A search that just ran out knows no more than that it needs more.
+            match budget.needed() / (*allowed).max(1) {
+                0 | 1 => {}
+                times @ ..1_000 => *what = format!("the answer needs at least {times} times"),
+                times => *what = format!("the answer needs at least 10^{} times", times.ilog10()),
+            }
+            let applying: Vec<_> = ways_out.iter().filter(|way| way.0).map(|way| way.1).collect();
+            if !applying.is_empty() {
+                *advice = applying.join(", ");
+            }
         }
         self
     }
@@ -112,8 +91,7 @@ impl Error {
 
 impl From<solver::Error> for Error {
     fn from(error: solver::Error) -> Self {
-        let too_much =
-            |limit, allowed| Self::exceeded("the answer needs", limit, allowed, "ask for less");
+        let too_much = |limit, allowed| Self::exceeded("the answer needs", limit, allowed);
         match error {
             solver::Error::Board(_) | solver::Error::InfiniteDuel => Self::invalid("board", error),
             solver::Error::BlockedPin(_) | solver::Error::DoublePin(_) => {
@@ -126,43 +104,7 @@ impl From<solver::Error> for Error {
             solver::Error::Memory(allowed) => too_much(Limit::Memory, allowed),
             solver::Error::Busy => Self::Unavailable("other calls hold the memory pool"),
             solver::Error::Cancelled => Self::Cancelled,
+            solver::Error::TrialEnded => Self::NeedsComputeThread,
         }
-    }
-}
-
-impl From<Error> for Status {
-    fn from(error: Error) -> Self {
-        let mut details = ErrorDetails::new();
-        let mut facts = HashMap::new();
-        let (code, reason) = match &error {
-            Error::Invalid { field, problem } => {
-                details.add_bad_request_violation(field, problem);
-                (Code::InvalidArgument, "INVALID_FIELD")
-            }
-            Error::Exceeded { limit, .. } => {
-                facts.insert("flag".to_owned(), limit.flag().to_owned());
-                (Code::ResourceExhausted, "LIMIT_EXCEEDED")
-            }
-            Error::NeedsField(field) => {
-                details.add_bad_request_violation(*field, "needed for an answer over 4 MiB");
-                (Code::ResourceExhausted, "ANSWER_TOO_LARGE")
-            }
-            Error::Unavailable(_) => {
-                details.set_retry_info(Some(RETRY_DELAY));
-                (Code::Unavailable, "UNAVAILABLE")
-            }
-            Error::Deadline => (Code::DeadlineExceeded, "DEADLINE_EXCEEDED"),
-            Error::Cancelled => (Code::Cancelled, "CANCELLED"),
-            Error::Internal => (Code::Internal, "INTERNAL"),
-        };
-        details.set_error_info(reason, DOMAIN, facts);
-        let mut status = Self::with_error_details(code, error.to_string(), details);
-        if code == Code::Unavailable {
-            // gRPC's own retry policy reads this header and not `RetryInfo`.
-            status
-                .metadata_mut()
-                .insert("grpc-retry-pushback-ms", (RETRY_DELAY.as_millis() as u64).into());
-        }
-        status
     }
 }

@@ -90,20 +90,19 @@ impl Finder<'_> {
 
 impl Unary for pb::FindPathRequest {
     type Response = pb::FindPathResponse;
-    const CHEAPER: &str = "ask without count_paths, for a lower max_squares or max_alternatives, or for a \
-        target that is nearer or among fewer blocks";
+
+    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+        vec![
+            (self.count_paths, "ask without count_paths"),
+            (self.max_alternatives > 0, "lower max_alternatives"),
+            (self.max_squares.is_some_and(|most| most > 10_000), "lower max_squares"),
+            (true, "choose a nearer target"),
+        ]
+    }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let alternatives = request::count("max_alternatives", self.max_alternatives)?;
-        if alternatives > limits.alternatives {
-            let what = format!("max_alternatives: {alternatives} is");
-            return Err(Error::exceeded(
-                what,
-                Limit::Alternatives,
-                limits.alternatives,
-                "ask for fewer",
-            ));
-        }
+        limits.check(Limit::Alternatives, "max_alternatives", alternatives)?;
         let mut finder = Finder {
             board: request::board(self.board.as_ref(), limits, budget)?,
             leaper: request::leaper(self.leaper.as_ref())?,
@@ -124,18 +123,18 @@ impl Unary for pb::FindPathRequest {
 
 impl Unary for pb::BatchFindPathsRequest {
     type Response = pb::BatchFindPathsResponse;
-    const CHEAPER: &str = "send fewer queries, or lower max_squares";
+
+    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+        vec![
+            (self.queries.len() > 1, "send fewer queries"),
+            (self.max_squares() > 0, "lower max_squares"),
+            (true, "choose nearer targets"),
+        ]
+    }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let count = self.queries.len() as u64;
-        if count > limits.queries {
-            return Err(Error::exceeded(
-                format!("queries: {count} is"),
-                Limit::Queries,
-                limits.queries,
-                "split the batch",
-            ));
-        }
+        limits.check(Limit::Queries, "queries", count)?;
         let mut finder = Finder {
             board: request::board(self.board.as_ref(), limits, budget)?,
             leaper: request::leaper(self.leaper.as_ref())?,
@@ -166,7 +165,10 @@ impl Unary for pb::BatchFindPathsRequest {
 
 impl Unary for pb::MapDistancesRequest {
     type Response = pb::MapDistancesResponse;
-    const CHEAPER: &str = "ask for a window that is smaller or nearer the start";
+
+    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+        vec![(true, "choose a window that is smaller or nearer the start")]
+    }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let board = request::board(self.board.as_ref(), limits, budget)?;

@@ -64,7 +64,7 @@ fn shape(message: &pb::Board) -> Result<Board, Error> {
 }
 
 /// Reads the `leaper` field.
-pub(super) fn leaper(message: Option<&pb::Leaper>) -> Result<Leaper, Error> {
+pub(crate) fn leaper(message: Option<&pb::Leaper>) -> Result<Leaper, Error> {
     message.map_or(Ok(Leaper::KNIGHT), |legs| {
         Leaper::new(legs.a, legs.b).map_err(|error| Error::invalid("leaper", error))
     })
@@ -93,7 +93,11 @@ fn locate(message: &pb::Square, board: &Board) -> Result<Square, String> {
     };
     if message.name.is_empty() {
         let square = numbers.ok_or("missing; give a name such as D4, or a row and a column")?;
-        board.check(square).map_err(|error| error.to_string())?;
+        // A square is quoted as it was given, and these numbers may have a name that nobody would know.
+        board.check(square).map_err(|error| {
+            let numbers = format!("{},{} is", square.row, square.column);
+            error.to_string().replacen(&format!("{square} is"), &numbers, 1)
+        })?;
         return Ok(square);
     }
     let named = board.locate(&message.name).map_err(|error| error.to_string())?;
@@ -117,10 +121,7 @@ pub(super) fn squares(
     budget: &Budget,
 ) -> Result<Vec<Square>, Error> {
     let count = messages.len() as u64;
-    if count > limits.squares {
-        let what = format!("{field}: {count} is");
-        return Err(Error::exceeded(what, Limit::Squares, limits.squares, "list fewer"));
-    }
+    limits.check(Limit::Squares, field, count)?;
     budget.charge(count * SQUARE_WORK)?;
     let read = |(index, message)| {
         locate(message, board)

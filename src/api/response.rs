@@ -35,7 +35,6 @@ impl SizeLimit {
                 format!("{}: the answer has", self.field),
                 Limit::ResponseBytes,
                 self.limit,
-                "ask for less at a time",
             ))
         }
     }

@@ -1,11 +1,15 @@
+use std::array;
+use std::cell::RefCell;
 use std::fmt::Debug;
 
 use proptest::option::weighted;
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::TestRunner;
 use prost::Message;
 
 use super::*;
+use crate::solver::Budget;
 use crate::testing::seeded;
 
 /// Low enough that a request which spends all of it is over in milliseconds.
@@ -35,12 +39,8 @@ fn stream(
 }
 
 /// A message from its proto3 JSON.
-fn parse<M: Message + Default>(json: &str) -> M {
-    let name = std::any::type_name::<M>().rsplit("::").next().unwrap();
-    let kind = prost_reflect::DescriptorPool::decode(pb::DESCRIPTORS)
-        .unwrap()
-        .get_message_by_name(&format!("knight.v1.{name}"))
-        .unwrap();
+fn parse<M: prost::Name + Default>(json: &str) -> M {
+    let kind = pb::descriptor::<M>();
     prost_reflect::DynamicMessage::deserialize(kind, &mut serde_json::Deserializer::from_str(json))
         .unwrap()
         .transcode_to()
@@ -116,6 +116,26 @@ fn an_answer_too_large_for_stock_clients_needs_its_field() {
     let too_large =
         layers(r#""steps": 1, "board": {"size": 3000}, "window": {"rows": 3000, "columns": 3000}"#);
     assert!(matches!(too_large, Err(Error::Exceeded { limit: Limit::ResponseBytes, .. })));
+}
+
+#[test]
+fn a_refusal_says_how_far_over_it_is_and_only_what_would_help() {
+    let refusal = |fields: &str| {
+        let request =
+            format!(r#"{{"start": {{"name": "A1"}}, "board": {{"size": 3000}}, {fields}}}"#);
+        small::<pb::ComputeSurvivalRequest>(&parse(&request)).unwrap_err().to_string()
+    };
+    let (plain, exact) = (refusal(r#""steps": 900"#), refusal(r#""steps": 900, "exact": true"#));
+    assert!(
+        plain.contains(" times the limit of 20000000 operations") && !plain.contains("exact"),
+        "{plain}"
+    );
+    assert!(exact.contains("ask without exact"), "{exact}");
+
+    let outside = parse::<pb::MapDistancesRequest>(r#"{"start": {"row": 1000, "column": 1000}}"#);
+    assert!(
+        small(&outside).unwrap_err().to_string().starts_with("start: 1000,1000 is off the 8x8")
+    );
 }
 
 #[test]
@@ -195,8 +215,26 @@ fn window() -> impl Strategy<Value = Option<pb::Window>> {
     )
 }
 
-/// An answer, or a short refusal that is the caller's doing.
-fn assert_orderly<T: Debug>(result: &Result<T, Error>) {
+/// Tries seeded cases, and gives the share of them for which each RPC answered.
+fn answered_shares<S: Strategy, const N: usize>(
+    cases: &S,
+    test: impl Fn(S::Value) -> [bool; N],
+) -> [f64; N] {
+    let outcomes = RefCell::new(Vec::new());
+    let run = TestRunner::new(seeded(1_000)).run(cases, |case| {
+        let answered = test(case);
+        outcomes.borrow_mut().push(answered);
+        Ok(())
+    });
+    run.unwrap();
+    let outcomes = outcomes.into_inner();
+    array::from_fn(|rpc| {
+        outcomes.iter().filter(|answered| answered[rpc]).count() as f64 / outcomes.len() as f64
+    })
+}
+
+/// Whether a call was answered. If not, it must have had a short refusal that is the caller's doing.
+fn is_answered<T: Debug>(result: &Result<T, Error>) -> bool {
     if let Err(error) = result {
         assert!(
             matches!(error, Error::Invalid { .. } | Error::Exceeded { .. } | Error::NeedsField(_)),
@@ -204,51 +242,119 @@ fn assert_orderly<T: Debug>(result: &Result<T, Error>) {
         );
         assert!(error.to_string().len() < 600, "{error}");
     }
+    result.is_ok()
 }
 
-proptest! {
-    #![proptest_config(seeded(1_000))]
+fn small<R: Unary>(request: &R) -> Result<R::Response, Error> {
+    request.answer(&SMALL, &budget(&SMALL))
+}
 
-    #[test]
-    fn any_path_request_ends_in_order(
-        (board, leaper, window) in (board(), leaper(), window()),
-        (start, target) in (weighted(0.99, square()), weighted(0.99, square())),
-        (allow_capture, count_paths, max_squares, max_alternatives) in (any::<bool>(), any::<bool>(), weighted(0.5, small_number()), small_number()),
-    ) {
-        let find = pb::FindPathRequest { board, leaper, start, target, allow_capture, max_squares, count_paths, max_alternatives };
-        assert_orderly(&find.answer(&SMALL, &budget(&SMALL)));
-        let pb::FindPathRequest { board, start, target, .. } = find;
-        let queries = vec![pb::Query { start: start.clone(), target }];
-        let batch = pb::BatchFindPathsRequest { board: board.clone(), leaper, queries, allow_capture, max_squares };
-        assert_orderly(&batch.answer(&SMALL, &budget(&SMALL)));
-        assert_orderly(&pb::MapDistancesRequest { board, leaper, start, window }.answer(&SMALL, &budget(&SMALL)));
-    }
+/// The tests below would prove little if nearly every request were refused.
+#[track_caller]
+fn assert_often_answered(shares: &[f64]) {
+    assert!(shares.iter().all(|&share| share > 0.1), "{shares:?}");
+}
 
-    #[test]
-    fn any_duel_request_ends_in_order(
-        (board, leaper, window, white, black) in (board(), leaper(), window(), squares(), squares()),
-        grid in prop::collection::vec(prop_oneof![9 => "[WBwb#]{3}", 1 => "\\PC{0,4}"], 0..5),
-    ) {
-        assert_orderly(&pb::BuildDuelBoardRequest { board, leaper, white, black, window }.answer(&SMALL, &budget(&SMALL)));
-        assert_orderly(&pb::ScoreDuelBoardRequest { grid, leaper }.answer(&SMALL, &budget(&SMALL)));
-    }
+#[test]
+fn any_path_request_ends_in_order() {
+    let cases = (
+        (board(), leaper(), window()),
+        (weighted(0.99, square()), weighted(0.99, square())),
+        (any::<bool>(), any::<bool>(), weighted(0.5, small_number()), small_number()),
+    );
+    assert_often_answered(&answered_shares(
+        &cases,
+        |((board, leaper, window), (start, target), options)| {
+            let (allow_capture, count_paths, max_squares, max_alternatives) = options;
+            let queries = vec![pb::Query { start: start.clone(), target: target.clone() }];
+            let batch = pb::BatchFindPathsRequest {
+                board: board.clone(),
+                leaper,
+                queries,
+                allow_capture,
+                max_squares,
+            };
+            let map = pb::MapDistancesRequest {
+                board: board.clone(),
+                leaper,
+                start: start.clone(),
+                window,
+            };
+            let find = pb::FindPathRequest {
+                board,
+                leaper,
+                start,
+                target,
+                allow_capture,
+                max_squares,
+                count_paths,
+                max_alternatives,
+            };
+            [is_answered(&small(&find)), is_answered(&small(&batch)), is_answered(&small(&map))]
+        },
+    ));
+}
 
-    #[test]
-    fn any_walk_request_ends_in_order(
-        (board, leaper, window, start) in (board(), leaper(), window(), weighted(0.99, square())),
-        (steps, first_step, stride) in (weighted(0.99, prop_oneof![number(), 0..1_i64 << 40, 0..3_000_i64]), number(), prop_oneof![number(), 0..i64::MAX]),
-        (exact, conditional, edge_rule) in (any::<bool>(), any::<bool>(), prop_oneof![9 => 0..3, 1 => small_number()]),
-    ) {
-        let is_chance = |survival: f64, log10: f64| (0.0..=1.0).contains(&survival) && log10 <= 0.0;
-        let survival = pb::ComputeSurvivalRequest { board: board.clone(), leaper, start: start.clone(), steps, exact }.answer(&SMALL, &budget(&SMALL));
-        assert_orderly(&survival);
-        prop_assert!(survival.iter().all(|chance| is_chance(chance.survival(), chance.log10_survival())));
+#[test]
+fn any_duel_request_ends_in_order() {
+    let grid = prop::collection::vec(prop_oneof![9 => "[WBwb#]{3}", 1 => "\\PC{0,4}"], 0..5);
+    let board = prop_oneof![board(), Just(None)];
+    let cases = (board, leaper(), window(), squares(), squares(), grid);
+    assert_often_answered(&answered_shares(
+        &cases,
+        |(board, leaper, window, white, black, grid)| {
+            let build = pb::BuildDuelBoardRequest { board, leaper, white, black, window };
+            [
+                is_answered(&small(&build)),
+                is_answered(&small(&pb::ScoreDuelBoardRequest { grid, leaper })),
+            ]
+        },
+    ));
+}
 
-        let layers = stream(&pb::StreamLayersRequest { board, leaper, start, steps, edge_rule, window, first_step, stride, exact, conditional }, &SMALL);
-        assert_orderly(&layers);
-        for layer in layers.iter().flatten() {
-            prop_assert!(is_chance(layer.survival(), layer.log10_survival()));
-            prop_assert!(layer.probabilities.iter().all(|chance| (0.0..=1.0).contains(chance)));
-        }
-    }
+#[test]
+fn any_walk_request_ends_in_order() {
+    let steps = weighted(0.99, prop_oneof![number(), 0..40_i64, 0..1_i64 << 40, 0..3_000_i64]);
+    let cases = (
+        (board(), leaper(), window(), weighted(0.99, square())),
+        (steps, prop_oneof![Just(0), number()], prop_oneof![number(), 0..i64::MAX]),
+        (any::<bool>(), any::<bool>(), prop_oneof![9 => 0..3, 1 => small_number()]),
+    );
+    let is_chance = |survival: f64, log10: f64| (0.0..=1.0).contains(&survival) && log10 <= 0.0;
+    assert_often_answered(&answered_shares(
+        &cases,
+        |(place, (steps, first_step, stride), options)| {
+            let ((board, leaper, window, start), (exact, conditional, edge_rule)) =
+                (place, options);
+            let survival = small(&pb::ComputeSurvivalRequest {
+                board: board.clone(),
+                leaper,
+                start: start.clone(),
+                steps,
+                exact,
+            });
+            assert!(
+                survival.iter().all(|chance| is_chance(chance.survival(), chance.log10_survival()))
+            );
+
+            let request = pb::StreamLayersRequest {
+                board,
+                leaper,
+                start,
+                steps,
+                edge_rule,
+                window,
+                first_step,
+                stride,
+                exact,
+                conditional,
+            };
+            let layers = stream(&request, &SMALL);
+            for layer in layers.iter().flatten() {
+                assert!(is_chance(layer.survival(), layer.log10_survival()));
+                assert!(layer.probabilities.iter().all(|chance| (0.0..=1.0).contains(chance)));
+            }
+            [is_answered(&survival), is_answered(&layers)]
+        },
+    ));
 }

@@ -27,7 +27,10 @@ fn steps(steps: Option<i64>) -> Result<u64, Error> {
 
 impl Unary for pb::ComputeSurvivalRequest {
     type Response = pb::ComputeSurvivalResponse;
-    const CHEAPER: &str = "ask without exact, for fewer steps, or about a smaller board";
+
+    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+        vec![(self.exact, "ask without exact"), (true, "take fewer steps or use a smaller board")]
+    }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let board = request::board(self.board.as_ref(), limits, budget)?;
@@ -58,6 +61,7 @@ pub(crate) struct Layers {
     schedule: Schedule,
     window: Window,
     budget: Budget,
+    ways_out: [(bool, &'static str); 3],
     _messages: Lease,
 }
 
@@ -89,20 +93,18 @@ impl Schedule {
 }
 
 impl Layers {
-    const CHEAPER: &str =
-        "ask without exact, for fewer steps, or with a longer stride or a smaller window";
-
     pub(crate) fn open(
         message: &pb::StreamLayersRequest,
         limits: &Limits,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        Self::admit(message, limits, budget).map_err(|error| error.advising(Self::CHEAPER))
+        Self::admit(message, limits, budget)
+            .map_err(|error| error.advising(budget, &ways_out(message)))
     }
 
     /// Works for about 10 ms, or for one step or one message if that is longer.
     pub(crate) fn advance(&mut self) -> Result<Progress, Error> {
-        self.slice().map_err(|error| error.advising(Self::CHEAPER))
+        self.slice().map_err(|error| error.advising(&self.budget, &self.ways_out))
     }
 
     fn admit(
@@ -127,6 +129,7 @@ impl Layers {
                 schedule,
                 window,
                 budget: budget.clone(),
+                ways_out: ways_out(message),
                 _messages: budget.lease(0)?,
             });
         }
@@ -151,7 +154,14 @@ impl Layers {
         budget.foresee(walk.work().saturating_add(reading).saturating_add(sending))?;
         let memory = least_bytes + digits + if options.exact { 56 * window.area() } else { 0 };
         let messages = budget.lease(MESSAGES_IN_FLIGHT.min(schedule.len() + 1) * memory)?;
-        Ok(Self { walk: Some(walk), schedule, window, budget: budget.clone(), _messages: messages })
+        Ok(Self {
+            walk: Some(walk),
+            schedule,
+            window,
+            budget: budget.clone(),
+            ways_out: ways_out(message),
+            _messages: messages,
+        })
     }
 
     fn slice(&mut self) -> Result<Progress, Error> {
@@ -178,6 +188,15 @@ impl Layers {
             }),
         }))
     }
+}
+
+fn ways_out(message: &pb::StreamLayersRequest) -> [(bool, &'static str); 3] {
+    let sends_many = message.steps().saturating_sub(message.first_step) > message.stride.max(1);
+    [
+        (message.exact, "ask without exact"),
+        (sends_many, "set a longer stride or a smaller window"),
+        (true, "take fewer steps or use a smaller board"),
+    ]
 }
 
 fn schedule(message: &pb::StreamLayersRequest) -> Result<Schedule, Error> {

@@ -21,6 +21,22 @@ impl Board {
     /// # Ok::<(), knight_service::board::Error>(())
     /// ```
     pub fn from_fen(fen: &str) -> Result<Self, Error> {
+        let Placement { mut board, pieces } = Placement::read(fen)?;
+        pieces.into_iter().try_for_each(|(square, _)| board.block(square))?;
+        Ok(board)
+    }
+}
+
+/// The part of a position that says where the pieces stand.
+pub(crate) struct Placement {
+    /// An open board of the position's size.
+    pub(crate) board: Board,
+    /// Each piece's square and letter. White's letters are capitals.
+    pub(crate) pieces: Vec<(Square, char)>,
+}
+
+impl Placement {
+    pub(crate) fn read(fen: &str) -> Result<Self, Error> {
         let placement = fen.split_whitespace().next().unwrap_or("");
         if placement.len() > MAX_PLACEMENT {
             return Err(Error::Fen(format!("the placement is longer than {MAX_PLACEMENT} bytes")));
@@ -36,14 +52,12 @@ impl Board {
                 widths[0]
             )));
         }
-        let mut board = Self::rectangle(widths.len() as i64, widths[0])?;
-        pieces.into_iter().try_for_each(|piece| board.block(piece))?;
-        Ok(board)
+        Ok(Self { board: Board::rectangle(widths.len() as i64, widths[0])?, pieces })
     }
 }
 
 /// Adds a rank's pieces to the list and gives its width.
-fn read_rank(row: i64, rank: &str, pieces: &mut Vec<Square>) -> Result<i64, Error> {
+fn read_rank(row: i64, rank: &str, pieces: &mut Vec<(Square, char)>) -> Result<i64, Error> {
     let fault = |what: &str| Err(Error::Fen(format!("rank {} {what}", row + 1)));
     let (mut column, mut gap) = (0, 0);
     for mark in rank.chars() {
@@ -51,7 +65,7 @@ fn read_rank(row: i64, rank: &str, pieces: &mut Vec<Square>) -> Result<i64, Erro
             Some(0) if gap == 0 => return fault("has a gap that begins with 0"),
             Some(digit) => gap = 10 * gap + i64::from(digit),
             None if "pnbrqkPNBRQK".contains(mark) => {
-                pieces.push(Square::new(row, column + gap));
+                pieces.push((Square::new(row, column + gap), mark));
                 (column, gap) = (column + gap + 1, 0);
             }
             None => return fault(&format!("has {mark:?}, which is no piece")),

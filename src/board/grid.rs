@@ -42,8 +42,7 @@ impl Board {
                 .map(|(column, bits)| (Tile { row, column }, std::mem::take(bits)));
             tiles.extend(placed.filter(|&(_, bits)| bits != 0));
         }
-        board.blocked_count = tiles.iter().map(|(_, bits)| u64::from(bits.count_ones())).sum();
-        board.blocked = tiles.into_iter().collect();
+        board.set_blocked_tiles(tiles);
         Ok(board)
     }
 }

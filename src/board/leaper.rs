@@ -1,6 +1,6 @@
 //! A leaper and its moves.
 
-use std::ops::Deref;
+use std::ops::{Add, Deref};
 
 use super::{Error, Square};
 
@@ -59,8 +59,23 @@ impl Leaper {
         moves.saturating_mul(self.long.into()).min(u64::MAX - 1)
     }
 
-    /// The moves in the order that breaks ties between routes: once round the compass.
-    pub(crate) fn moves(self) -> Moves {
+    /// The four or eight moves, as changes of (row, column). They go once round the compass, in the
+    /// order that breaks ties between routes.
+    ///
+    /// ```
+    /// use knight_service::board::Leaper;
+    ///
+    /// assert!(Leaper::new(1, 0)?.moves().eq([(0, 1), (1, 0), (0, -1), (-1, 0)]));
+    /// # Ok::<(), knight_service::board::Error>(())
+    /// ```
+    #[must_use]
+    pub fn moves(self) -> impl ExactSizeIterator<Item = (i64, i64)> + Clone {
+        let Moves { list, count } = self.move_list();
+        list.into_iter().take(count).map(|step| (step.rows, step.columns))
+    }
+
+    /// The same as [`moves`](Self::moves), in the form that the solvers index.
+    pub(crate) fn move_list(self) -> Moves {
         let (a, b) = self.legs();
         let mut moves = Moves { list: [Move::default(); 8], count: 0 };
         for (rows, columns) in
@@ -94,6 +109,15 @@ impl Leaper {
         // With both legs odd a move keeps the chequered colour, but changes the parity of the row.
         let by_column = (a + b) % 2;
         move |at| (at.row.div_euclid(unit) + by_column * at.column.div_euclid(unit)) % 2 != 0
+    }
+}
+
+impl Add<Move> for Square {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, step: Move) -> Self {
+        Self::new(self.row + step.rows, self.column + step.columns)
     }
 }
 

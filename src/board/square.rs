@@ -1,15 +1,11 @@
 //! A square and its name.
 
 use std::fmt;
-use std::ops::Add;
-use std::str::FromStr;
-
-use super::{Error, Move, excerpt};
 
 /// A square, counted from 0: column 0 is file A and row 0 is rank 1.
 ///
 /// Files go on as in a spreadsheet. A square with a negative number has no name and prints as
-/// `row,column`.
+/// `row,column`. Both forms can be parsed.
 ///
 /// ```
 /// use knight_service::board::Square;
@@ -17,6 +13,7 @@ use super::{Error, Move, excerpt};
 /// assert_eq!(" d4 ".parse(), Ok(Square::new(3, 3)));
 /// assert_eq!(Square::new(0, 27).to_string(), "AB1");
 /// assert_eq!(Square::new(-1, 2).to_string(), "-1,2");
+/// assert_eq!("-1,2".parse(), Ok(Square::new(-1, 2)));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Square {
@@ -52,35 +49,6 @@ pub(crate) fn file_name(column: i64) -> Option<String> {
         rest = (rest - 1) / 26;
     }
     Some(name)
-}
-
-impl Add<Move> for Square {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, step: Move) -> Self {
-        Self::new(self.row + step.rows, self.column + step.columns)
-    }
-}
-
-impl FromStr for Square {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        parse_name(text.trim()).ok_or_else(|| Error::Name(excerpt(text)))
-    }
-}
-
-fn parse_name(name: &str) -> Option<Square> {
-    let (file, rank) = name.split_at(name.bytes().take_while(u8::is_ascii_alphabetic).count());
-    if !rank.bytes().all(|digit| digit.is_ascii_digit()) {
-        return None;
-    }
-    let file = file.bytes().try_fold(0_u64, |number, letter| {
-        number.checked_mul(26)?.checked_add(u64::from(letter.to_ascii_uppercase() - b'A' + 1))
-    })?;
-    let from_zero = |number: u64| i64::try_from(number.checked_sub(1)?).ok();
-    Some(Square::new(from_zero(rank.parse().ok()?)?, from_zero(file)?))
 }
 
 impl fmt::Display for Square {

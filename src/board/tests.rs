@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::tile::{Crossing, Tile, bit};
 use super::*;
-use crate::testing::{any_leaper, at, blocked, neighbours, open, seeded};
+use crate::testing::{any_board_with, any_leaper, at, blocked, neighbours, open, seeded};
 
 #[test]
 fn names_go_on_as_in_a_spreadsheet() {
@@ -88,6 +88,26 @@ proptest! {
         let name = Square::new(row, column).to_string();
         prop_assert_eq!(at(&name), Square::new(row, column));
         prop_assert_eq!(at(&format!(" {}\t", name.to_lowercase())), Square::new(row, column));
+    }
+
+    #[test]
+    fn every_square_reads_back_as_printed(row in prop_oneof![-3..3_i64, any::<i64>()], column in prop_oneof![-3..3_i64, any::<i64>()]) {
+        prop_assert_eq!(at(&Square::new(row, column).to_string()), Square::new(row, column));
+    }
+
+    #[test]
+    fn unblocking_undoes_blocking((board, squares) in any_board_with(1..=20, 0..=40), leaper in any_leaper(4)) {
+        let mut freed = board.clone();
+        for &square in &squares {
+            freed.unblock(square).unwrap();
+        }
+        let bounds = board.bounds().unwrap();
+        let left = board.blocked().filter(|block| !squares.contains(block));
+        prop_assert_eq!(&freed, &blocked(open(bounds.rows(), bounds.columns()), left));
+        for square in squares {
+            let expected = neighbours(square, leaper).into_iter().filter(|&next| board.is_free(next));
+            prop_assert!(board.neighbours(square, leaper).eq(expected));
+        }
     }
 
     #[test]

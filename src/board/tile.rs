@@ -74,7 +74,7 @@ impl Crossing {
     /// All the crossings of a leaper, row by row: nine for the knight, at most 32.
     pub(crate) fn all(leaper: Leaper) -> Vec<Self> {
         let mut crossings: Vec<Self> = Vec::new();
-        for step in leaper.moves().iter() {
+        for step in leaper.move_list().iter() {
             for (extra_row, extra_column) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
                 let offset = Move {
                     rows: (step.rows >> 3) + extra_row,

@@ -3,7 +3,10 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::{Error, MAX_COORDINATE, Square};
+use super::Square;
+
+/// How far from A1 a square named on the infinite board may lie, so that differences fit an `i64`.
+const MAX_COORDINATE: i64 = 2_000_000_000_000_000_000;
 
 /// A rectangle of at least one square. An answer shaped like a board covers one, row by row.
 ///
@@ -25,20 +28,6 @@ impl Window {
     /// The squares that a caller may name on the infinite board.
     pub(crate) const IN_RANGE: Self =
         Self::spanning(-MAX_COORDINATE..=MAX_COORDINATE, -MAX_COORDINATE..=MAX_COORDINATE);
-
-    /// The window of `rows` by `columns` squares that has `first` in its lowest row and column.
-    ///
-    /// # Errors
-    /// If a side is outside 1 to 2^31 - 1, or `first` lies beyond ±2x10^18.
-    pub fn new(first: Square, rows: i64, columns: i64) -> Result<Self, Error> {
-        if ![rows, columns].iter().all(|side| (1..=i32::MAX.into()).contains(side)) {
-            return Err(Error::WindowSize(rows, columns));
-        }
-        if !Self::IN_RANGE.contains(first) {
-            return Err(Error::OutOfRange(first));
-        }
-        Ok(Self { first, last: Square::new(first.row + rows - 1, first.column + columns - 1) })
-    }
 
     /// The window of these rows and columns, neither of which may be empty.
     pub(crate) const fn spanning(rows: RangeInclusive<i64>, columns: RangeInclusive<i64>) -> Self {
@@ -117,6 +106,11 @@ impl Window {
     pub(crate) const fn index(self, square: Square) -> usize {
         ((square.row - self.first.row) * self.columns() + square.column - self.first.column)
             as usize
+    }
+
+    /// Like [`index`](Self::index), for a square that may lie outside.
+    pub(crate) fn position(self, square: Square) -> Option<usize> {
+        self.contains(square).then(|| self.index(square))
     }
 
     /// The squares that lie in both windows.

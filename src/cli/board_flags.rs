@@ -69,7 +69,7 @@ impl BoardFlags {
             (message.rows, message.columns) = (Some(size.rows), Some(size.columns));
         }
         // The limits are the back end's to enforce.
-        let budget = Budget::new(u64::MAX, u64::MAX);
+        let budget = Budget::unlimited();
         let mut board = api::board(Some(&message), &Limits::DEFAULT, &budget)?;
         for square in listed("--blocked", &self.blocked, &board)? {
             board.block(square)?;

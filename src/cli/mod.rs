@@ -1,6 +1,6 @@
 //! The command line: arguments, the prompt and pictures.
 //!
-//! A command turns its flags into a request of the contract, hands it to a [`backend`], local or
+//! A command turns its flags into a request of the proto, hands it to a [`backend`], local or
 //! remote, and prints the response, so the output cannot depend on who answered. Nothing else in
 //! the crate depends on this module.
 
@@ -81,7 +81,7 @@ impl Command {
             Self::Score(score) => score.run(&mut output),
             Self::Survival(survival) => survival.run(&mut output),
             Self::Walk(walk) => walk.run(&mut output),
-            Self::Serve(settings) => server::run(settings).map_err(Error::from),
+            Self::Serve(settings) => server::run(&settings).map_err(Error::from),
             Self::Health(health) => health.run(&mut output),
             Self::Completions { shell } => {
                 // The generator panics if it cannot write, so it never sees the pipe.

@@ -1,27 +1,23 @@
 //! Health, and the order in which the server stops.
 
-use std::io;
 use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::sleep;
+use tokio_stream::{Stream, StreamExt};
 use tonic_health::ServingStatus;
 use tonic_health::pb::health_server::HealthServer;
 use tonic_health::server::{HealthReporter, HealthService};
 
-use super::Settings;
-use super::codec::accepting;
-use super::routes::NAME_BYTES;
-use super::service::SERVICE_NAME;
-
-/// The health names that say whether to send calls here.
-const READINESS: [&str; 2] = ["", SERVICE_NAME];
+use super::grpc::{NAME_BYTES, accepting};
+use super::settings::Settings;
+use crate::api::pb;
 
 /// The health name that stays `SERVING` while the server drains, so that it is not killed for it.
 const LIVENESS: &str = "liveness";
 
 /// How long aborted calls have to deliver their status.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+const ABORT_GRACE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Phase {
@@ -34,6 +30,15 @@ pub(super) enum Phase {
     Aborting,
 }
 
+/// A request to stop the server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stop {
+    /// Turn readiness off, and give proxies and open calls their time.
+    Drain,
+    /// End the open calls now.
+    Abort,
+}
+
 pub(super) struct Lifecycle {
     phase: watch::Sender<Phase>,
     health: HealthReporter,
@@ -42,10 +47,17 @@ pub(super) struct Lifecycle {
 impl Lifecycle {
     pub(super) async fn start() -> Self {
         let health = HealthReporter::new();
-        for name in READINESS.into_iter().chain([LIVENESS]) {
-            health.set_service_status(name, ServingStatus::Serving).await;
+        health.set_service_status(LIVENESS, ServingStatus::Serving).await;
+        let lifecycle = Self { phase: watch::Sender::new(Phase::Serving), health };
+        lifecycle.set_readiness(ServingStatus::Serving).await;
+        lifecycle
+    }
+
+    /// Sets the health names that say whether to send calls here.
+    async fn set_readiness(&self, status: ServingStatus) {
+        for name in ["", pb::service().full_name()] {
+            self.health.set_service_status(name, status).await;
         }
-        Self { phase: watch::Sender::new(Phase::Serving), health }
     }
 
     pub(super) fn health(&self) -> HealthServer<HealthService> {
@@ -62,31 +74,28 @@ impl Lifecycle {
         async move { _ = phases.wait_for(|&now| now >= phase).await }
     }
 
-    /// Waits for a signal, then steps through the phases until `closed` resolves or time is up.
-    ///
-    /// Ctrl-C skips the delay and the grace, and so does a second signal of either kind.
+    /// Waits for a request to stop, then steps through the phases until `closed` resolves or time
+    /// is up. A second request, or the end of `stops`, counts as [`Stop::Abort`].
     pub(super) async fn stop_on(
         &self,
-        mut signals: Signals,
+        mut stops: impl Stream<Item = Stop> + Unpin,
         settings: &Settings,
         closed: impl Future,
     ) {
-        let signal = signals.next().await;
-        for name in READINESS {
-            self.health.set_service_status(name, ServingStatus::NotServing).await;
-        }
-        let patiently = async {
+        let stop = stops.next().await;
+        self.set_readiness(ServingStatus::NotServing).await;
+        let gracefully = async {
             self.enter(Phase::Draining, settings.shutdown_delay).await;
             self.enter(Phase::Closing, settings.shutdown_grace).await;
         };
         let phases = async {
-            if signal == Signal::Terminate {
+            if stop == Some(Stop::Drain) {
                 tokio::select! {
-                    () = patiently => {}
-                    _ = signals.next() => {}
+                    () = gracefully => {}
+                    _ = stops.next() => {}
                 }
             }
-            self.enter(Phase::Aborting, LAST_WORDS).await;
+            self.enter(Phase::Aborting, ABORT_GRACE).await;
         };
         tokio::select! {
             () = phases => {}
@@ -99,46 +108,5 @@ impl Lifecycle {
         self.phase.send_replace(phase);
         tracing::info!(?phase, at_most = ?time, "shutting down");
         sleep(time).await;
-    }
-}
-
-#[derive(PartialEq)]
-enum Signal {
-    Terminate,
-    Interrupt,
-}
-
-/// The signals that stop the server, caught from the moment this is made.
-#[cfg(unix)]
-pub(super) struct Signals {
-    terminate: tokio::signal::unix::Signal,
-    interrupt: tokio::signal::unix::Signal,
-}
-
-#[cfg(windows)]
-pub(super) struct Signals {
-    terminate: tokio::signal::windows::CtrlShutdown,
-    interrupt: tokio::signal::windows::CtrlC,
-}
-
-impl Signals {
-    #[cfg(unix)]
-    pub(super) fn new() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        let terminate = signal(SignalKind::terminate())?;
-        Ok(Self { terminate, interrupt: signal(SignalKind::interrupt())? })
-    }
-
-    #[cfg(windows)]
-    pub(super) fn new() -> io::Result<Self> {
-        use tokio::signal::windows::{ctrl_c, ctrl_shutdown};
-        Ok(Self { terminate: ctrl_shutdown()?, interrupt: ctrl_c()? })
-    }
-
-    async fn next(&mut self) -> Signal {
-        tokio::select! {
-            _ = self.terminate.recv() => Signal::Terminate,
-            _ = self.interrupt.recv() => Signal::Interrupt,
-        }
     }
 }

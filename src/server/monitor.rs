@@ -9,7 +9,7 @@ use tonic::body::Body;
 use tower::{ServiceExt, service_fn};
 
 use super::call::Shared;
-use super::connection::Service;
+use super::transport::Service;
 
 pub(super) fn service(shared: Arc<Shared>) -> impl Service {
     service_fn(move |request: Request<Body>| {

@@ -8,15 +8,14 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use http::HeaderValue;
+use http::{HeaderValue, Uri};
 use tracing::Level;
 
-use super::{Error, logs, web};
-use crate::api::Limits;
+use super::error::Error;
+use crate::api::{Limit, Limits, byte_size};
 
 const CAPACITY: &str = "Capacity";
 const CONNECTIONS: &str = "Connections";
-const LIMITS: &str = "Limits of one call";
 const LOGS: &str = "Logs";
 const SHUTDOWN: &str = "Shutdown";
 const TLS: &str = "TLS";
@@ -33,7 +32,7 @@ pub(crate) struct Settings {
 
     /// Turn on gRPC-Web for pages from these origins, such as `https://example.com`, or * for any
     #[arg(long, env = "KNIGHT_GRPC_WEB_ORIGINS", value_name = "ORIGIN,...")]
-    #[arg(value_delimiter = ',', value_parser = web::origin)]
+    #[arg(value_delimiter = ',', value_parser = origin)]
     pub(super) grpc_web_origins: Vec<HeaderValue>,
 
     /// Compute threads [default: the CPUs that the process may use, under a container's quota too]
@@ -48,8 +47,8 @@ pub(crate) struct Settings {
 
     /// Memory for all calls together; a call that does not fit gets UNAVAILABLE
     #[arg(long, env = "KNIGHT_MAX_TOTAL_MEMORY", value_name = "SIZE", help_heading = CAPACITY)]
-    #[arg(default_value = "2GiB", value_parser = size)]
-    pub(super) max_total_memory: ByteSize,
+    #[arg(default_value = "2GiB", value_parser = byte_size)]
+    pub(super) max_total_memory: u64,
 
     /// Open connections; more are closed at once
     #[arg(long, env = "KNIGHT_MAX_CONNECTIONS", value_name = "N", help_heading = CONNECTIONS)]
@@ -104,7 +103,7 @@ pub(crate) struct Settings {
     /// How to write logs, which go to stderr
     #[arg(long, env = "KNIGHT_LOG_FORMAT", value_name = "FORMAT", help_heading = LOGS)]
     #[arg(default_value = "text")]
-    pub(super) log_format: logs::Format,
+    pub(super) log_format: LogFormat,
 
     /// What to log: info has failed and slow calls, debug has every call
     #[arg(long, env = "KNIGHT_LOG_LEVEL", value_name = "LEVEL", help_heading = LOGS)]
@@ -112,73 +111,23 @@ pub(crate) struct Settings {
     pub(super) log_level: Level,
 
     #[command(flatten)]
-    pub(super) limits: LimitFlags,
+    pub(super) limits: Limits,
 }
 
-// The limits of one call, for the server and for the commands that answer in-process.
-#[derive(Args, Clone, Copy, Debug)]
-#[allow(clippy::struct_field_names, reason = "the fields name the flags")]
-pub(crate) struct LimitFlags {
-    /// Work for one call, in operations of about a nanosecond each
-    #[arg(long, env = "KNIGHT_MAX_WORK", value_name = "N", help_heading = LIMITS)]
-    #[arg(default_value_t = Limits::DEFAULT.work, value_parser = value_parser!(u64).range(1..))]
-    max_work: u64,
-
-    /// Memory for one call
-    #[arg(long, env = "KNIGHT_MAX_CALL_MEMORY", value_name = "SIZE", help_heading = LIMITS)]
-    #[arg(default_value_t = ByteSize(Limits::DEFAULT.memory), value_parser = size)]
-    max_call_memory: ByteSize,
-
-    /// The largest request, after decompression
-    #[arg(long, env = "KNIGHT_MAX_REQUEST_BYTES", value_name = "SIZE", help_heading = LIMITS)]
-    #[arg(default_value_t = ByteSize(Limits::DEFAULT.request_bytes), value_parser = size)]
-    max_request_bytes: ByteSize,
-
-    /// The largest response message
-    #[arg(long, env = "KNIGHT_MAX_RESPONSE_BYTES", value_name = "SIZE", help_heading = LIMITS)]
-    #[arg(default_value_t = ByteSize(Limits::DEFAULT.response_bytes), value_parser = size)]
-    max_response_bytes: ByteSize,
-
-    /// Queries in a batch
-    #[arg(long, env = "KNIGHT_MAX_QUERIES", value_name = "N", help_heading = LIMITS)]
-    #[arg(default_value_t = Limits::DEFAULT.queries)]
-    max_queries: u64,
-
-    /// Squares in one list of a request
-    #[arg(long, env = "KNIGHT_MAX_LIST_SQUARES", value_name = "N", help_heading = LIMITS)]
-    #[arg(default_value_t = Limits::DEFAULT.squares)]
-    max_list_squares: u64,
-
-    /// Alternative routes that one call may ask for
-    #[arg(long, env = "KNIGHT_MAX_ALTERNATIVES", value_name = "N", help_heading = LIMITS)]
-    #[arg(default_value_t = Limits::DEFAULT.alternatives)]
-    max_alternatives: u64,
-}
-
-impl From<LimitFlags> for Limits {
-    fn from(flags: LimitFlags) -> Self {
-        Self {
-            work: flags.max_work,
-            memory: flags.max_call_memory.as_u64(),
-            request_bytes: flags.max_request_bytes.as_u64(),
-            response_bytes: flags.max_response_bytes.as_u64(),
-            queries: flags.max_queries,
-            squares: flags.max_list_squares,
-            alternatives: flags.max_alternatives,
-        }
-    }
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub(super) enum LogFormat {
+    Text,
+    Json,
 }
 
 impl Settings {
     /// Refuses flags that contradict each other.
     pub(super) fn check(&self) -> Result<(), Error> {
         // A call that an empty pool cannot hold would be told to try again for ever.
-        let total = self.max_total_memory;
-        let most = ByteSize(total.as_u64() / 4 * 3);
-        for (flag, size) in [
-            ("--max-call-memory", self.limits.max_call_memory),
-            ("--max-request-bytes", self.limits.max_request_bytes),
-        ] {
+        let total = ByteSize(self.max_total_memory);
+        let most = ByteSize(self.max_total_memory / 4 * 3);
+        for limit in [Limit::Memory, Limit::RequestBytes] {
+            let (flag, size) = (limit.flag(), ByteSize(self.limits.get(limit)));
             if size > most {
                 let problem = format!(
                     "{size} is over three quarters of --max-total-memory, which is {total}; \
@@ -204,11 +153,6 @@ pub(super) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
-fn size(text: &str) -> Result<ByteSize, &'static str> {
-    let size = text.parse().ok().filter(|size: &ByteSize| size.as_u64() > 0);
-    size.ok_or("give a size above 0, such as 65536, 512MiB or 2GB")
-}
-
 fn duration(text: &str) -> Result<Duration, &'static str> {
     const YEAR: Duration = Duration::from_hours(366 * 24);
     let duration = humantime::parse_duration(text).ok().filter(|&duration| duration <= YEAR);
@@ -221,4 +165,17 @@ fn timeout(text: &str) -> Result<Duration, &'static str> {
 
 fn level() -> impl TypedValueParser<Value = Level> {
     PossibleValuesParser::new(["error", "warn", "info", "debug"]).try_map(|name| name.parse())
+}
+
+/// Reads an origin, in the one form that a browser sends: anything else would never match.
+fn origin(text: &str) -> Result<HeaderValue, &'static str> {
+    let text = text.trim().to_ascii_lowercase();
+    let is_origin = |uri: Uri| match (uri.scheme(), uri.authority()) {
+        (Some(scheme), Some(host)) => text == format!("{scheme}://{host}") && !text.contains('*'),
+        _ => false,
+    };
+    let origin = HeaderValue::from_str(&text).ok();
+    origin
+        .filter(|_| text == "*" || text.parse().is_ok_and(is_origin))
+        .ok_or("give a scheme and a host with no path, such as https://example.com:8443, or *")
 }

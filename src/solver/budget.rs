@@ -1,13 +1,28 @@
 //! The one value through which limits and cancellation reach a solver.
+//!
+//! # How a charge is chosen
+//!
+//! Every work constant in this crate is the time of one pass through a loop's body, in nanoseconds
+//! on the machine of `docs/performance.md`, rounded up. It only has to be right within a factor of
+//! two or so. To check one, run a large case in a release build and compare [`Budget::spent`] with
+//! the elapsed nanoseconds. Charge at least once a millisecond, since a charge is also where work
+//! notices that it was cancelled, and no more than once in about 50 operations, since a charge
+//! costs a few. Call `foresee` first wherever the total is known, so that a refusal comes at once.
 
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::Error;
+use super::{Error, Method};
 
-/// What one piece of work may spend. Clones share one account, so any of them can cancel it.
+/// Costs saturate at `u64::MAX`, which no limit may allow.
+const MOST_WORK: u64 = u64::MAX - 1;
+/// No process can address more, and sizes under this can be added and scaled without overflow.
+const MOST_MEMORY: u64 = 1 << 47;
+
+/// What one piece of work may spend. Clones share one account, on any thread, so any of them can
+/// cancel it.
 ///
 /// Work is counted in operations, each about a nanosecond of one core, and not by the clock: the
 /// same question under the same limits always meets the same fate.
@@ -29,13 +44,17 @@ pub struct Budget {
 struct Account {
     work_limit: u64,
     memory_limit: u64,
-    /// Passing this much work cancels the budget.
-    patience: u64,
+    /// More work than this ends a trial.
+    trial_work: u64,
     host: Option<Arc<dyn Host>>,
     spent: AtomicU64,
     foreseen: AtomicU64,
     held: AtomicU64,
+    /// The work or memory that the last refusal knew to be needed.
+    needed: AtomicU64,
     cancelled: AtomicBool,
+    #[cfg(test)]
+    methods: std::sync::Mutex<Vec<Method>>,
 }
 
 /// The process whose memory and threads many budgets share.
@@ -66,32 +85,42 @@ impl Budget {
         Self::open(work, memory, u64::MAX, None)
     }
 
+    /// A budget that refuses only what no machine could hold. Work ends only when it is done or
+    /// cancelled, and a question too large for this machine can exhaust its memory.
+    #[must_use]
+    pub fn unlimited() -> Self {
+        Self::new(u64::MAX, u64::MAX)
+    }
+
     /// A budget that draws its memory from a host and borrows the host's idle threads.
     pub(crate) fn hosted(work: u64, memory: u64, host: Arc<dyn Host>) -> Self {
         Self::open(work, memory, u64::MAX, Some(host))
     }
 
-    /// Like [`hosted`](Self::hosted), but ends in [`Error::Cancelled`] as soon as the work is known
-    /// to pass `patience` operations. Every other outcome is the one that the full budget gives.
-    pub(crate) fn trial(work: u64, memory: u64, host: Arc<dyn Host>, patience: u64) -> Self {
-        Self::open(work, memory, patience, Some(host))
+    /// Like [`hosted`](Self::hosted), but ends in [`Error::TrialEnded`] as soon as the work is known
+    /// to exceed `trial_work` operations. Every other outcome is the one that the full budget gives.
+    pub(crate) fn trial(work: u64, memory: u64, host: Arc<dyn Host>, trial_work: u64) -> Self {
+        Self::open(work, memory, trial_work, Some(host))
     }
 
     fn open(
         work_limit: u64,
         memory_limit: u64,
-        patience: u64,
+        trial_work: u64,
         host: Option<Arc<dyn Host>>,
     ) -> Self {
         let account = Account {
-            work_limit,
-            memory_limit,
-            patience,
+            work_limit: work_limit.min(MOST_WORK),
+            memory_limit: memory_limit.min(MOST_MEMORY),
+            trial_work,
             host,
             spent: AtomicU64::new(0),
             foreseen: AtomicU64::new(0),
             held: AtomicU64::new(0),
+            needed: AtomicU64::new(0),
             cancelled: AtomicBool::new(false),
+            #[cfg(test)]
+            methods: std::sync::Mutex::default(),
         };
         Self { account: Arc::new(account), threads: 1 }
     }
@@ -109,17 +138,19 @@ impl Budget {
 
     /// Counts work that is about to be done, or just was.
     pub(crate) fn charge(&self, operations: u64) -> Result<(), Error> {
-        // One thread at a time charges a budget, so a load and a store will do.
-        let spent = self.spent().saturating_add(operations);
-        self.account.spent.store(spent, Relaxed);
-        self.allow(spent)
+        let before = self.account.spent.fetch_add(operations, Relaxed);
+        let spent = before.checked_add(operations).unwrap_or_else(|| {
+            self.account.spent.store(u64::MAX, Relaxed);
+            u64::MAX
+        });
+        self.allow(spent).inspect_err(|_| self.account.needed.store(spent, Relaxed))
     }
 
     /// Refuses at once if work that is certain to be charged later will not fit.
     pub(crate) fn foresee(&self, operations: u64) -> Result<(), Error> {
         let total = self.spent().saturating_add(operations);
-        self.allow(total)?;
-        self.account.foreseen.store(total.max(self.foreseen()), Relaxed);
+        self.allow(total).inspect_err(|_| self.account.needed.store(total, Relaxed))?;
+        self.account.foreseen.fetch_max(total, Relaxed);
         Ok(())
     }
 
@@ -129,15 +160,16 @@ impl Budget {
             Err(Error::Cancelled)
         } else if total > account.work_limit {
             Err(Error::Work(account.work_limit))
-        } else if total > account.patience {
-            Err(Error::Cancelled)
+        } else if total > account.trial_work {
+            Err(Error::TrialEnded)
         } else {
             Ok(())
         }
     }
 
     /// The operations charged so far.
-    pub(crate) fn spent(&self) -> u64 {
+    #[must_use]
+    pub fn spent(&self) -> u64 {
         self.account.spent.load(Relaxed)
     }
 
@@ -160,21 +192,52 @@ impl Budget {
     /// Counts memory until the last clone of the budget is dropped: for an answer, which outlives
     /// its solver.
     pub(crate) fn hold(&self, bytes: u64) -> Result<(), Error> {
-        self.foresee_memory(bytes)?;
-        if self.account.host.as_ref().is_some_and(|host| !host.take_memory(bytes)) {
+        let Account { held, memory_limit, host, .. } = &*self.account;
+        let claim = |held: u64| held.checked_add(bytes).filter(|total| total <= memory_limit);
+        held.fetch_update(Relaxed, Relaxed, claim)
+            .map_err(|held| self.refuse_memory(held.saturating_add(bytes)))?;
+        if host.as_ref().is_some_and(|host| !host.take_memory(bytes)) {
+            held.fetch_sub(bytes, Relaxed);
             return Err(Error::Busy);
         }
-        self.account.held.fetch_add(bytes, Relaxed);
         Ok(())
     }
 
     /// Refuses at once if memory that is certain to be leased later will not fit.
     pub(crate) fn foresee_memory(&self, bytes: u64) -> Result<(), Error> {
-        let limit = self.account.memory_limit;
-        match self.account.held.load(Relaxed).checked_add(bytes) {
-            Some(total) if total <= limit => Ok(()),
-            _ => Err(Error::Memory(limit)),
-        }
+        let total = self.account.held.load(Relaxed).saturating_add(bytes);
+        if total <= self.account.memory_limit { Ok(()) } else { Err(self.refuse_memory(total)) }
+    }
+
+    fn refuse_memory(&self, needed: u64) -> Error {
+        self.account.needed.store(needed, Relaxed);
+        self.out_of_memory()
+    }
+
+    /// At least how many operations or bytes were needed by the work that was last refused.
+    pub(crate) fn needed(&self) -> u64 {
+        self.account.needed.load(Relaxed)
+    }
+
+    /// The refusal for work that needs more memory than its method can index.
+    pub(crate) fn out_of_memory(&self) -> Error {
+        Error::Memory(self.account.memory_limit)
+    }
+
+    /// Notes that a method gave a result, for tests to see.
+    #[cfg_attr(
+        not(test),
+        expect(clippy::unused_self, unused_variables, reason = "only tests read it")
+    )]
+    pub(super) fn note(&self, method: Method) {
+        #[cfg(test)]
+        self.account.methods.lock().unwrap().push(method);
+    }
+
+    /// The methods that gave results since this was last asked.
+    #[cfg(test)]
+    pub(super) fn take_methods(&self) -> Vec<Method> {
+        std::mem::take(&mut self.account.methods.lock().unwrap())
     }
 
     /// How many threads the work may use just now, its own included.
@@ -227,5 +290,31 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         self.budget.account.release(self.bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_that_share_a_budget_lose_no_charge() {
+        let budget = Budget::new(u64::MAX, 1_000);
+        let leases: usize = std::thread::scope(|scope| {
+            let work = || {
+                (0..200_000).for_each(|_| budget.charge(3).unwrap());
+                (0..1_000).filter(|_| budget.hold(1).is_ok()).count()
+            };
+            [(); 4].map(|()| scope.spawn(work)).map(|thread| thread.join().unwrap()).iter().sum()
+        });
+        assert_eq!((budget.spent(), leases), (2_400_000, 1_000));
+    }
+
+    #[test]
+    fn a_cost_that_saturates_is_refused_even_without_limits() {
+        let budget = Budget::unlimited();
+        assert!(matches!(budget.lease(u64::MAX), Err(Error::Memory(_))));
+        assert!(matches!(budget.foresee(u64::MAX), Err(Error::Work(_))));
+        assert!([u64::MAX, 1, 1].iter().all(|&work| budget.charge(work).is_err()));
     }
 }

@@ -44,4 +44,8 @@ pub enum Error {
     /// The budget was cancelled.
     #[error("the work was cancelled")]
     Cancelled,
+    /// The server's short trial of a call ran out. No budget that a caller can make gives this.
+    #[doc(hidden)]
+    #[error("the work is too much for a trial")]
+    TrialEnded,
 }

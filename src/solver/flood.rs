@@ -1,7 +1,8 @@
 //! Breadth-first search, 64 squares at a time.
 //!
 //! Tiles are made as the search meets them, so memory follows the ground covered and the board may
-//! be infinite.
+//! be infinite. A *tile* is 8x8 squares as one bitboard, and a *crossing* is all the moves that lead
+//! from a tile to one other tile.
 
 use foldhash::HashMap;
 
@@ -11,7 +12,7 @@ use crate::board::{Board, Leaper, Square, Window};
 
 /// Stands for every tile that has no free square.
 const NOWHERE: u32 = 0;
-/// Marks a patch whose neighbours have not been looked up.
+/// Marks a state whose neighbours have not been looked up.
 const UNLINKED: u32 = u32::MAX;
 
 /// The work of looking up or making one neighbouring tile.
@@ -30,8 +31,8 @@ pub(super) struct Flood<'a> {
     crossings: Vec<Crossing>,
     is_knight: bool,
     places: HashMap<Tile, u32>,
-    patches: Vec<Patch>,
-    /// For each patch and crossing, the patch on the other side.
+    states: Vec<TileState>,
+    /// For each state and crossing, the state on the other side.
     links: Vec<u32>,
     frontier: Vec<(u32, u64)>,
     touched: Vec<u32>,
@@ -41,7 +42,7 @@ pub(super) struct Flood<'a> {
 }
 
 /// What the search knows of one tile.
-struct Patch {
+struct TileState {
     tile: Tile,
     free: u64,
     seen: u64,
@@ -56,7 +57,7 @@ impl<'a> Flood<'a> {
     pub(super) fn new(board: &'a Board, leaper: Leaper, budget: &'a Budget) -> Result<Self, Error> {
         budget.charge(2_000)?;
         let crossings = Crossing::all(leaper);
-        let nowhere = Patch {
+        let nowhere = TileState {
             tile: Tile::of(Square::new(0, 0)),
             free: 0,
             seen: 0,
@@ -68,7 +69,7 @@ impl<'a> Flood<'a> {
             exempt: None,
             fence: None,
             places: HashMap::default(),
-            patches: vec![nowhere],
+            states: vec![nowhere],
             links: vec![NOWHERE; crossings.len()],
             crossings,
             is_knight: leaper == Leaper::KNIGHT,
@@ -100,10 +101,10 @@ impl<'a> Flood<'a> {
                 .get(&tile)
                 .copied()
                 .map_or_else(|| self.add(tile, self.free_bits(tile)), Ok)?;
-            self.patches[place as usize].seen |= tile::bit(root);
+            self.states[place as usize].seen |= tile::bit(root);
         }
         self.frontier =
-            (0..).zip(&self.patches).skip(1).map(|(place, patch)| (place, patch.seen)).collect();
+            (0..).zip(&self.states).skip(1).map(|(place, state)| (place, state.seen)).collect();
         Ok(self)
     }
 
@@ -128,11 +129,11 @@ impl<'a> Flood<'a> {
         let mut touched = 0;
         // No branch: whether a crossing finds anything is too random to predict.
         let mut arrive = |link: u32, landings: u64| {
-            let patch = &mut self.patches[link as usize];
-            let fresh = landings & patch.free & !patch.seen;
+            let state = &mut self.states[link as usize];
+            let fresh = landings & state.free & !state.seen;
             self.touched[touched] = link;
-            touched += usize::from(patch.arriving == 0) & usize::from(fresh != 0);
-            patch.arriving |= fresh;
+            touched += usize::from(state.arriving == 0) & usize::from(fresh != 0);
+            state.arriving |= fresh;
         };
         for &(place, bits) in &self.frontier {
             let links = &self.links[place as usize * ways..][..ways];
@@ -152,10 +153,10 @@ impl<'a> Flood<'a> {
         let second_bit = if self.depth & 2 == 0 { 0 } else { u64::MAX };
         self.frontier.clear();
         self.frontier.extend(self.touched[..touched].iter().map(|&place| {
-            let patch = &mut self.patches[place as usize];
-            let bits = std::mem::take(&mut patch.arriving);
-            patch.seen |= bits;
-            patch.second_bit |= bits & second_bit;
+            let state = &mut self.states[place as usize];
+            let bits = std::mem::take(&mut state.arriving);
+            state.seen |= bits;
+            state.second_bit |= bits & second_bit;
             (place, bits)
         }));
         Ok(touched > 0)
@@ -163,7 +164,7 @@ impl<'a> Flood<'a> {
 
     /// Spreads no further from the frontier's other tiles.
     pub(super) fn retain(&mut self, keeps: impl Fn(Tile) -> bool) {
-        self.frontier.retain(|&(place, _)| keeps(self.patches[place as usize].tile));
+        self.frontier.retain(|&(place, _)| keeps(self.states[place as usize].tile));
     }
 
     /// Spreads until nothing is left or over `tiles` tiles are in use, and says whether it finished.
@@ -177,16 +178,16 @@ impl<'a> Flood<'a> {
     }
 
     /// Spreads to the end, and keeps only which squares were reached.
-    pub(super) fn into_region(mut self) -> Result<Region, Error> {
+    pub(super) fn into_component(mut self) -> Result<Component, Error> {
         self.fill(u64::MAX)?;
-        Ok(Region { places: self.places, patches: self.patches, _lease: self.lease })
+        Ok(Component { places: self.places, states: self.states, _lease: self.lease })
     }
 
     fn link(&mut self, place: usize) -> Result<(), Error> {
         let ways = self.crossings.len();
         self.budget.charge(LINK_WORK * ways as u64)?;
         for way in 0..ways {
-            let tile = self.patches[place].tile.shifted(self.crossings[way].offset);
+            let tile = self.states[place].tile.shifted(self.crossings[way].offset);
             self.links[place * ways + way] = match self.places.get(&tile) {
                 Some(&link) => link,
                 None => match self.free_bits(tile) {
@@ -209,11 +210,10 @@ impl<'a> Flood<'a> {
     }
 
     fn add(&mut self, tile: Tile, free: u64) -> Result<u32, Error> {
-        let place = u32::try_from(self.patches.len())
-            .map_err(|_| Error::Memory(self.tiles() * self.tile_bytes()))?;
+        let place = u32::try_from(self.states.len()).map_err(|_| self.budget.out_of_memory())?;
         self.lease.cover(u64::from(place).next_multiple_of(64) * self.tile_bytes())?;
         self.places.insert(tile, place);
-        self.patches.push(Patch { tile, free, seen: 0, arriving: 0, second_bit: 0 });
+        self.states.push(TileState { tile, free, seen: 0, arriving: 0, second_bit: 0 });
         self.links.resize(self.links.len() + self.crossings.len(), UNLINKED);
         Ok(place)
     }
@@ -224,58 +224,65 @@ impl<'a> Flood<'a> {
     }
 
     pub(super) fn tiles(&self) -> u64 {
-        self.patches.len() as u64
+        self.states.len() as u64
     }
 
     /// The squares at the present depth, by tile.
     pub(super) fn frontier(&self) -> impl Iterator<Item = (Tile, u64)> {
-        self.frontier.iter().map(|&(place, bits)| (self.patches[place as usize].tile, bits))
+        self.frontier.iter().map(|&(place, bits)| (self.states[place as usize].tile, bits))
     }
 
     pub(super) fn has_seen(&self, square: Square) -> bool {
-        self.patch(square).seen & tile::bit(square) != 0
+        self.state(square).seen & tile::bit(square) != 0
     }
 
     /// Whether a square is at `depth`, given that it is at that depth, two deeper, or unseen.
     pub(super) fn is_at(&self, square: Square, depth: u64) -> bool {
-        let patch = self.patch(square);
-        let agreeing = if depth & 2 == 0 { !patch.second_bit } else { patch.second_bit };
-        patch.seen & agreeing & tile::bit(square) != 0
+        let state = self.state(square);
+        let agreeing = if depth & 2 == 0 { !state.second_bit } else { state.second_bit };
+        state.seen & agreeing & tile::bit(square) != 0
     }
 
-    fn patch(&self, square: Square) -> &Patch {
-        &self.patches[self.places.get(&Tile::of(square)).copied().unwrap_or(NOWHERE) as usize]
+    fn state(&self, square: Square) -> &TileState {
+        &self.states[self.places.get(&Tile::of(square)).copied().unwrap_or(NOWHERE) as usize]
     }
 }
 
 /// The squares that a finished flood reached.
-pub(super) struct Region {
+pub(super) struct Component {
     places: HashMap<Tile, u32>,
-    patches: Vec<Patch>,
+    states: Vec<TileState>,
     _lease: Lease,
 }
 
-impl Region {
+impl Component {
     pub(super) fn contains(&self, square: Square) -> bool {
         self.places
             .get(&Tile::of(square))
-            .is_some_and(|&place| self.patches[place as usize].seen & tile::bit(square) != 0)
+            .is_some_and(|&place| self.states[place as usize].seen & tile::bit(square) != 0)
     }
 
     pub(super) fn squares(&self) -> impl Iterator<Item = Square> {
-        self.patches.iter().flat_map(|patch| patch.tile.squares(patch.seen))
+        self.states.iter().flat_map(|state| state.tile.squares(state.seen))
     }
 }
 
-/// Whether a board is small enough, or so full of blocks, that work by its area is work by its description.
+/// Whether a method may afford to look at every square of a board. Other boards are called huge.
+///
+/// A flood of 2^21 squares takes about 10 ms. A larger board still qualifies if one tile in four
+/// holds a block, since reading its blocks has then cost about as much as flooding it will.
 pub(super) fn is_compact(board: &Board) -> bool {
     board.bounds().is_some_and(|bounds| {
-        bounds.area() <= (1 << 21).max(256 * board.blocked_tiles().len() as u64)
+        bounds.area() <= (1 << 21).max(4 * 64 * board.blocked_tiles().len() as u64)
     })
 }
 
-/// How many tiles a flood needs to fill any pocket that the board's blocks could wall in, up to a
-/// bound that keeps the attempt short.
+/// How many tiles a flood needs to fill any pocket: a part of the board that blocks wall in.
+///
+/// A block guards at most one leg's length of wall, and a wall of length w encloses at most w²
+/// squares, which are w²/64 tiles. The 256 more cover a small pocket that lies across many tiles.
+/// The cap of 2^17 tiles, about 25 MB and 50 ms, keeps the attempt short; a caller must allow for
+/// a pocket that is larger.
 pub(super) fn pocket_tiles(board: &Board, leaper: Leaper) -> u64 {
     let wall = board.blocked_count() * leaper.legs().0 as u64;
     (256 + wall.saturating_mul(wall) / 64).min(1 << 17)

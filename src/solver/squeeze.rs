@@ -37,7 +37,7 @@ impl<'a> Squeeze<'a> {
     pub(super) fn identity(board: &'a Board, bounds: Window, leaper: Leaper) -> Self {
         Self {
             board: Cow::Borrowed(board),
-            moves: leaper.moves(),
+            moves: leaper.move_list(),
             bounds,
             rows: Axis::default(),
             columns: Axis::default(),
@@ -54,7 +54,7 @@ impl<'a> Squeeze<'a> {
         budget: &Budget,
     ) -> Result<Self, Error> {
         budget.charge(1_000 * board.blocked_count())?;
-        let moves = leaper.moves();
+        let moves = leaper.move_list();
         // A block whose neighbours are joined in a ring of free squares cuts nothing off.
         let is_lone = |block: Square| {
             let mut turns = moves.iter().zip(moves.iter().cycle().skip(1));
@@ -101,7 +101,7 @@ impl<'a> Squeeze<'a> {
         for block in blocks {
             board.block(Square::new(rows.image(block.row), columns.image(block.column)))?;
         }
-        Ok(Self { board: Cow::Owned(board), moves: leaper.moves(), bounds, rows, columns })
+        Ok(Self { board: Cow::Owned(board), moves: leaper.move_list(), bounds, rows, columns })
     }
 
     /// The square that stands for one of the larger board. A square with no move on that board, as

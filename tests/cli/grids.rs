@@ -73,7 +73,7 @@ fn a_doubtful_board_is_refused_by_line() {
         ("title\nWBW\nB?B\nWBW", "line 3: square 2 is '?'"),
         ("WBW\nBW\nWBW", "line 2: this row has 2 squares but line 1 has 3"),
         ("4\nWBW\nBWB\nWBW", "line 1: \"4\" reads as a size, but the rows below make 3x3"),
-        ("WB\nBW\n\nWB\nBW", "line 3: a blank line parts the rows"),
+        ("WB\nBW\n\nWB\nBW", "line 3: a blank line separates the rows"),
         ("W,B,W\nB,,B\nW,B,W", "line 2: square 2 is empty"),
         ("W B W\nBW B\nW B W", "line 2: the cell \"BW\""),
         ("W\0B\0\n\0", "line 1: this is not text"),

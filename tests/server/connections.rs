@@ -10,12 +10,14 @@ use tonic::Code;
 
 use crate::support::requests::{UNLIMITED, endless, layers, path};
 use crate::support::wire::{Wire, framed, frames};
-use crate::support::{PATIENCE, Server, knight};
+use crate::support::{EVENT_TIMEOUT, Server, knight};
 
 /// Waits for the server to close a socket, and returns all that it sent.
 pub async fn closed(mut socket: TcpStream) -> Vec<u8> {
     let mut received = Vec::new();
-    _ = timeout(PATIENCE, socket.read_to_end(&mut received)).await.expect("the server closes it");
+    _ = timeout(EVENT_TIMEOUT, socket.read_to_end(&mut received))
+        .await
+        .expect("the server closes it");
     received
 }
 
@@ -72,7 +74,7 @@ async fn idle_and_silent_connections_are_closed_but_not_a_busy_one() {
     let _stream = busy.send("StreamLayers", &[], framed(&endless(100))).await;
     let idle = Wire::connect(server.address).await;
     closed(TcpStream::connect(server.address).await.unwrap()).await;
-    timeout(PATIENCE, idle.connection).await.unwrap().unwrap().expect("it is told to go");
+    timeout(EVENT_TIMEOUT, idle.connection).await.unwrap().unwrap().expect("it is told to go");
     assert_eq!(busy.status("FindPath", &[], framed(&path("A1", "B3"))).await.code(), Code::Ok);
 }
 
@@ -86,7 +88,7 @@ async fn an_old_connection_finishes_its_calls_and_then_closes() {
 
     let (body, status) = stream.finish().await.unwrap();
     assert_eq!((frames(&body).len(), status.code()), (51, Code::Ok));
-    timeout(PATIENCE, wire.connection).await.unwrap().unwrap().expect("it is told to go");
+    timeout(EVENT_TIMEOUT, wire.connection).await.unwrap().unwrap().expect("it is told to go");
 }
 
 #[tokio::test]

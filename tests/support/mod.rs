@@ -4,6 +4,7 @@
 
 pub mod certificates;
 pub mod requests;
+pub mod verdict;
 pub mod wire;
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -23,7 +24,7 @@ pub mod pb {
 pub type Client = pb::knight_service_client::KnightServiceClient<Channel>;
 
 /// How long to wait for an event before calling the test failed. No passing test gets near it.
-pub const PATIENCE: Duration = Duration::from_mins(1);
+pub const EVENT_TIMEOUT: Duration = Duration::from_mins(1);
 
 /// The `knight` binary, with none of this process's settings in its environment.
 pub fn knight() -> Command {
@@ -43,7 +44,7 @@ pub async fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> 
         if let Some(found) = probe() {
             return found;
         }
-        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
+        assert!(began.elapsed() < EVENT_TIMEOUT, "gave up waiting for {what}");
         tokio::time::sleep(Duration::from_millis(2)).await;
     }
 }

@@ -8,19 +8,13 @@ mod remote;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use tonic::{Response, Status};
-
 use super::Error;
-use crate::api::{Unary, pb};
-use crate::server::LimitFlags;
+use crate::api::{LIMITS_HEADING, Limit, Limits, pb};
 pub(super) use connection::ConnectionFlags;
 use connection::time;
 use local::Local;
 use progress::Meter;
-use remote::{Client, Remote};
-
-/// The heading that [`LimitFlags`] has in the help.
-const LIMITS: &str = "Limits of one call";
+use remote::{Remote, Rpc};
 
 #[derive(clap::Args)]
 #[command(mut_args = hide_limit)]
@@ -32,17 +26,17 @@ pub(super) struct BackendFlags {
     #[arg(value_parser = time, hide_short_help = true, help_heading = "Server")]
     retry_for: Duration,
     /// The most threads to compute on [default: one for each core]
-    #[arg(long, value_name = "N", env = "KNIGHT_THREADS", help_heading = LIMITS)]
+    #[arg(long, value_name = "N", env = "KNIGHT_THREADS", help_heading = LIMITS_HEADING)]
     threads: Option<NonZeroUsize>,
     #[command(flatten)]
-    limits: LimitFlags,
+    limits: Limits,
 }
 
 /// Few users need the limits, and a refusal names the one to raise, so only the long help has them.
 fn hide_limit(flag: clap::Arg) -> clap::Arg {
-    let is_limit = flag.get_help_heading() == Some(LIMITS);
+    let is_limit = flag.get_help_heading() == Some(LIMITS_HEADING);
     // No request is encoded in this process.
-    let is_idle = flag.get_long() == Some("max-request-bytes");
+    let is_idle = flag.get_long() == Some(Limit::RequestBytes.long());
     if is_limit { flag.hide_short_help(true).hide(is_idle) } else { flag }
 }
 
@@ -52,7 +46,7 @@ impl BackendFlags {
             Some(url) => {
                 Backend::Remote(Box::new(Remote::new(self.connection.open(url)?, self.retry_for)))
             }
-            None => Backend::Local(Local::new(self.limits.into(), self.threads)),
+            None => Backend::Local(Local::new(self.limits, self.threads)),
         })
     }
 }
@@ -86,31 +80,4 @@ impl Backend {
             Self::Remote(remote) => remote.layers(request, &meter, show),
         }
     }
-}
-
-/// A request that either back end can answer.
-pub(super) trait Rpc: Unary + Clone {
-    async fn send(client: &mut Client, request: Self) -> Result<Response<Self::Response>, Status>;
-}
-
-macro_rules! rpcs {
-    ($($request:ident => $method:ident,)*) => {$(
-        impl Rpc for pb::$request {
-            async fn send(
-                client: &mut Client,
-                request: Self,
-            ) -> Result<Response<Self::Response>, Status> {
-                client.$method(request).await
-            }
-        }
-    )*};
-}
-
-rpcs! {
-    FindPathRequest => find_path,
-    BatchFindPathsRequest => batch_find_paths,
-    MapDistancesRequest => map_distances,
-    BuildDuelBoardRequest => build_duel_board,
-    ScoreDuelBoardRequest => score_duel_board,
-    ComputeSurvivalRequest => compute_survival,
 }

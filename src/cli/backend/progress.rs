@@ -5,6 +5,8 @@
 
 use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::solver::Budget;
@@ -36,10 +38,6 @@ impl Meter {
             drawn: Cell::new(0),
             shares_screen: !is_redirected_to_file(),
         }
-    }
-
-    pub fn is_visible(&self) -> bool {
-        self.due.get().is_some()
     }
 
     /// Shows how much of its foreseen work a budget has spent.
@@ -91,6 +89,41 @@ impl Meter {
 impl Drop for Meter {
     fn drop(&mut self) {
         self.clear();
+    }
+}
+
+/// Keeps a meter moving from a second thread, for work that cannot stop to draw it.
+pub(super) struct Watcher(Option<Arc<Watched>>);
+
+/// The work in progress, if there is any.
+type Watched = Mutex<Option<(Meter, Budget)>>;
+
+impl Watcher {
+    /// Starts the thread, if standard error is a terminal. It ends soon after this is dropped.
+    pub fn start() -> Self {
+        Self(io::stderr().is_terminal().then(|| {
+            let watched = Arc::<Watched>::default();
+            let weak = Arc::downgrade(&watched);
+            thread::spawn(move || {
+                while let Some(watched) = weak.upgrade() {
+                    if let Ok(Some((meter, budget))) = watched.lock().as_deref() {
+                        meter.follow(budget);
+                    }
+                    thread::sleep(TICK);
+                }
+            });
+            watched
+        }))
+    }
+
+    /// Does some work, and shows meanwhile what it has spent of its budget.
+    pub fn watch<T>(&self, budget: &Budget, work: impl FnOnce() -> T) -> T {
+        let Some(watched) = &self.0 else { return work() };
+        let set = |value| *watched.lock().unwrap_or_else(PoisonError::into_inner) = value;
+        set(Some((Meter::start(), budget.clone())));
+        let result = work();
+        set(None);
+        result
     }
 }
 

@@ -8,17 +8,33 @@ use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use tonic::transport::Channel;
-use tonic::{Code, Status};
+use tonic::{Code, Response, Status};
 use tonic_types::StatusExt;
 
-use super::Rpc;
 use super::connection::{Connection, is_from_transport};
 use super::progress::{Meter, TICK};
+use crate::api::Unary;
 use crate::api::pb::{self, knight_service_client::KnightServiceClient};
 use crate::cli::Error;
 use crate::cli::error::warn;
 
 pub(in crate::cli) type Client = KnightServiceClient<Channel>;
+
+/// A request that a server can answer.
+pub(in crate::cli) trait Rpc: Unary + Clone {
+    async fn send(client: &mut Client, request: Self) -> Result<Response<Self::Response>, Status>;
+}
+
+macro_rules! impl_rpc {
+    ($($method:ident($request:ident) -> $response:ident;)*) => {$(
+        impl Rpc for pb::$request {
+            async fn send(client: &mut Client, request: Self) -> Result<Response<pb::$response>, Status> {
+                client.$method(request).await
+            }
+        }
+    )*};
+}
+pb::with_unary_rpcs!(impl_rpc);
 
 const FIRST_DELAY: Duration = Duration::from_millis(50);
 const LONGEST_DELAY: Duration = Duration::from_secs(2);

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use super::{ViewFlags, canvas};
+use super::view::{ViewFlags, canvas};
 use crate::api::{self, pb};
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
@@ -69,7 +69,7 @@ impl Duel {
         let picture = || Picture::duel(&setup.board, window, &answer);
         self.view.save(picture)?;
         if self.view.json {
-            output.json("knight.v1.BuildDuelBoardResponse", &answer)?;
+            output.json(&answer)?;
         } else if self.draw {
             picture().write(output, canvas(output))?;
         } else {

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{ViewFlags, canvas, vicinity};
+use super::view::{ViewFlags, canvas, vicinity};
 use crate::api::pb;
 
 use crate::cli::Error;
@@ -55,7 +55,7 @@ impl Map {
         let picture = || Picture::distances(&setup.board, start, window, &answer.moves);
         self.view.save(picture)?;
         if self.view.json {
-            output.json("knight.v1.MapDistancesResponse", &answer)?;
+            output.json(&answer)?;
         } else if self.draw || output.screen().is_some() {
             picture().write(output, canvas(output))?;
         } else {

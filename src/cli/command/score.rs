@@ -27,7 +27,7 @@ pub(in crate::cli) struct Score {
     /// The legs of the jump, such as 3,1 for a camel [default: 2,1]
     #[arg(long, value_name = "A,B", value_parser = leaper)]
     leaper: Option<pb::Leaper>,
-    /// Print the answer as one line of the contract's JSON
+    /// Print the answer as one line of the proto's JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -43,7 +43,7 @@ impl Score {
         let request = pb::ScoreDuelBoardRequest { grid, leaper: self.leaper };
         let answer = self.backend.open()?.call(&request)?;
         if self.json {
-            output.json("knight.v1.ScoreDuelBoardResponse", &answer)?;
+            output.json(&answer)?;
         } else {
             writeln!(output, "{} of {}", answer.duels(), answer.attacking_pairs())?;
         }

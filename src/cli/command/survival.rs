@@ -25,7 +25,7 @@ pub(in crate::cli) struct Survival {
     /// Print a fraction in lowest terms
     #[arg(long)]
     exact: bool,
-    /// Print the answer as one line of the contract's JSON
+    /// Print the answer as one line of the proto's JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -46,7 +46,7 @@ impl Survival {
         };
         let answer = self.backend.open()?.call(&request)?;
         if self.json {
-            return Ok(output.json("knight.v1.ComputeSurvivalResponse", &answer)?);
+            return Ok(output.json(&answer)?);
         }
         let text = match &answer.exact {
             Some(fraction) => chance::fraction(fraction),

@@ -5,8 +5,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::survival::steps;
-use super::{ViewFlags, canvas, vicinity};
-use crate::api::{WHOLE_BOARD_SQUARES, pb};
+use super::view::{ViewFlags, canvas, vicinity};
+use crate::api::{self, WHOLE_BOARD_SQUARES, pb};
 use crate::board::{Square, Window};
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
@@ -14,7 +14,7 @@ use crate::cli::board_flags::{BoardFlags, Setup, numbered};
 use crate::cli::output::{Output, Screen};
 use crate::cli::picture::{Canvas, Picture, Sheet};
 
-/// A board of more squares is cropped to what the walk can reach. JSON keeps the contract's rule.
+/// A board of more squares is cropped to what the walk can reach. JSON keeps the proto's rule.
 const WHOLE_IN_PICTURES: u64 = 1_000;
 
 const EXAMPLES: &str = "\
@@ -97,7 +97,7 @@ impl Walk {
                 sheet.add(&picture());
             }
             if self.view.json {
-                output.json("knight.v1.StreamLayersResponse", &layer)?;
+                output.json(&layer)?;
             } else if let Some(animation) = &mut animation {
                 animation.show(&picture(), output)?;
             } else {
@@ -137,8 +137,8 @@ fn window(view: &ViewFlags, setup: &Setup, start: Square, steps: i64) -> Result<
     if let Some(window) = view.window.on(&setup.board)?.or(whole) {
         return Ok(window);
     }
-    let longest_leg = setup.leaper.map_or(2, |leaper| leaper.a.max(leaper.b));
-    let reach = vicinity(&setup.board, start, (steps as u64).saturating_mul(longest_leg as u64));
+    let reach =
+        vicinity(&setup.board, start, api::leaper(setup.leaper.as_ref())?.reach(steps as u64));
     Window::new(reach.first(), reach.rows(), reach.columns()).map_err(|_| {
         Error::Refused(
             "the walk reaches too many squares to show; use --window or fewer steps".into(),

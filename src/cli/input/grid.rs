@@ -106,7 +106,7 @@ impl Grid {
                 Ok(())
             } else {
                 Err(format!(
-                    "{:?} reads as a size, but the rows below make {rows}x{columns}; mend one or the other",
+                    "{:?} reads as a size, but the rows below make {rows}x{columns}; correct one or the other",
                     excerpt(text.trim())
                 ))
             };
@@ -184,7 +184,7 @@ fn refuse_gap(rows: &[Numbered]) -> Result<(), String> {
     match gaps().find(|&(_, gap)| Some(gap) != usual) {
         Some((number, _)) => Err(at(
             number + 1,
-            "a blank line parts the rows; remove it, or keep one board in each file",
+            "a blank line separates the rows; remove it, or keep one board in each file",
         )),
         None => Ok(()),
     }

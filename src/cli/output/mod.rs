@@ -3,10 +3,9 @@
 pub(super) mod chance;
 
 use std::io::{self, BufWriter, Stdout, Write};
-use std::sync::LazyLock;
 
 use anstream::{AutoStream, ColorChoice};
-use prost_reflect::{DescriptorPool, DynamicMessage};
+use prost_reflect::DynamicMessage;
 use terminal_size::{Height, Width};
 
 use crate::api::pb;
@@ -42,13 +41,9 @@ impl Output {
         })
     }
 
-    /// Prints the contract's message of this name as one line of proto3 JSON.
-    pub fn json(&mut self, name: &str, message: &impl prost::Message) -> io::Result<()> {
-        static CONTRACT: LazyLock<DescriptorPool> = LazyLock::new(|| {
-            DescriptorPool::decode(pb::DESCRIPTORS).expect("the build wrote valid descriptors")
-        });
-        let descriptor = CONTRACT.get_message_by_name(name).expect("the contract has the message");
-        let mut dynamic = DynamicMessage::new(descriptor);
+    /// Prints a message as one line of proto3 JSON.
+    pub fn json<M: prost::Name>(&mut self, message: &M) -> io::Result<()> {
+        let mut dynamic = DynamicMessage::new(pb::descriptor::<M>());
         dynamic.transcode_from(message)?;
         serde_json::to_writer(&mut *self, &dynamic)?;
         writeln!(self)

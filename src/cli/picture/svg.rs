@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::mark::Mark;
 use super::raster::{Raster, label_widths};
-use super::{Picture, Subject};
+use super::scene::{Picture, Subject};
 use crate::cli::Error;
 
 /// A board with a longer side becomes an overview.

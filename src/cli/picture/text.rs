@@ -10,7 +10,7 @@ use anstyle::{Ansi256Color, Style};
 
 use super::mark::Colour;
 use super::raster::{Raster, label_widths};
-use super::{Picture, Subject};
+use super::scene::{Picture, Subject};
 use crate::cli::output::Screen;
 
 /// The longest side of a table that is printed in full only to be read.

@@ -1,4 +1,20 @@
-//! The minimum cut between two sets of squares, by push and relabel.
+//! The minimum cut between two sets of squares, by the push-relabel method (Goldberg and Tarjan).
+//!
+//! Every move is an edge that carries one unit of flow. The fewest edges that separate the sources
+//! from the sinks are as many as the most units that can flow between them.
+//!
+//! The sources first fill all their edges, which leaves *excess* on their neighbours: more has come
+//! in than gone out. Each square has a *height*, a lower bound on its distance to a sink along edges
+//! with room left. Three steps then repeat until no excess can reach a sink:
+//!
+//! 1. `pair_off` sends excess straight towards sinks nearby. It only saves time: any flow is a valid
+//!    start, because the next step sets the heights afresh.
+//! 2. `global_relabel` sets every height to the true distance, by a breadth-first search from the sinks.
+//! 3. `discharge` pushes excess to the lowest neighbour, and raises (*relabels*) a square that has no
+//!    lower one.
+//!
+//! At the end, the squares that can still reach a sink are the sinks' side of the cut. Every minimum
+//! cut has at least these on that side, so the result does not depend on the order of the work.
 
 use std::collections::VecDeque;
 
@@ -9,7 +25,7 @@ use crate::solver::{Budget, Error, Lease};
 /// The height of the sinks, and of no other square.
 const SINK: u32 = 0;
 /// The height of a square from which no more flow can reach a sink.
-const STRANDED: u32 = u32::MAX;
+const UNREACHABLE: u32 = u32::MAX;
 
 /// A minimum cut: the one that leaves the fewest squares with the sinks.
 pub(super) struct Cut {
@@ -21,7 +37,7 @@ pub(super) struct Cut {
 
 impl Cut {
     pub(super) fn is_with_sinks(&self, square: Square) -> bool {
-        self.heights[self.bounds.index(square)] != STRANDED
+        self.heights[self.bounds.index(square)] != UNREACHABLE
     }
 }
 
@@ -45,11 +61,12 @@ pub(super) fn minimum(
 ) -> Result<Cut, Error> {
     let bounds = board.bounds().ok_or(Error::InfiniteDuel)?;
     // Squares are numbered in 32 bits.
-    let area = if bounds.area() < STRANDED.into() { bounds.area() } else { u64::MAX };
-    budget.foresee(area.saturating_mul(3 * SQUARE_WORK))?;
-    let lease = budget.lease(
-        area.saturating_mul(12).saturating_add(256 * (sources.len() + sinks.len()) as u64),
-    )?;
+    let area = bounds.area();
+    if area >= UNREACHABLE.into() {
+        return Err(budget.out_of_memory());
+    }
+    budget.foresee(area * 3 * SQUARE_WORK)?;
+    let lease = budget.lease(12 * area + 256 * (sources.len() + sinks.len()) as u64)?;
 
     let network = Network::new(board, bounds, leaper, budget)?;
     let mut flow = Preflow {
@@ -75,7 +92,7 @@ pub(super) fn minimum(
         if let Some(before) = last_pairs {
             last_pairs = Some(flow.pair_off()?).filter(|&pairs| pairs < before / 10 * 9);
         }
-        flow.measure_heights(&mut queue)?;
+        flow.global_relabel(&mut queue)?;
         if flow.active.is_empty() {
             break;
         }
@@ -127,7 +144,7 @@ impl Preflow<'_> {
     }
 
     /// Moves a unit of excess for as long as some edge takes it closer to a sink as the crow flies.
-    /// It never enters the stranded squares, which would open a way out of them.
+    /// It never enters a square that cannot reach a sink, since that would open a way out of it.
     fn steer(&mut self, mut at: usize, sink: usize) -> Result<(), Error> {
         let (mut here, goal, moves) =
             (self.network.square(at), self.network.square(sink), self.network.moves);
@@ -135,7 +152,7 @@ impl Preflow<'_> {
             |square: Square| (square.row - goal.row).pow(2) + (square.column - goal.column).pow(2);
         while self.heights[at] != SINK
             && let Some(way) = self.network.exits(at).min_by_key(|&way| gap(here + moves[way]))
-            && self.heights[self.network.neighbour(at, way)] != STRANDED
+            && self.heights[self.network.neighbour(at, way)] != UNREACHABLE
             && gap(here + moves[way]) < gap(here)
         {
             self.budget.charge(SQUARE_WORK)?;
@@ -147,11 +164,11 @@ impl Preflow<'_> {
     }
 
     /// Sets every height to the true distance, and drops the active squares that have none.
-    fn measure_heights(&mut self, queue: &mut Vec<u32>) -> Result<(), Error> {
+    fn global_relabel(&mut self, queue: &mut Vec<u32>) -> Result<(), Error> {
         self.budget.charge(self.heights.len() as u64)?;
         self.heights
             .iter_mut()
-            .for_each(|height| *height = if *height == SINK { SINK } else { STRANDED });
+            .for_each(|height| *height = if *height == SINK { SINK } else { UNREACHABLE });
         queue.clone_from(&self.sinks);
         let mut level = 0..queue.len();
         while !level.is_empty() {
@@ -159,7 +176,7 @@ impl Preflow<'_> {
             for place in level.clone() {
                 let at = queue[place] as usize;
                 for next in self.network.entries(at).map(|way| self.network.neighbour(at, way)) {
-                    if self.heights[next] == STRANDED {
+                    if self.heights[next] == UNREACHABLE {
                         self.heights[next] = self.heights[at] + 1;
                         queue.push(next as u32);
                     }
@@ -168,13 +185,13 @@ impl Preflow<'_> {
             level = level.end..queue.len();
         }
         self.active.retain(|&at| {
-            !matches!(self.heights[at as usize], SINK | STRANDED)
+            !matches!(self.heights[at as usize], SINK | UNREACHABLE)
                 && self.network.excess(at as usize) > 0
         });
         Ok(())
     }
 
-    /// Pushes excess downhill until none is left, or the heights are stale enough to measure again.
+    /// Pushes excess downhill until none is left, or the heights are stale enough for a global relabel.
     fn discharge(&mut self) -> Result<(), Error> {
         let mut relabels_left = self.heights.len() / 12 + 16;
         while relabels_left > 0
@@ -188,8 +205,9 @@ impl Preflow<'_> {
                     .exits(at)
                     .map(|way| (self.heights[self.network.neighbour(at, way)], way))
                     .min();
-                let Some((height, way)) = lowest.filter(|&(height, _)| height != STRANDED) else {
-                    self.heights[at] = STRANDED;
+                let Some((height, way)) = lowest.filter(|&(height, _)| height != UNREACHABLE)
+                else {
+                    self.heights[at] = UNREACHABLE;
                     break;
                 };
                 if self.heights[at] <= height {

@@ -1,13 +1,13 @@
 //! The one place that chooses how pins are met.
 //!
 //! If no route joins a pin that flips to one that keeps, whole components flip and no duel is lost.
-//! Otherwise it takes a minimum cut. On a roomy board both are done with the empty stretches cut out.
+//! Otherwise it takes a minimum cut. On a huge board both are done with the empty stretches cut out.
 
 use super::cut::{self, Cut};
 use crate::board::{Board, Leaper, Square, Window};
-use crate::solver::flood::{self, Flood, Region};
+use crate::solver::flood::{self, Component, Flood};
 use crate::solver::squeeze::Squeeze;
-use crate::solver::{Budget, Error};
+use crate::solver::{Budget, Error, Method};
 
 /// The fewest squares that must differ from the unpinned board.
 pub(super) struct Flips<'a> {
@@ -18,7 +18,7 @@ pub(super) struct Flips<'a> {
 }
 
 enum Side {
-    Components(Region),
+    Components(Component),
     Cut(Cut),
 }
 
@@ -50,14 +50,15 @@ impl<'a> Flips<'a> {
             (squeeze.area() - squeeze.board.blocked_count()) / squares_per_tile
                 * flood.tile_bytes(),
         )?;
-        let components = flood.rooted(images(&squeeze, flipped))?.into_region()?;
+        let components = flood.rooted(images(&squeeze, flipped))?.into_component()?;
         if !images(&squeeze, kept).into_iter().any(|pin| components.contains(pin)) {
+            budget.note(Method::Components);
             return Ok(Some(Self { squeeze, side: Side::Components(components), lost: 0 }));
         }
         drop(components);
 
         // Cutting off each pin of the smaller group is always possible.
-        let most = (leaper.moves().len() * flipped.len().min(kept.len())) as u64;
+        let most = (leaper.move_list().len() * flipped.len().min(kept.len())) as u64;
         let squeeze = identity().unwrap_or_else(|| {
             Squeeze::for_cut(board, bounds, leaper, &[flipped, kept].concat(), most, budget)
         })?;
@@ -68,6 +69,7 @@ impl<'a> Flips<'a> {
             &images(&squeeze, flipped),
             budget,
         )?;
+        budget.note(Method::MinimumCut);
         Ok(Some(Self { squeeze, lost: cut.edges, side: Side::Cut(cut) }))
     }
 

@@ -1,41 +1,42 @@
 //! Boards of white and black knights on which the most opposite pairs attack each other.
 //!
+//! A *pin* fixes the colour of a square.
+//!
 //! Every move of a leaper changes sides of a two-colouring, so without pins every attacking pair
 //! can be a duel. A pin against that colouring flips its square. A duel is then lost wherever a
 //! flipped square attacks one that is not, so the best board is a minimum cut between the pins that
 //! flip and the pins that keep.
 //!
 //! ```
-//! use knight_service::board::{Board, Leaper};
+//! use knight_service::board::{Board, Colour, Leaper};
 //! use knight_service::solver::{Budget, duel};
 //!
 //! let (board, budget) = (Board::rectangle(3, 3)?, Budget::default());
 //! let best = duel::build(&board, Leaper::KNIGHT, &[], &[], board.bounds().unwrap(), &budget)?;
 //! assert_eq!(best.grid(), ["WBW", "BWB", "WBW"]);
-//! assert_eq!(best.duels(), 8);
+//! assert_eq!((best.duels(), best.colour("B1".parse()?)), (8, Some(Colour::Black)));
 //! assert_eq!(duel::score(&["WBW", "BBW", "WBW"], Leaper::KNIGHT, &budget)?.duels(), 6);
 //! # Ok::<(), knight_service::solver::Error>(())
 //! ```
 
 mod cut;
 mod flips;
+mod marks;
 mod network;
 mod pairs;
 mod score;
 
 use flips::Flips;
+use marks::{BLACK, EMPTY, WHITE};
 pub use score::{Score, score};
 
 use super::{Budget, Error};
-use crate::board::{Board, Leaper, Square, Window};
-
-const WHITE: u8 = b'W';
-const BLACK: u8 = b'B';
-const EMPTY: u8 = b'#';
+use crate::board::{Board, Colour, Leaper, Square, Window};
 
 /// A window of an optimal board, with the counts of the whole board.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DuelBoard {
+    window: Window,
     grid: Vec<String>,
     duels: u64,
     attacking_pairs: u64,
@@ -46,6 +47,17 @@ impl DuelBoard {
     #[must_use]
     pub fn grid(&self) -> &[String] {
         &self.grid
+    }
+
+    /// The colour of the knight on a square, unless the square is blocked or outside the window.
+    #[must_use]
+    pub fn colour(&self, square: Square) -> Option<Colour> {
+        let (place, width) = (self.window.position(square)?, self.window.columns() as usize);
+        match self.grid[place / width].as_bytes()[place % width] {
+            WHITE => Some(Colour::White),
+            BLACK => Some(Colour::Black),
+            _ => None,
+        }
     }
 
     /// The attacking pairs of opposite colours.
@@ -107,6 +119,7 @@ pub fn build(
 
     let attacking_pairs = pairs::count(board, bounds, leaper, budget)?;
     Ok(DuelBoard {
+        window,
         grid: rows.into_iter().map(|row| String::from_utf8(row).unwrap_or_default()).collect(),
         duels: attacking_pairs - flips.map_or(0, |flips| flips.lost),
         attacking_pairs,

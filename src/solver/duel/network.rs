@@ -45,7 +45,7 @@ impl Network {
         leaper: Leaper,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        let moves = leaper.moves();
+        let moves = leaper.move_list();
         let fitting = |at: i64, side: i64, leg: fn(&Move) -> i64| -> u8 {
             (0..)
                 .zip(moves.iter())

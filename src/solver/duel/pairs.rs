@@ -14,7 +14,7 @@ pub(super) fn count(
     let room = |side: i64, step: i64| (side - step.abs()).max(0) as u64;
     // Each pair is counted from both ends until the last line.
     let open: u64 = leaper
-        .moves()
+        .move_list()
         .iter()
         .map(|step| room(bounds.rows(), step.rows) * room(bounds.columns(), step.columns))
         .sum();

@@ -1,6 +1,6 @@
 //! Counting the duels on a board that someone else filled.
 
-use super::{BLACK, EMPTY, WHITE};
+use super::marks::{BLACK, EMPTY, WHITE};
 use crate::board::{Leaper, measure_grid};
 use crate::solver::{Budget, Error};
 
@@ -44,7 +44,7 @@ pub fn score(grid: &[impl AsRef<str>], leaper: Leaper, budget: &Budget) -> Resul
     measure_grid(grid, "W or B for a knight and # for a square without one", is_known)?;
 
     // One move of each opposite two, so that a pair is counted once.
-    let moves = leaper.moves();
+    let moves = leaper.move_list();
     let forward = moves.iter().filter(|step| (step.rows, step.columns) > (0, 0));
     let mut score = Score { duels: 0, attacking_pairs: 0, knights: 0 };
     for (number, row) in rows().enumerate() {

@@ -5,6 +5,7 @@ use petgraph::graph::DiGraph;
 use proptest::prelude::*;
 
 use super::*;
+use crate::solver::Method;
 use crate::solver::flood::Flood;
 use crate::solver::squeeze::Squeeze;
 use crate::testing::{
@@ -49,6 +50,17 @@ fn deal(board: &Board, squares: &[Square]) -> [Vec<Square>; 2] {
 
 fn is_black(built: &DuelBoard, square: Square) -> bool {
     built.grid()[square.row as usize].as_bytes()[square.column as usize] == BLACK
+}
+
+#[test]
+fn pins_need_a_cut_only_if_a_route_joins_two_that_differ() {
+    let (board, budget) = (Board::default(), Budget::default());
+    for (white, method, duels) in [("B1", Method::Components, 168), ("A1", Method::MinimumCut, 166)]
+    {
+        let built =
+            build(&board, KNIGHT, &[at(white)], &[at("H8")], board.bounds().unwrap(), &budget);
+        assert_eq!((built.unwrap().duels(), budget.take_methods()), (duels, vec![method]));
+    }
 }
 
 #[test]
@@ -191,7 +203,7 @@ proptest! {
             free_squares(&board).into_iter().map(|square| squeeze.image(square).is_some_and(holds)).collect()
         };
         let component = |squeeze: &Squeeze<'_>| {
-            let region = Flood::new(&squeeze.board, leaper, &budget).unwrap().rooted(images(squeeze, &flipped)).unwrap().into_region().unwrap();
+            let region = Flood::new(&squeeze.board, leaper, &budget).unwrap().rooted(images(squeeze, &flipped)).unwrap().into_component().unwrap();
             side(squeeze, &|image| region.contains(image))
         };
         let cut = |squeeze: &Squeeze<'_>| {

@@ -10,7 +10,7 @@ pub(super) struct Formula {
     /// The legs, divided by `unit`.
     legs: (i64, i64),
     /// The common case, in which the edges matter only between diagonal neighbours.
-    is_roomy_knight: bool,
+    is_knight_on_wide_board: bool,
 }
 
 impl Formula {
@@ -20,8 +20,8 @@ impl Formula {
         let is_knight = leaper == Leaper::KNIGHT;
         let (unit, legs) =
             if is_knight { (1, (2, 1)) } else { (leaper.unit(), leaper.reduced().legs()) };
-        let is_roomy = bounds.is_none_or(|bounds| bounds.short_side() > 4);
-        Self { bounds, unit, legs, is_roomy_knight: is_knight && is_roomy }
+        let is_wide = bounds.is_none_or(|bounds| bounds.short_side() > 4);
+        Self { bounds, unit, legs, is_knight_on_wide_board: is_knight && is_wide }
     }
 
     /// Whether the leaper is a multiple of (2,1), (1,1) or (1,0), for which the formula knows edges.
@@ -57,7 +57,7 @@ impl Formula {
     #[inline]
     pub(super) fn distance(&self, from: Square, to: Square) -> Option<u64> {
         let (rows, columns) = (from.row.abs_diff(to.row), from.column.abs_diff(to.column));
-        if self.is_roomy_knight && (rows ^ 1) | (columns ^ 1) != 0 {
+        if self.is_knight_on_wide_board && (rows ^ 1) | (columns ^ 1) != 0 {
             Some(knight(rows.max(columns), rows.min(columns)))
         } else {
             self.in_general(from, to)
@@ -66,7 +66,7 @@ impl Formula {
 
     fn in_general(&self, from: Square, to: Square) -> Option<u64> {
         let (mut rows, mut columns) =
-            (Leg::new(from.row, to.row), Leg::new(from.column, to.column));
+            (Axis::new(from.row, to.row), Axis::new(from.column, to.column));
         if let Some(bounds) = self.bounds {
             (rows.side, columns.side) = (bounds.rows(), bounds.columns());
         }
@@ -111,13 +111,13 @@ impl Formula {
 
 /// A journey seen along one axis of a board.
 #[derive(Clone, Copy)]
-struct Leg {
+struct Axis {
     from: i64,
     to: i64,
     side: i64,
 }
 
-impl Leg {
+impl Axis {
     #[inline]
     fn new(from: i64, to: i64) -> Self {
         Self { from, to, side: i64::MAX }
@@ -142,8 +142,8 @@ impl Leg {
 }
 
 /// Whether either end of a journey is a corner of the board.
-fn is_corner(rows: Leg, columns: Leg) -> bool {
-    let at_end = |at: i64, leg: Leg| leg.side != i64::MAX && (at == 0 || at == leg.side - 1);
+fn is_corner(rows: Axis, columns: Axis) -> bool {
+    let at_end = |at: i64, axis: Axis| axis.side != i64::MAX && (at == 0 || at == axis.side - 1);
     at_end(rows.from, rows) && at_end(columns.from, columns)
         || at_end(rows.to, rows) && at_end(columns.to, columns)
 }
@@ -159,7 +159,7 @@ fn knight(far: u64, near: u64) -> u64 {
 }
 
 /// The knight on a board at most four squares across.
-fn knight_on_strip(across: Leg, along: Leg) -> Option<u64> {
+fn knight_on_strip(across: Axis, along: Axis) -> Option<u64> {
     /// The edges lengthen no journey longer than this.
     const SHORT: u64 = 7;
 
@@ -173,7 +173,7 @@ fn knight_on_strip(across: Leg, along: Leg) -> Option<u64> {
 }
 
 /// Searches 32 lines of a strip around a short journey, as one bitboard with four bits to a line.
-fn search_strip(across: Leg, along: Leg) -> Option<u64> {
+fn search_strip(across: Axis, along: Axis) -> Option<u64> {
     const EACH_LINE: u128 = u128::MAX / 15;
 
     let first = (along.from.min(along.to) - 12).max(0);

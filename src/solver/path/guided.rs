@@ -2,12 +2,12 @@
 //!
 //! A detour near the start costs little to discover. One near the root would cost all the squares of
 //! the shortest open routes, so the search aims instead at the gates: the squares that a flood finds
-//! a few moves from the root. Once nothing lies between a square and a gate, the rest is a flight
-//! whose length the formula gives.
+//! a few moves from the root. Once nothing lies between a square and a gate, the formula gives
+//! the rest of the distance.
 
 use foldhash::HashMap;
 
-use super::terrain::{Slope, Terrain};
+use super::context::{DistanceOracle, SearchContext};
 use crate::board::{Move, Square, Window};
 use crate::solver::{Error, Lease};
 
@@ -20,18 +20,18 @@ const SQUARE_BYTES: u64 = 112;
 
 /// What is known of distances to the root, kept from one question to the next.
 pub(super) struct Guided<'a> {
-    terrain: Terrain<'a>,
+    context: SearchContext<'a>,
     moves: Vec<Move>,
     known: HashMap<Square, Bound>,
     all_gates: Vec<Square>,
     /// The gates and the blocks that a route of the length being tried could touch.
     gates: Vec<Square>,
     blocks: Vec<Square>,
-    /// The squares 4a from every edge. The moves of a flight between two of them can be ordered so
+    /// The squares 4a from every edge. The moves of an open-board route between two of them can be ordered so
     /// as to stay that close to the straight line (Steinitz), and so on the board.
-    inland: Option<Window>,
+    interior: Option<Window>,
     /// The search gives up when the budget has spent this much.
-    patience: u64,
+    work_limit: u64,
     lease: Lease,
 }
 
@@ -42,7 +42,7 @@ enum Bound {
 }
 
 /// What the formula says about getting from a square to the root in so many moves.
-enum Prospect {
+enum Outlook {
     Hopeless,
     Possible,
     Certain,
@@ -50,28 +50,32 @@ enum Prospect {
 
 impl<'a> Guided<'a> {
     /// A search that gives up after about `work` operations.
-    pub(super) fn new(terrain: Terrain<'a>, work: u64) -> Result<Self, Error> {
-        let mut flood = terrain.flood()?;
+    pub(super) fn new(context: SearchContext<'a>, work: u64) -> Result<Self, Error> {
+        let mut flood = context.flood()?;
         while flood.depth() < GATE_DEPTH && flood.advance()? {}
         let everywhere = Window::around(Square::new(0, 0), u64::MAX);
         Ok(Self {
-            terrain,
-            moves: terrain.leaper.moves().to_vec(),
-            known: [(terrain.root, Bound::Exactly(0))].into_iter().collect(),
+            context,
+            moves: context.leaper.move_list().to_vec(),
+            known: [(context.root, Bound::Exactly(0))].into_iter().collect(),
             all_gates: flood.frontier().flat_map(|(tile, bits)| tile.squares(bits)).collect(),
             gates: Vec::new(),
             blocks: Vec::new(),
-            inland: terrain.board.bounds().unwrap_or(everywhere).inset(4 * terrain.leaper.legs().0),
-            patience: terrain.budget.spent().saturating_add(work),
-            lease: terrain.budget.lease(0)?,
+            interior: context
+                .board
+                .bounds()
+                .unwrap_or(everywhere)
+                .inset(4 * context.leaper.legs().0),
+            work_limit: context.budget.spent().saturating_add(work),
+            lease: context.budget.lease(0)?,
         })
     }
 
     /// The distance from a free square that is at least `least` from the root. `None` means that
     /// the search gave up, and is of no more use.
     pub(super) fn distance(&mut self, start: Square, least: u64) -> Result<Option<u64>, Error> {
-        let Terrain { board, formula, budget, .. } = self.terrain;
-        if self.inland.is_none() && least.saturating_mul(VISIT_WORK) > self.patience {
+        let SearchContext { board, formula, budget, .. } = self.context;
+        if self.interior.is_none() && least.saturating_mul(VISIT_WORK) > self.work_limit {
             return Ok(None);
         }
         // Every move changes sides, so distances go up in twos.
@@ -89,7 +93,8 @@ impl<'a> Guided<'a> {
             }
             self.blocks.clear();
             for block in board.blocked() {
-                self.blocks.extend(is_near(block, self.terrain.at_least(block))?.then_some(block));
+                self.blocks
+                    .extend(is_near(block, self.context.lower_bound(block))?.then_some(block));
             }
             match self.reaches(start, moves)? {
                 Some(true) => return Ok(Some(moves)),
@@ -102,7 +107,7 @@ impl<'a> Guided<'a> {
 
     /// Leaves only the budget to stop the search, for the routes from the last start.
     pub(super) fn committed(self) -> Self {
-        Self { patience: u64::MAX, ..self }
+        Self { work_limit: u64::MAX, ..self }
     }
 
     /// Whether a square that is at least `moves` from the root is exactly that far.
@@ -111,15 +116,15 @@ impl<'a> Guided<'a> {
         let mut route: Vec<(Square, u8)> = Vec::new();
         let mut square = from;
         loop {
-            self.terrain.budget.charge(VISIT_WORK)?;
-            if self.terrain.budget.spent() > self.patience {
+            self.context.budget.charge(VISIT_WORK)?;
+            if self.context.budget.spent() > self.work_limit {
                 return Ok(None);
             }
             let left = moves - route.len() as u64;
-            match self.prospect(square, left)? {
-                Prospect::Certain => break,
-                Prospect::Hopeless => {}
-                Prospect::Possible => {
+            match self.outlook(square, left)? {
+                Outlook::Certain => break,
+                Outlook::Hopeless => {}
+                Outlook::Possible => {
                     self.lease
                         .cover((self.known.len() as u64).next_multiple_of(256) * SQUARE_BYTES)?;
                     // True if the search from here fails, and overwritten if it does not.
@@ -129,11 +134,13 @@ impl<'a> Guided<'a> {
             }
             square = loop {
                 let Some((parent, tried)) = route.last_mut() else { return Ok(Some(false)) };
-                // Away from the edges first, where a flight can begin.
-                let to_inland =
-                    |way: &usize| self.inland.map(|inland| inland.gap(*parent + self.moves[*way]));
-                if let Some(way) =
-                    (0..self.moves.len()).filter(|way| *tried >> way & 1 == 0).min_by_key(to_inland)
+                // Away from the edges first, where the formula is exact.
+                let to_interior = |way: &usize| {
+                    self.interior.map(|interior| interior.gap(*parent + self.moves[*way]))
+                };
+                if let Some(way) = (0..self.moves.len())
+                    .filter(|way| *tried >> way & 1 == 0)
+                    .min_by_key(to_interior)
                 {
                     *tried |= 1 << way;
                     break *parent + self.moves[way];
@@ -146,47 +153,50 @@ impl<'a> Guided<'a> {
         Ok(Some(true))
     }
 
-    fn prospect(&mut self, square: Square, left: u64) -> Result<Prospect, Error> {
-        let Terrain { formula, budget, .. } = self.terrain;
+    fn outlook(&mut self, square: Square, left: u64) -> Result<Outlook, Error> {
+        let SearchContext { formula, budget, .. } = self.context;
         match self.known.get(&square) {
-            Some(&Bound::Exactly(distance)) if distance == left => return Ok(Prospect::Certain),
+            Some(&Bound::Exactly(distance)) if distance == left => return Ok(Outlook::Certain),
             Some(&Bound::AtLeast(least)) if least <= left => {}
-            None if self.terrain.is_free(square) => {}
-            _ => return Ok(Prospect::Hopeless),
+            None if self.context.is_free(square) => {}
+            _ => return Ok(Outlook::Hopeless),
         }
         budget.charge(formula.work())?;
-        if self.terrain.at_least(square).is_none_or(|least| least > left) {
-            return Ok(Prospect::Hopeless);
+        if self.context.lower_bound(square).is_none_or(|least| least > left) {
+            return Ok(Outlook::Hopeless);
         }
-        let Some(flight) = left.checked_sub(GATE_DEPTH) else { return Ok(Prospect::Possible) };
+        let Some(open_distance) = left.checked_sub(GATE_DEPTH) else {
+            return Ok(Outlook::Possible);
+        };
 
-        let is_inland = |square: Square| self.inland.is_some_and(|inland| inland.contains(square));
-        let mut prospect = Prospect::Hopeless;
+        let is_interior =
+            |square: Square| self.interior.is_some_and(|interior| interior.contains(square));
+        let mut outlook = Outlook::Hopeless;
         for place in 0..self.gates.len() {
             budget.charge(formula.work())?;
             let gate = self.gates[place];
             let Some(distance) =
-                formula.distance(square, gate).filter(|&distance| distance <= flight)
+                formula.distance(square, gate).filter(|&distance| distance <= open_distance)
             else {
                 continue;
             };
-            prospect = Prospect::Possible;
-            if is_inland(gate) {
+            outlook = Outlook::Possible;
+            if is_interior(gate) {
                 // The same gate usually serves the next square too.
                 self.gates.swap(0, place);
-                if is_inland(square)
-                    && self.terrain.is_clear(&mut self.blocks, square, gate, distance)?
+                if is_interior(square)
+                    && self.context.is_clear(&mut self.blocks, square, gate, distance)?
                 {
-                    prospect = Prospect::Certain;
+                    outlook = Outlook::Certain;
                 }
                 break;
             }
         }
-        Ok(prospect)
+        Ok(outlook)
     }
 }
 
-impl Slope for Guided<'_> {
+impl DistanceOracle for Guided<'_> {
     fn is_at(&mut self, square: Square, moves: u64) -> Result<bool, Error> {
         Ok(self.reaches(square, moves)? == Some(true))
     }

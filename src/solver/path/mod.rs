@@ -14,18 +14,20 @@
 //! # Ok::<(), knight_service::solver::Error>(())
 //! ```
 
+mod choice;
+mod connectivity;
+mod context;
+mod distance_map;
 mod formula;
 mod guided;
-mod method;
 mod portals;
 mod routes;
-mod terrain;
-mod walls;
 
+use context::SearchContext;
+pub use distance_map::DistanceMap;
+use distance_map::NO_ROUTE;
 use formula::Formula;
-use method::NO_ROUTE;
 pub use routes::Routes;
-use terrain::Terrain;
 
 use super::{Budget, Error};
 use crate::board::{Board, Leaper, Square, Window};
@@ -95,10 +97,10 @@ pub fn find_capture<'a>(
     board.check(start)?;
     board.check(target)?;
     // Measured from the target, so that each step of a route can see which moves get closer.
-    let terrain = Terrain::new(board, leaper, target, start, budget);
+    let context = SearchContext::new(board, leaper, target, start, budget);
     let mut distance = [NO_ROUTE];
-    let slope = method::measure(terrain, Window::around(start, 0), &mut distance)?;
-    Ok(u64::try_from(distance[0]).ok().map(|moves| Routes { terrain, slope, moves }))
+    let oracle = choice::measure(context, Window::around(start, 0), &mut distance)?;
+    Ok(u64::try_from(distance[0]).ok().map(|moves| Routes { context, oracle, moves }))
 }
 
 /// The distance from `start` to each square of a window.
@@ -114,6 +116,7 @@ pub fn find_capture<'a>(
 /// let map = path::map(&board, Leaper::KNIGHT, "A1".parse()?, board.bounds().unwrap(), &Budget::default())?;
 /// assert_eq!(map.get("C3".parse()?), Some(4));
 /// assert_eq!(map.get("B2".parse()?), None);
+/// assert_eq!(map.iter().filter(|&(_, moves)| moves == 1).count(), 2);
 /// # Ok::<(), knight_service::solver::Error>(())
 /// ```
 pub fn map(
@@ -128,30 +131,8 @@ pub fn map(
     budget.foresee(window.area().saturating_mul(8))?;
     let _lease = budget.lease(window.area().saturating_mul(8))?;
     let mut moves = vec![NO_ROUTE; window.area() as usize];
-    method::measure(Terrain::new(board, leaper, start, start, budget), window, &mut moves)?;
+    choice::measure(SearchContext::new(board, leaper, start, start, budget), window, &mut moves)?;
     Ok(DistanceMap { window, moves })
-}
-
-/// The distances from one square to the squares of a window.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DistanceMap {
-    window: Window,
-    moves: Vec<i64>,
-}
-
-impl DistanceMap {
-    /// The distance to a square, unless it is blocked, unreachable or outside the window.
-    #[must_use]
-    pub fn get(&self, square: Square) -> Option<u64> {
-        self.window
-            .contains(square)
-            .then(|| self.moves[self.window.index(square)].try_into().ok())?
-    }
-
-    /// The distances row by row, with -1 for none.
-    pub(crate) fn into_table(self) -> Vec<i64> {
-        self.moves
-    }
 }
 
 #[cfg(test)]

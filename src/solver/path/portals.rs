@@ -1,25 +1,44 @@
 //! Distances around a few blocks, at a cost that does not depend on how far apart things are.
 //!
-//! Call the squares within [`RADIUS`] moves of a block its zone. Take a shortest route that visits
-//! the zone as often as any, and a stretch of it between two visits. Any route on the open board
-//! can be turned into any shortest one by small changes, none of which can touch a block from
-//! outside the zone, shorten the route or add a visit. So the stretch is a shortest route of the
-//! open board, and so are all that it could be turned into: no block lies on any of them. Dijkstra's
-//! algorithm over the zone, with a flight between every two such squares, is therefore exact.
+//! Terms: the *zone* is the squares within [`RADIUS`] moves of a block, and its outermost squares are
+//! the *portals*. A *shortcut* joins two portals at the distance that the formula gives for the open
+//! board. It is allowed only if no block lies on any shortest open-board route between them.
+//!
+//! ```text
+//!             o o o                     o o o          # a block
+//!           o . . . o                 o . . . o        . its zone
+//!   S ----> o . # . o --------------> o . # . o --> T  o a portal
+//!           o . . . o    shortcut     o . . . o
+//!             o o o                     o o o
+//! ```
+//!
+//! The method is Dijkstra's algorithm over single moves inside the zone and shortcuts outside it.
+//! Every such route is real, so it remains to show that one of them is shortest.
+//!
+//! 1. On an open board, any route can be turned into any shortest route with the same ends by a
+//!    series of local changes. Each replaces a few moves by as many or fewer, and lands only within
+//!    `RADIUS` moves of the squares that it replaces. A test checks this on small boards and strips.
+//! 2. Among the shortest real routes, take one with the most squares in the zone. Look at a part of
+//!    it that runs outside the zone, from one portal to the next.
+//! 3. A local change to that part cannot land on a block, because the part is outside the zone. So
+//!    it gives another real route. It cannot shorten the route, which is shortest. It cannot enter
+//!    the zone, because then the new route would have more squares there.
+//! 4. So step 3 holds again after the change, and by step 1 the part can become any shortest
+//!    open-board route between its ends without meeting a block. That is an allowed shortcut.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
 
-use super::terrain::{Slope, Terrain};
+use super::context::{DistanceOracle, SearchContext};
 use crate::board::Square;
 use crate::solver::{Error, Lease};
 
-/// How many moves a small change can shift a route by. A test derives it from the formula.
+/// How many moves a local change can shift a route by. A test derives it from the formula.
 pub(super) const RADIUS: u32 = 3;
 
-/// Every two portals make a flight, so more than this take seconds.
+/// Every two portals make a shortcut, so more than this take seconds.
 const MAX_PORTALS: usize = 16_384;
 const MAX_BLOCKS: u64 = 4_096;
 
@@ -27,57 +46,57 @@ const UNREACHED: u64 = u64::MAX;
 
 /// The distance to the root from every square of the zone.
 pub(super) struct Portals<'a> {
-    terrain: Terrain<'a>,
+    context: SearchContext<'a>,
     blocks: Vec<Square>,
     zone: HashMap<Square, u64>,
-    /// The root and the outermost squares of the zone, where flights end, with their distances.
+    /// The root and the outermost squares of the zone, where shortcuts end, with their distances.
     settled: Vec<(Square, u64)>,
     _lease: Lease,
 }
 
 impl<'a> Portals<'a> {
     /// `None` if the blocks are too many, or the leaper is one that [`RADIUS`] does not hold for.
-    pub(super) fn new(terrain: Terrain<'a>) -> Result<Option<Self>, Error> {
-        if !terrain.formula.is_short() || terrain.board.blocked_count() > MAX_BLOCKS {
+    pub(super) fn new(context: SearchContext<'a>) -> Result<Option<Self>, Error> {
+        if !context.formula.is_short() || context.board.blocked_count() > MAX_BLOCKS {
             return Ok(None);
         }
-        let mut blocks: Vec<_> = terrain.board.blocked().collect();
-        blocks.retain(|&block| !terrain.is_free(block) && terrain.at_least(block).is_some());
+        let mut blocks: Vec<_> = context.board.blocked().collect();
+        blocks.retain(|&block| !context.is_free(block) && context.lower_bound(block).is_some());
 
-        let moves = terrain.leaper.moves();
-        let mut lease = terrain.budget.lease(0)?;
+        let moves = context.leaper.move_list();
+        let mut lease = context.budget.lease(0)?;
         let mut zone: HashMap<_, _> = blocks.iter().map(|&block| (block, UNREACHED)).collect();
-        let mut rim = blocks.clone();
+        let mut boundary = blocks.clone();
         for _ in 0..RADIUS {
-            terrain.budget.charge(300 * rim.len() as u64)?;
-            lease.grow(1_024 * rim.len() as u64)?;
+            context.budget.charge(300 * boundary.len() as u64)?;
+            lease.grow(1_024 * boundary.len() as u64)?;
             let reached =
-                rim.iter().flat_map(|&square| moves.iter().map(move |&step| square + step));
-            rim = reached
+                boundary.iter().flat_map(|&square| moves.iter().map(move |&step| square + step));
+            boundary = reached
                 .filter(|&next| {
-                    terrain.board.contains(next) && zone.insert(next, UNREACHED).is_none()
+                    context.board.contains(next) && zone.insert(next, UNREACHED).is_none()
                 })
                 .collect();
-            if rim.len() > MAX_PORTALS {
+            if boundary.len() > MAX_PORTALS {
                 return Ok(None);
             }
         }
         for block in &blocks {
             zone.remove(block);
         }
-        zone.insert(terrain.root, 0);
+        zone.insert(context.root, 0);
 
-        let mut solved = Self { terrain, blocks, zone, settled: Vec::new(), _lease: lease };
-        solved.settle(rim)?;
+        let mut solved = Self { context, blocks, zone, settled: Vec::new(), _lease: lease };
+        solved.settle(boundary)?;
         Ok(Some(solved))
     }
 
     /// Dijkstra's algorithm from the root.
-    fn settle(&mut self, rim: Vec<Square>) -> Result<(), Error> {
-        let Terrain { root, formula, leaper, budget, .. } = self.terrain;
-        let moves = leaper.moves();
-        // Each portal that is not settled yet, with the best flight to it so far.
-        let mut waiting: Vec<_> = rim
+    fn settle(&mut self, boundary: Vec<Square>) -> Result<(), Error> {
+        let SearchContext { root, formula, leaper, budget, .. } = self.context;
+        let moves = leaper.move_list();
+        // Each portal that is not settled yet, with the best shortcut to it so far.
+        let mut waiting: Vec<_> = boundary
             .into_iter()
             .filter(|&portal| portal != root)
             .chain([root])
@@ -96,11 +115,16 @@ impl<'a> Portals<'a> {
                 self.settled.push((square, distance));
                 budget.charge(formula.work() * waiting.len() as u64)?;
                 for (portal, best) in &mut waiting {
-                    let Some(flight) = formula.distance(square, *portal) else { continue };
-                    if distance + flight < *best
-                        && self.terrain.is_clear(&mut self.blocks, square, *portal, flight)?
+                    let Some(open_distance) = formula.distance(square, *portal) else { continue };
+                    if distance + open_distance < *best
+                        && self.context.is_clear(
+                            &mut self.blocks,
+                            square,
+                            *portal,
+                            open_distance,
+                        )?
                     {
-                        *best = distance + flight;
+                        *best = distance + open_distance;
                         offers.push((*portal, *best));
                     }
                 }
@@ -117,7 +141,7 @@ impl<'a> Portals<'a> {
 
     /// The distance from a free square to the root.
     pub(super) fn distance(&mut self, square: Square) -> Result<Option<u64>, Error> {
-        let least = self.terrain.at_least(square).unwrap_or(UNREACHED);
+        let least = self.context.lower_bound(square).unwrap_or(UNREACHED);
         let distance = self.search(square, least, UNREACHED)?;
         Ok((distance != UNREACHED).then_some(distance))
     }
@@ -128,32 +152,32 @@ impl<'a> Portals<'a> {
         if let Some(&distance) = self.zone.get(&square) {
             return Ok(distance);
         }
-        let formula = self.terrain.formula;
+        let formula = self.context.formula;
         let mut best = limit;
         for place in 0..self.settled.len() {
             let (portal, onward) = self.settled[place];
-            if let Some(flight) = formula.distance(square, portal)
-                && flight + onward < best
-                && self.terrain.is_clear(&mut self.blocks, square, portal, flight)?
+            if let Some(open_distance) = formula.distance(square, portal)
+                && open_distance + onward < best
+                && self.context.is_clear(&mut self.blocks, square, portal, open_distance)?
             {
-                best = flight + onward;
+                best = open_distance + onward;
                 if best == least {
                     // The next square of a route usually leaves by the same portal.
                     self.settled.swap(0, place);
-                    self.terrain.budget.charge(formula.work() * place as u64)?;
+                    self.context.budget.charge(formula.work() * place as u64)?;
                     return Ok(best);
                 }
             }
         }
-        self.terrain.budget.charge(formula.work() * self.settled.len() as u64)?;
+        self.context.budget.charge(formula.work() * self.settled.len() as u64)?;
         Ok(best)
     }
 }
 
-impl Slope for Portals<'_> {
+impl DistanceOracle for Portals<'_> {
     fn is_at(&mut self, square: Square, moves: u64) -> Result<bool, Error> {
-        let may_be = self.terrain.is_free(square)
-            && self.terrain.at_least(square).is_some_and(|least| least <= moves);
+        let may_be = self.context.is_free(square)
+            && self.context.lower_bound(square).is_some_and(|least| least <= moves);
         Ok(may_be && self.search(square, moves, moves + 1)? == moves)
     }
 }

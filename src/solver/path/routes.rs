@@ -6,11 +6,11 @@ use dashu_int::UBig;
 use dashu_int::ops::BitTest;
 use foldhash::HashMap;
 
-use super::terrain::{Slope, Terrain};
+use super::context::{DistanceOracle, SearchContext};
 use crate::board::Square;
 use crate::solver::{Error, decimal};
 
-/// The work of trying one move, beside what the slope charges.
+/// The work of trying one move, beside what the oracle charges.
 const MOVE_WORK: u64 = 15;
 
 /// The shortest routes between two squares, of which there is at least one.
@@ -18,8 +18,8 @@ const MOVE_WORK: u64 = 15;
 /// They are ordered by their moves, and the moves by their (row, column) changes, with a >= b:
 /// (+b,+a), (+a,+b), (+a,-b), (+b,-a), (-b,-a), (-a,-b), (-a,+b), (-b,+a).
 pub struct Routes<'a> {
-    pub(super) terrain: Terrain<'a>,
-    pub(super) slope: Box<dyn Slope + 'a>,
+    pub(super) context: SearchContext<'a>,
+    pub(super) oracle: Box<dyn DistanceOracle + 'a>,
     pub(super) moves: u64,
 }
 
@@ -48,7 +48,7 @@ impl Routes<'_> {
         max_routes: usize,
         max_squares: usize,
     ) -> Result<Vec<Vec<Square>>, Error> {
-        let Terrain { start, leaper, budget, .. } = self.terrain;
+        let SearchContext { start, leaper, budget, .. } = self.context;
         let length = (max_squares as u64).min(self.moves + 1);
         if length == 0 || max_routes == 0 {
             return Ok(Vec::new());
@@ -56,7 +56,7 @@ impl Routes<'_> {
         budget.foresee(length.saturating_mul(MOVE_WORK))?;
         let mut lease = budget.lease(length.saturating_mul(24))?;
 
-        let moves = leaper.moves();
+        let moves = leaper.move_list();
         let mut routes = Vec::new();
         // Each square so far, with how many of its moves have been tried.
         let mut route = Vec::with_capacity(length as usize);
@@ -74,7 +74,7 @@ impl Routes<'_> {
             } else if let Some(&step) = moves.get(tried) {
                 budget.charge(MOVE_WORK)?;
                 route[depth - 1].1 += 1;
-                if self.slope.is_at(square + step, self.moves - depth as u64)? {
+                if self.oracle.is_at(square + step, self.moves - depth as u64)? {
                     route.push((square + step, 0));
                 }
             } else {
@@ -89,11 +89,11 @@ impl Routes<'_> {
     /// # Errors
     /// If the budget runs out.
     pub fn count(&mut self) -> Result<String, Error> {
-        let Terrain { start, root, leaper, budget, formula, .. } = self.terrain;
-        let moves = leaper.moves();
+        let SearchContext { start, root, leaper, budget, formula, .. } = self.context;
+        let moves = leaper.move_list();
         let square_work = 2 * MOVE_WORK * moves.len() as u64;
         // Each block can narrow the routes by no more than a move's width.
-        let narrowed = (self.terrain.board.blocked_count() * leaper.legs().0 as u64)
+        let narrowed = (self.context.board.blocked_count() * leaper.legs().0 as u64)
             .saturating_mul(self.moves);
         let breadth = if formula.is_exact() {
             formula.breadth(start, root).saturating_sub(narrowed)
@@ -116,7 +116,7 @@ impl Routes<'_> {
                     if let Some(&place) = places.get(&(*square + step)) {
                         let (_, total): &mut (_, UBig) = &mut next[place];
                         *total += ways;
-                    } else if self.slope.is_at(*square + step, left)? {
+                    } else if self.oracle.is_at(*square + step, left)? {
                         // Two levels are held at a time.
                         bytes += 2 * (128 + 9 * words);
                         lease.cover(u64::next_multiple_of(bytes, 4_096))?;

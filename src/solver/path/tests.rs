@@ -2,11 +2,13 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 
+use super::connectivity::Connectivity;
+use super::context::DistanceOracle;
+use super::formula::Formula;
 use super::guided::Guided;
 use super::portals::{self, Portals};
-use super::terrain::Slope;
-use super::walls::Walls;
 use super::*;
+use crate::solver::Method;
 use crate::testing::{
     any_board_with, any_leaper, any_square, at, blocked, distances, leaper, neighbours, open,
     seeded,
@@ -219,6 +221,7 @@ fn a_few_blocks_on_a_huge_board_cost_little() {
         .unwrap();
     assert_eq!(routes.moves(), half as u64 + 1);
     assert_eq!(routes.first(3).unwrap(), [at("A1"), at("C2"), at("E3")]);
+    assert_eq!(budget.take_methods(), [Method::Portals]);
 }
 
 #[test]
@@ -249,7 +252,7 @@ fn a_far_target_among_many_blocks_is_found_by_guided_search() {
     let mut routes =
         find(&board, KNIGHT, at("A1"), Square::new(60_000, 60_000), &budget).unwrap().unwrap();
     let route = routes.first(usize::MAX).unwrap();
-    assert_eq!(route.len(), 40_001);
+    assert_eq!((route.len(), budget.take_methods()), (40_001, vec![Method::GuidedSearch]));
     assert!(
         route
             .windows(2)
@@ -365,13 +368,13 @@ proptest! {
     #[test]
     fn portals_match_plain_search((board, start, target) in clumped_board(), legs in prop::sample::select(&[(2, 1), (2, 1), (4, 2), (1, 1), (1, 0)])) {
         let (leaper, budget) = (leaper(legs.0, legs.1), Budget::default());
-        let terrain = Terrain::new(&board, leaper, target, start, &budget);
-        let to_target = distances(target, leaper, |square| terrain.is_free(square));
-        let mut portals = Portals::new(terrain).unwrap().unwrap();
-        for square in board.bounds().unwrap().squares().filter(|&square| terrain.is_free(square)) {
+        let context = SearchContext::new(&board, leaper, target, start, &budget);
+        let to_target = distances(target, leaper, |square| context.is_free(square));
+        let mut portals = Portals::new(context).unwrap().unwrap();
+        for square in board.bounds().unwrap().squares().filter(|&square| context.is_free(square)) {
             prop_assert_eq!(portals.distance(square), Ok(to_target.get(&square).copied()), "from {}", square);
         }
-        let routes = to_target.get(&start).map(|&moves| Routes { terrain, slope: Box::new(portals), moves });
+        let routes = to_target.get(&start).map(|&moves| Routes { context, oracle: Box::new(portals), moves });
         assert_routes(routes, leaper, start, &to_target, 20);
     }
 
@@ -384,17 +387,17 @@ proptest! {
     #[test]
     fn guided_search_and_walls_match_plain_search((board, start, target) in clumped_board(), leaper in any_leaper(4)) {
         let budget = Budget::default();
-        let terrain = Terrain::new(&board, leaper, target, start, &budget);
-        let to_target = distances(target, leaper, |square| terrain.is_free(square));
-        let walls = Walls::new(terrain).unwrap();
-        for square in board.bounds().unwrap().squares().filter(|&square| terrain.is_free(square) && square != target) {
+        let context = SearchContext::new(&board, leaper, target, start, &budget);
+        let to_target = distances(target, leaper, |square| context.is_free(square));
+        let walls = Connectivity::new(context).unwrap();
+        for square in board.bounds().unwrap().squares().filter(|&square| context.is_free(square) && square != target) {
             prop_assert_eq!(walls.cut_off(square), Ok(!to_target.contains_key(&square)), "from {}", square);
         }
         if to_target.contains_key(&start) {
-            let mut guided = Guided::new(terrain, u64::MAX).unwrap();
-            let moves = guided.distance(start, terrain.at_least(start).unwrap()).unwrap().unwrap();
-            let slope: Box<dyn Slope> = Box::new(guided.committed());
-            assert_routes(Some(Routes { terrain, slope, moves }), leaper, start, &to_target, 20);
+            let mut guided = Guided::new(context, u64::MAX).unwrap();
+            let moves = guided.distance(start, context.lower_bound(start).unwrap()).unwrap().unwrap();
+            let oracle: Box<dyn DistanceOracle> = Box::new(guided.committed());
+            assert_routes(Some(Routes { context, oracle, moves }), leaper, start, &to_target, 20);
         }
     }
 }

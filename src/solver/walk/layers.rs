@@ -1,13 +1,12 @@
 //! A walk that can be paused after any step and asked for its layer.
 
-use super::arena::{self, Arena};
-use super::dense::Dense;
-use super::exact::Exact;
+use super::graph::ExactWalk;
+use super::options::{EdgeRule, Options, check};
+use super::region::{self, WalkRegion};
 use super::result::{Layer, Survival};
-use super::stencil::Stencil;
+use super::scaled_float::ScaledFloat;
+use super::simd::{SimdWalk, Stencil};
 use super::stepper::Stepper;
-use super::wide::Wide;
-use super::{EdgeRule, Options, check};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::{Budget, Error, decimal};
 
@@ -23,12 +22,13 @@ use crate::solver::{Budget, Error, decimal};
 /// let mut walk = Walk::new(&board, Leaper::KNIGHT, "A1".parse()?, 2, Options::default(), &Budget::default())?;
 /// let layer = walk.layer(2, board.bounds().unwrap())?;
 /// assert_eq!(layer.probabilities().iter().map(|chance| chance * 64.0).collect::<Vec<_>>(), [2., 0., 1., 0., 0., 0., 1., 0., 0.]);
+/// assert_eq!(layer.probability("C1".parse()?), Some(1.0 / 64.0));
 /// assert_eq!(layer.survival().value(), 1.0 / 16.0);
 /// # Ok::<(), knight_service::solver::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct Walk {
-    arena: Arena,
+    region: WalkRegion,
     engine: Engine,
     options: Options,
     steps: u64,
@@ -45,7 +45,7 @@ pub struct Walk {
 #[derive(Debug)]
 enum Engine {
     Doubles(Stepper),
-    Exact(Box<Exact>),
+    Exact(Box<ExactWalk>),
 }
 
 /// What one layer takes, at most.
@@ -71,22 +71,27 @@ impl Walk {
     ) -> Result<Self, Error> {
         check(board, start, steps)?;
         let last_change = match options.edge_rule {
-            _ if !arena::is_stuck(board, leaper, start) => steps,
+            _ if !region::is_stuck(board, leaper, start) => steps,
             EdgeRule::LegalOnly => 0,
             // The denominator goes on growing.
             EdgeRule::FallOff if options.exact => steps,
             EdgeRule::FallOff => steps.min(1),
         };
-        let arena = Arena::new(board, leaper, start, leaper.reach(steps), budget)?;
+        let region = WalkRegion::new(board, leaper, start, leaper.reach(steps), budget)?;
         let engine = if options.exact {
-            Engine::Exact(Box::new(Exact::new(&arena, options.edge_rule, last_change, budget)?))
+            Engine::Exact(Box::new(ExactWalk::new(
+                &region,
+                options.edge_rule,
+                last_change,
+                budget,
+            )?))
         } else {
-            budget.foresee(Dense::work(&arena, options.edge_rule, last_change))?;
-            Engine::Doubles(Stepper::new(&arena, options, budget)?)
+            budget.foresee(SimdWalk::work(&region, options.edge_rule, last_change))?;
+            Engine::Doubles(Stepper::new(&region, options, budget)?)
         };
-        let clearance = arena::clearance(board, leaper, start, budget)?;
+        let clearance = region::clearance(board, leaper, start, budget)?;
         Ok(Self {
-            arena,
+            region,
             engine,
             options,
             steps,
@@ -114,16 +119,17 @@ impl Walk {
         self.budget
             .foresee_memory(window.area().saturating_mul(bytes_each).saturating_add(cost.digits))?;
         match &self.engine {
-            Engine::Exact(walk) => walk.layer(&self.arena, window, self.options, &self.budget),
+            Engine::Exact(walk) => walk.layer(&self.region, window, self.options, &self.budget),
             Engine::Doubles(walk) => {
                 self.budget.charge(cost.work)?;
                 let is_safe = self.options.edge_rule == EdgeRule::LegalOnly
                     || self.leaper.reach(step) < self.clearance;
-                let survival = if is_safe { Wide::ONE } else { walk.survival() };
-                let divisor = if self.options.conditional { survival } else { Wide::ONE };
+                let survival = if is_safe { ScaledFloat::ONE } else { walk.survival() };
+                let divisor = if self.options.conditional { survival } else { ScaledFloat::ONE };
                 Ok(Layer {
+                    window,
                     survival: Survival::new(survival),
-                    probabilities: walk.probabilities(&self.arena, window, divisor),
+                    probabilities: walk.probabilities(&self.region, window, divisor),
                     exact: None,
                 })
             }
@@ -135,7 +141,7 @@ impl Walk {
         let target = step.min(self.last_change);
         match &mut self.engine {
             Engine::Doubles(walk) if !walk.has_reached(target) => {
-                walk.advance(&self.arena, target, &self.budget)?;
+                walk.advance(&self.region, target, &self.budget)?;
             }
             Engine::Exact(walk) if walk.step < target => walk.advance(&self.budget)?,
             _ => return Ok(true),
@@ -147,9 +153,9 @@ impl Walk {
     pub(crate) fn work(&self) -> u64 {
         match &self.engine {
             Engine::Doubles(_) => {
-                Dense::work(&self.arena, self.options.edge_rule, self.last_change)
+                SimdWalk::work(&self.region, self.options.edge_rule, self.last_change)
             }
-            Engine::Exact(walk) => walk.work(&self.arena, self.last_change),
+            Engine::Exact(walk) => walk.work(&self.region, self.last_change),
         }
     }
 
@@ -157,7 +163,8 @@ impl Walk {
     pub(crate) fn layer_cost(&self, step: u64, window: Window) -> LayerCost {
         match &self.engine {
             Engine::Doubles(_) => {
-                let sum = Stencil::work(&self.arena, EdgeRule::FallOff, self.arena.reach(step)) / 2;
+                let sum =
+                    Stencil::work(&self.region, EdgeRule::FallOff, self.region.reach(step)) / 2;
                 LayerCost { work: window.area().saturating_add(sum), digits: 0 }
             }
             Engine::Exact(walk) => {
@@ -165,7 +172,7 @@ impl Walk {
                 // Beside the numerators, the denominator and the two of the survival.
                 let numbers = walk
                     .most_occupied()
-                    .min(self.arena.reach(step).area() / 2 + 1)
+                    .min(self.region.reach(step).area() / 2 + 1)
                     .min(window.area())
                     + 3;
                 LayerCost {

@@ -1,6 +1,7 @@
 //! What a walk answers with.
 
-use super::wide::Wide;
+use super::scaled_float::ScaledFloat;
+use crate::board::{Square, Window};
 
 /// The chance that a walk has not ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,9 +11,9 @@ pub struct Survival {
 }
 
 impl Survival {
-    pub(super) fn new(chance: Wide) -> Self {
+    pub(super) fn new(chance: ScaledFloat) -> Self {
         // Rounding must not lift a chance above 1.
-        let chance = if chance.exponent() >= 0 { Wide::ONE } else { chance };
+        let chance = if chance.exponent() >= 0 { ScaledFloat::ONE } else { chance };
         Self { value: chance.to_f64(), log10: chance.log10() }
     }
 
@@ -54,6 +55,7 @@ impl Fraction {
 /// Where the knight is after one step, in a window.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
+    pub(super) window: Window,
     pub(crate) survival: Survival,
     pub(crate) probabilities: Vec<f64>,
     pub(crate) exact: Option<ExactLayer>,
@@ -72,7 +74,13 @@ impl Layer {
         &self.probabilities
     }
 
-    /// The same in exact numbers, if the walk was asked for them.
+    /// The chance of one square, unless it lies outside the window.
+    #[must_use]
+    pub fn probability(&self, square: Square) -> Option<f64> {
+        Some(self.probabilities[self.window.position(square)?])
+    }
+
+    /// The layer in exact numbers, if the walk was asked for them.
     #[must_use]
     pub fn exact(&self) -> Option<&ExactLayer> {
         self.exact.as_ref()

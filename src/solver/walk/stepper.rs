@@ -1,51 +1,57 @@
-//! The walk in doubles: on the kernel for as long as that is sound, and then square by square.
+//! The walk in doubles: on the kernel for as long as that is accurate, and then square by square.
 
-use super::Options;
-use super::arena::Arena;
-use super::dense::Dense;
-use super::sparse::Sparse;
-use super::wide::Wide;
+use super::graph::ScaledWalk;
+use super::options::Options;
+use super::region::WalkRegion;
+use super::scaled_float::ScaledFloat;
+use super::simd::{FallOffLayer, SimdWalk};
 use crate::board::Window;
 use crate::solver::{Budget, Error};
 
 #[derive(Debug)]
 pub(super) enum Stepper {
-    Dense(Box<Dense>),
-    Sparse(Box<Sparse>),
+    Simd(Box<SimdWalk>),
+    Scaled(Box<ScaledWalk>),
 }
 
 impl Stepper {
     /// A walk for its layers and its survival.
-    pub(super) fn new(arena: &Arena, options: Options, budget: &Budget) -> Result<Self, Error> {
-        Ok(Self::Dense(Box::new(Dense::new(arena, options, budget)?.halved(arena))))
+    pub(super) fn new(
+        region: &WalkRegion,
+        options: Options,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        Ok(Self::Simd(Box::new(SimdWalk::new(region, options, budget)?)))
     }
 
-    /// A fall-off walk whose cells other methods can go on from.
-    pub(super) fn whole(arena: &Arena, budget: &Budget) -> Result<Self, Error> {
-        Ok(Self::Dense(Box::new(Dense::new(arena, Options::default(), budget)?)))
+    pub(super) fn fall_off_layer(&self) -> Option<FallOffLayer<'_>> {
+        match self {
+            Self::Simd(walk) => walk.fall_off_layer(),
+            Self::Scaled(_) => None,
+        }
     }
 
     pub(super) fn step(&self) -> u64 {
         match self {
-            Self::Dense(walk) => walk.step,
-            Self::Sparse(walk) => walk.step,
+            Self::Simd(walk) => walk.step,
+            Self::Scaled(walk) => walk.step,
         }
     }
 
     /// Does a bounded piece of the work of getting to `target`. It may start again from step 0.
     pub(super) fn advance(
         &mut self,
-        arena: &Arena,
+        region: &WalkRegion,
         target: u64,
         budget: &Budget,
     ) -> Result<(), Error> {
         match self {
-            Self::Sparse(walk) => walk.advance(budget)?,
-            Self::Dense(walk) if walk.is_sound() => walk.advance(arena, target, budget)?,
-            Self::Dense(_) => {
-                let walk = Sparse::new(arena, u64::MAX, budget)?;
-                budget.foresee(walk.work(arena, target))?;
-                *self = Self::Sparse(Box::new(walk));
+            Self::Scaled(walk) => walk.advance(budget)?,
+            Self::Simd(walk) if walk.is_accurate() => walk.advance(region, target, budget)?,
+            Self::Simd(_) => {
+                let walk = ScaledWalk::new(region, u64::MAX, budget)?;
+                budget.foresee(walk.work(region, target))?;
+                *self = Self::Scaled(Box::new(walk));
             }
         }
         Ok(())
@@ -53,44 +59,49 @@ impl Stepper {
 
     /// Whether the layer of `target` is there to be read.
     pub(super) fn has_reached(&self, target: u64) -> bool {
-        self.step() >= target && !matches!(self, Self::Dense(walk) if !walk.is_sound())
+        self.step() >= target && !matches!(self, Self::Simd(walk) if !walk.is_accurate())
     }
 
     pub(super) fn advance_to(
         &mut self,
-        arena: &Arena,
+        region: &WalkRegion,
         target: u64,
         budget: &Budget,
     ) -> Result<(), Error> {
         while !self.has_reached(target) {
-            self.advance(arena, target, budget)?;
+            self.advance(region, target, budget)?;
         }
         Ok(())
     }
 
     /// The sum of the layer, under the fall-off rule.
-    pub(super) fn survival(&self) -> Wide {
+    pub(super) fn survival(&self) -> ScaledFloat {
         match self {
-            Self::Dense(walk) => walk.survival(),
-            Self::Sparse(walk) => walk.survival(),
+            Self::Simd(walk) => walk.survival(),
+            Self::Scaled(walk) => walk.survival(),
         }
     }
 
     /// The chances of the squares in reach at some step of this step's colour. Their order is
     /// fixed for each variant.
-    pub(super) fn cells(&self, step: u64) -> Vec<Wide> {
+    pub(super) fn cells(&self, step: u64) -> Vec<ScaledFloat> {
         match self {
-            Self::Dense(walk) => walk.cells(step).collect(),
-            Self::Sparse(walk) => walk.cells(step).collect(),
+            Self::Simd(walk) => walk.cells(step).collect(),
+            Self::Scaled(walk) => walk.cells(step).collect(),
         }
     }
 
     /// The chances in a window of the real board, each over `divisor`.
-    pub(super) fn probabilities(&self, arena: &Arena, window: Window, divisor: Wide) -> Vec<f64> {
+    pub(super) fn probabilities(
+        &self,
+        region: &WalkRegion,
+        window: Window,
+        divisor: ScaledFloat,
+    ) -> Vec<f64> {
         let mut out = vec![0.0; window.area() as usize];
         match self {
-            Self::Dense(walk) => walk.write(arena, window, divisor, &mut out),
-            Self::Sparse(walk) => walk.write(arena, window, divisor, &mut out),
+            Self::Simd(walk) => walk.write(region, window, divisor, &mut out),
+            Self::Scaled(walk) => walk.write(region, window, divisor, &mut out),
         }
         out
     }

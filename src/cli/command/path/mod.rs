@@ -4,7 +4,7 @@ mod router;
 
 use std::io::{self, IsTerminal, Write};
 
-use super::ViewFlags;
+use super::view::ViewFlags;
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::BoardFlags;
@@ -12,11 +12,11 @@ use crate::cli::error::warn;
 use crate::cli::input::{Lines, PROMPT, Prompt};
 use crate::cli::output::Output;
 use crate::cli::picture::Sheet;
-use router::{Leg, RouteFlags, Router};
+use router::{Ends, RouteFlags, Router};
 
 const LONGEST_LINE: usize = 1 << 16;
 
-/// Lines that are already waiting share one call, up to about this many legs.
+/// Lines that are already waiting share one call, up to about this many routes.
 const BATCH: usize = 512;
 
 const EXAMPLES: &str = "\
@@ -62,22 +62,22 @@ impl Path {
         if self.squares.is_empty() {
             let session = Session { router, output, prefix: "", outcome: Ok(()) };
             let is_interactive = io::stdin().is_terminal() && session.output.screen().is_some();
-            return if is_interactive { session.converse() } else { session.filter() };
+            return if is_interactive { session.run_prompt() } else { session.run_pipe() };
         }
-        for leg in router.legs(&self.squares.join(" "))? {
-            let answer = router.find(leg)?;
-            router.print(leg, &answer, "", output)?;
+        for ends in router.read(&self.squares.join(" "))? {
+            let answer = router.find(ends)?;
+            router.print(ends, &answer, "", output)?;
             output.flush()?;
             if let Some(sheet) = &mut sheet {
-                sheet.add(&router.picture(leg, &answer));
+                sheet.add(&router.picture(ends, &answer));
             }
         }
         sheet.map_or(Ok(()), Sheet::save)
     }
 }
 
-/// The number of a piped line, and the legs that the line asks for.
-type Instruction = (Option<u64>, Result<Vec<Leg>, Error>);
+/// The number of a piped line, and the routes that the line asks for.
+type Instruction = (Option<u64>, Result<Vec<Ends>, Error>);
 
 /// A run of instructions, in which one that fails does not stop the rest.
 struct Session<'a> {
@@ -88,60 +88,60 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    fn converse(mut self) -> Result<(), Error> {
+    fn run_prompt(mut self) -> Result<(), Error> {
         self.prefix = PROMPT;
         let mut prompt = Prompt::open()?;
         writeln!(self.output, "Type two squares, such as D4 G7. Ctrl-D leaves.")?;
         self.output.flush()?;
         while let Some(line) = prompt.read()? {
-            self.answer(vec![(None, self.router.legs(&line))])?;
+            self.answer(vec![(None, self.router.read(&line))])?;
         }
         self.outcome
     }
 
-    /// Never waits for input while it owes an answer, so another program can converse with it.
-    fn filter(mut self) -> Result<(), Error> {
+    /// Never waits for input while it owes an answer, so another program can take turns with it.
+    fn run_pipe(mut self) -> Result<(), Error> {
         let mut lines = Lines::new(io::stdin(), LONGEST_LINE);
-        let (mut waiting, mut leg_count) = (Vec::new(), 0);
+        let (mut waiting, mut route_count) = (Vec::new(), 0);
         while let Some(line) = lines.next() {
             let line = line.map_err(|error| Error::invalid("standard input", error))?;
             if !line.is_blank() {
-                let legs =
-                    line.text.map_err(Error::Invalid).and_then(|text| self.router.legs(&text));
-                leg_count += legs.as_ref().map_or(1, Vec::len);
-                waiting.push((Some(line.number), legs));
+                let routes =
+                    line.text.map_err(Error::Invalid).and_then(|text| self.router.read(&text));
+                route_count += routes.as_ref().map_or(1, Vec::len);
+                waiting.push((Some(line.number), routes));
             }
-            if leg_count >= BATCH || !lines.is_ready() {
+            if route_count >= BATCH || !lines.is_ready() {
                 self.answer(std::mem::take(&mut waiting))?;
-                leg_count = 0;
+                route_count = 0;
             }
         }
         self.outcome
     }
 
     fn answer(&mut self, instructions: Vec<Instruction>) -> Result<(), Error> {
-        let legs = instructions.iter().flat_map(|(_, legs)| legs.iter().flatten().copied());
-        let mut batch = self.router.find_together(&legs.collect::<Vec<_>>())?.into_iter();
-        for (number, legs) in instructions {
-            let legs = match legs {
-                Ok(legs) => legs,
+        let routes = instructions.iter().flat_map(|(_, routes)| routes.iter().flatten().copied());
+        let mut batch = self.router.find_together(&routes.collect::<Vec<_>>())?.into_iter();
+        for (number, routes) in instructions {
+            let routes = match routes {
+                Ok(routes) => routes,
                 Err(error) => {
-                    self.excuse(number, error)?;
+                    self.report_failed_line(number, error)?;
                     continue;
                 }
             };
-            for leg in legs {
+            for ends in routes {
                 let answer = match batch.next() {
                     Some(answer) => Ok(answer),
                     None => self
                         .output
                         .flush()
                         .map_err(Error::from)
-                        .and_then(|()| self.router.find(leg)),
+                        .and_then(|()| self.router.find(ends)),
                 };
                 match answer {
-                    Ok(answer) => self.router.print(leg, &answer, self.prefix, self.output)?,
-                    Err(error) => self.excuse(number, error)?,
+                    Ok(answer) => self.router.print(ends, &answer, self.prefix, self.output)?,
+                    Err(error) => self.report_failed_line(number, error)?,
                 }
             }
         }
@@ -149,7 +149,7 @@ impl Session<'_> {
     }
 
     /// Holds the place of a missing answer and says why, unless the error would befall every line.
-    fn excuse(&mut self, number: Option<u64>, error: Error) -> Result<(), Error> {
+    fn report_failed_line(&mut self, number: Option<u64>, error: Error) -> Result<(), Error> {
         let (word, code) = match error {
             Error::Invalid(_) => ("invalid", tonic::Code::InvalidArgument),
             Error::Refused(_) => ("refused", tonic::Code::ResourceExhausted),

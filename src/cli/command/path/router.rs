@@ -7,7 +7,7 @@ use crate::board::{Square, Window};
 use crate::cli::Error;
 use crate::cli::backend::{Backend, BackendFlags};
 use crate::cli::board_flags::{Setup, numbered};
-use crate::cli::command::{ViewFlags, canvas};
+use crate::cli::command::view::{ViewFlags, canvas};
 use crate::cli::output::Output;
 use crate::cli::picture::Picture;
 
@@ -37,7 +37,7 @@ pub(super) struct RouteFlags {
 }
 
 /// A start and a target.
-pub(super) type Leg = [Square; 2];
+pub(super) type Ends = [Square; 2];
 
 pub(super) struct Router {
     flags: RouteFlags,
@@ -69,7 +69,7 @@ impl Router {
     }
 
     /// Reads one instruction. A lone square is a target if the grid has a `K`.
-    pub fn legs(&self, instruction: &str) -> Result<Vec<Leg>, Error> {
+    pub fn read(&self, instruction: &str) -> Result<Vec<Ends>, Error> {
         match (&self.setup.locate(instruction)?[..], self.setup.start) {
             (&[target], Some(start)) => Ok(vec![[start, target]]),
             ([] | [_], _) => {
@@ -79,7 +79,7 @@ impl Router {
         }
     }
 
-    pub fn find(&self, [start, target]: Leg) -> Result<pb::FindPathResponse, Error> {
+    pub fn find(&self, [start, target]: Ends) -> Result<pb::FindPathResponse, Error> {
         self.backend.call(&pb::FindPathRequest {
             board: Some(self.setup.message.clone()),
             leaper: self.setup.leaper,
@@ -92,20 +92,20 @@ impl Router {
         })
     }
 
-    /// Answers all the legs in one call, which sends and checks the board once, or else none:
-    /// a batch has no counts or alternatives, and may pass a limit that no leg passes alone.
-    pub fn find_together(&self, legs: &[Leg]) -> Result<Vec<pb::FindPathResponse>, Error> {
-        if legs.len() < 2 || self.flags.count_paths || self.flags.alternatives > 0 {
+    /// Answers all the routes in one call, which sends and checks the board once, or else none:
+    /// a batch has no counts or alternatives, and may exceed a limit that no route exceeds alone.
+    pub fn find_together(&self, routes: &[Ends]) -> Result<Vec<pb::FindPathResponse>, Error> {
+        if routes.len() < 2 || self.flags.count_paths || self.flags.alternatives > 0 {
             return Ok(Vec::new());
         }
-        let query = |&[start, target]: &Leg| pb::Query {
+        let query = |&[start, target]: &Ends| pb::Query {
             start: Some(numbered(start)),
             target: Some(numbered(target)),
         };
         match self.backend.call(&pb::BatchFindPathsRequest {
             board: Some(self.setup.message.clone()),
             leaper: self.setup.leaper,
-            queries: legs.iter().map(query).collect(),
+            queries: routes.iter().map(query).collect(),
             allow_capture: self.flags.allow_capture,
             max_squares: Some(self.flags.max_squares),
         }) {
@@ -117,14 +117,14 @@ impl Router {
     /// Begins each line of the answer with `prefix`.
     pub fn print(
         &self,
-        leg: Leg,
+        ends: Ends,
         answer: &pb::FindPathResponse,
         prefix: &str,
         output: &mut Output,
     ) -> io::Result<()> {
         write!(output, "{prefix}")?;
         if self.prints_json {
-            return output.json("knight.v1.FindPathResponse", answer);
+            return output.json(answer);
         }
         let moves = self.flags.moves.then(|| answer.moves().to_string());
         let count = self.flags.count_paths.then(|| answer.path_count.clone());
@@ -140,14 +140,14 @@ impl Router {
             print_route(&other.squares, answer.moves(), output)?;
         }
         if self.flags.draw {
-            self.picture(leg, answer).write(output, canvas(output))?;
+            self.picture(ends, answer).write(output, canvas(output))?;
         }
         Ok(())
     }
 
-    pub fn picture(&self, leg: Leg, answer: &pb::FindPathResponse) -> Picture<'static> {
+    pub fn picture(&self, ends: Ends, answer: &pb::FindPathResponse) -> Picture<'static> {
         let stops: Vec<_> = squares(&answer.path).collect();
-        Picture::route(&self.setup.board, self.window, leg, &stops, answer.moves())
+        Picture::route(&self.setup.board, self.window, ends, &stops, answer.moves())
     }
 }
 

@@ -5,10 +5,9 @@ use std::collections::HashMap;
 use dashu_int::UBig;
 use proptest::prelude::*;
 
-use super::super::arena::Arena;
-use super::super::dense::{self, Dense};
-use super::super::kernel::Kernel;
-use super::super::wide::{Wide, power_of_two};
+use super::super::region::WalkRegion;
+use super::super::scaled_float::{ScaledFloat, power_of_two};
+use super::super::simd::{Kernel, SimdWalk, TOP};
 use super::*;
 use crate::board::Window;
 use crate::solver::Budget;
@@ -101,23 +100,22 @@ fn every_instruction_set_matches_the_scalar_twin_bit_for_bit() {
         let bounds = board.bounds().unwrap();
         let mut expected: Vec<_> = bounds
             .squares()
-            .map(|square| if square == start { power_of_two(dense::TOP) } else { 0.0 })
+            .map(|square| if square == start { power_of_two(TOP) } else { 0.0 })
             .collect();
         for _ in 0..71 {
             expected = scalar_step(&expected, &board, leaper);
         }
-        let expected: Vec<_> =
-            expected.iter().map(|chance| chance * power_of_two(-dense::TOP)).collect();
+        let expected: Vec<_> = expected.iter().map(|chance| chance * power_of_two(-TOP)).collect();
 
-        let arena = Arena::new(&board, leaper, start, 1_000, &budget).unwrap();
+        let region = WalkRegion::new(&board, leaper, start, 1_000, &budget).unwrap();
         let sums = kernels.iter().map(|&kernel| {
-            let mut walk = Dense::new(&arena, Options::default(), &budget).unwrap();
+            let mut walk = SimdWalk::new(&region, Options::default(), &budget).unwrap();
             walk.stencil.kernel = kernel;
             while walk.step < 71 {
-                walk.advance(&arena, 71, &budget).unwrap();
+                walk.advance(&region, 71, &budget).unwrap();
             }
             let mut found = vec![0.0; expected.len()];
-            walk.write(&arena, bounds, Wide::ONE, &mut found);
+            walk.write(&region, bounds, ScaledFloat::ONE, &mut found);
             assert_eq!(found, expected, "{} on {board}, {leaper:?}", kernel.name());
             (walk.survival(), kernel.dot(&found, &found))
         });
@@ -150,38 +148,12 @@ fn threads_and_pauses_change_no_bit() {
 }
 
 #[test]
-fn half_of_a_symmetric_walk_matches_the_whole() {
-    let cases = [
-        (390, 0, KNIGHT, EdgeRule::FallOff),
-        (401, 333, KNIGHT, EdgeRule::LegalOnly),
-        (520, 9, leaper(3, 1), EdgeRule::FallOff),
-        (131, 130, leaper(1, 0), EdgeRule::FallOff),
-    ];
-    for (side, along, leaper, edge_rule) in cases {
-        let (options, budget) = (Options { edge_rule, ..Options::default() }, Budget::default());
-        let arena =
-            Arena::new(&open(side, side), leaper, Square::new(along, along), u64::MAX, &budget)
-                .unwrap();
-        let new = || Dense::new(&arena, options, &budget).unwrap();
-        let mut walks = [new(), new().halved(&arena)];
-        assert!(walks[1].stencil.diagonal_margin.is_some());
-        for (step, first) in [(1, 0), (31, 1), (32, 0), (127, 3), (128, 2), (415, 0)] {
-            let window = Window::spanning(0..=side - 1, first..=side - 1 - first);
-            let [whole, half] = walks.each_mut().map(|walk| {
-                while walk.step < step {
-                    walk.advance(&arena, step, &budget).unwrap();
-                }
-                let mut chances = vec![0.0; window.area() as usize];
-                walk.write(&arena, window, Wide::ONE, &mut chances);
-                chances.push(walk.survival().to_f64());
-                chances
-            });
-            assert!(
-                whole.iter().zip(&half).all(|(x, y)| (x - y).abs() <= 1e-13 * x + 1e-320),
-                "{side}, step {step}"
-            );
-        }
-    }
+fn what_no_machine_could_hold_is_refused_without_limits_too() {
+    let (budget, start) = (Budget::unlimited(), at("A1"));
+    let exact = exact_survival(&open(100_000, 100_000), KNIGHT, start, 100_000, &budget);
+    let endless =
+        Walk::new(&Board::infinite(), KNIGHT, start, 1 << 40, Options::default(), &budget);
+    assert!(matches!((exact, endless), (Err(Error::Memory(_)), Err(Error::Memory(_)))));
 }
 
 #[test]

@@ -1,13 +1,13 @@
 mod layers;
-mod survival;
 
 use super::*;
-use crate::board::{Board, Leaper};
+use crate::board::{Board, Leaper, Square};
+use crate::solver::Error;
 
-const KNIGHT: Leaper = Leaper::KNIGHT;
+pub(super) const KNIGHT: Leaper = Leaper::KNIGHT;
 
 /// Two square rooms joined by a corridor of `moves` moves, with the start, A1, in the first.
-fn rooms(first: usize, moves: usize, second: usize) -> Board {
+pub(super) fn rooms(first: usize, moves: usize, second: usize) -> Board {
     let end = first - 1 + 2 * moves;
     let mark = |row: usize, column: usize| {
         let along = column.wrapping_sub(first - 1);
@@ -22,7 +22,7 @@ fn rooms(first: usize, moves: usize, second: usize) -> Board {
 }
 
 #[track_caller]
-fn assert_log10(found: f64, expected: f64) {
+pub(super) fn assert_log10(found: f64, expected: f64) {
     let is_close = (found - expected).abs() <= 1e-9 * expected.abs().max(1.0);
     assert!(is_close || found.to_bits() == expected.to_bits(), "{found} is not {expected}");
 }

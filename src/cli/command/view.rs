@@ -1,0 +1,45 @@
+//! How a command shows an answer that is shaped like a board.
+
+use std::path::PathBuf;
+
+use crate::board::{Board, Square, Window};
+use crate::cli::Error;
+use crate::cli::board_flags::WindowFlag;
+use crate::cli::output::Output;
+use crate::cli::picture::{Canvas, Picture, Sheet};
+
+/// The flags of a command whose answer is shaped like a board.
+#[derive(clap::Args)]
+pub(super) struct ViewFlags {
+    #[command(flatten)]
+    pub(super) window: WindowFlag,
+    /// Save the picture as an SVG file too
+    #[arg(long, value_name = "FILE")]
+    pub(super) svg: Option<PathBuf>,
+    /// Print each answer as one line of the proto's JSON
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+impl ViewFlags {
+    pub(super) fn sheet(&self) -> Option<Sheet> {
+        self.svg.clone().map(Sheet::new)
+    }
+
+    /// Saves the one picture of a command, if that was asked for.
+    pub(super) fn save<'a>(&self, picture: impl FnOnce() -> Picture<'a>) -> Result<(), Error> {
+        let Some(mut sheet) = self.sheet() else { return Ok(()) };
+        sheet.add(&picture());
+        sheet.save()
+    }
+}
+
+pub(super) fn canvas(output: &Output) -> Canvas {
+    Canvas { screen: output.screen(), has_colour: output.has_escapes, is_frame: false }
+}
+
+/// The squares at most `radius` rows and columns from `centre` that a request may name.
+pub(super) fn vicinity(board: &Board, centre: Square, radius: u64) -> Window {
+    let window = board.clip(Window::around(centre, radius));
+    window.overlap(Window::IN_RANGE).unwrap_or(window)
+}

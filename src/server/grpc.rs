@@ -1,0 +1,108 @@
+//! The gRPC terms that the rest of the server shares: its methods, status names and message sizes.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use tonic::Code;
+
+use crate::api::pb;
+
+/// Up to this size a message is cheap to decode on an I/O thread, and not worth counting as memory.
+pub(super) const SMALL_MESSAGE: usize = 16 << 10;
+
+/// Health and reflection requests hold a name, which their errors repeat.
+pub(super) const NAME_BYTES: usize = 1024;
+
+/// Has a generated server take requests of up to `$bytes`, compressed or not. They share no trait.
+///
+/// Responses stay plain: compressing a layer takes a hundred times as long as computing it.
+macro_rules! accepting {
+    ($server:expr, $bytes:expr) => {
+        $server
+            .accept_compressed(tonic::codec::CompressionEncoding::Gzip)
+            .accept_compressed(tonic::codec::CompressionEncoding::Deflate)
+            .max_decoding_message_size($bytes)
+    };
+}
+pub(super) use accepting;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Method {
+    /// The `grpc.method` label.
+    pub(super) name: &'static str,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// An RPC of the knight service with one response.
+    Unary,
+    /// An RPC of the knight service with a stream of responses.
+    Stream,
+    HealthCheck,
+    HealthWatch,
+    Reflection,
+    AlphaReflection,
+}
+
+/// The methods of the proto, and the standard ones.
+static METHODS: LazyLock<HashMap<String, Kind, foldhash::fast::RandomState>> =
+    LazyLock::new(|| {
+        let standard = [
+            ("grpc.health.v1.Health/Check", Kind::HealthCheck),
+            ("grpc.health.v1.Health/Watch", Kind::HealthWatch),
+            ("grpc.reflection.v1.ServerReflection/ServerReflectionInfo", Kind::Reflection),
+            (
+                "grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
+                Kind::AlphaReflection,
+            ),
+        ];
+        let service = pb::service();
+        let ours = service.methods().map(|rpc| {
+            let kind = if rpc.is_server_streaming() { Kind::Stream } else { Kind::Unary };
+            (format!("{}/{}", service.full_name(), rpc.name()), kind)
+        });
+        ours.chain(standard.map(|(name, kind)| (name.to_owned(), kind))).collect()
+    });
+
+impl Method {
+    /// Every unknown path is `other`, so clients cannot make up metric labels.
+    pub(super) fn at(path: &str) -> Self {
+        match path.strip_prefix('/').and_then(|name| METHODS.get_key_value(name)) {
+            Some((name, &kind)) => Self { name, kind },
+            None => Self { name: "other", kind: Kind::Unary },
+        }
+    }
+
+    pub(super) fn streams(self) -> bool {
+        !matches!(self.kind, Kind::Unary | Kind::HealthCheck)
+    }
+
+    /// Whether a call stays open for as long as its client likes, with no last message.
+    pub(super) fn is_endless(self) -> bool {
+        self.streams() && self.kind != Kind::Stream
+    }
+}
+
+/// A status code as gRPC spells it.
+pub(super) fn status_name(code: Code) -> &'static str {
+    match code {
+        Code::Ok => "OK",
+        Code::Cancelled => "CANCELLED",
+        Code::Unknown => "UNKNOWN",
+        Code::InvalidArgument => "INVALID_ARGUMENT",
+        Code::DeadlineExceeded => "DEADLINE_EXCEEDED",
+        Code::NotFound => "NOT_FOUND",
+        Code::AlreadyExists => "ALREADY_EXISTS",
+        Code::PermissionDenied => "PERMISSION_DENIED",
+        Code::ResourceExhausted => "RESOURCE_EXHAUSTED",
+        Code::FailedPrecondition => "FAILED_PRECONDITION",
+        Code::Aborted => "ABORTED",
+        Code::OutOfRange => "OUT_OF_RANGE",
+        Code::Unimplemented => "UNIMPLEMENTED",
+        Code::Internal => "INTERNAL",
+        Code::Unavailable => "UNAVAILABLE",
+        Code::DataLoss => "DATA_LOSS",
+        Code::Unauthenticated => "UNAUTHENTICATED",
+    }
+}

@@ -1,0 +1,173 @@
+//! Streams layers, one slice of work ahead of the reader.
+//!
+//! Each slice takes a turn on a compute thread and gives it back, and the next begins only when the
+//! reader has taken the last. So computing overlaps sending, and a stalled reader holds no thread.
+
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, ready};
+
+use tokio::sync::mpsc;
+use tokio_stream::Stream;
+use tonic::Status;
+
+use super::codec::Encoded;
+use crate::api::{Error, Layers, Limits, Progress, pb};
+use crate::server::pool::{CancelOnDrop, INLINE_WORK, Pool};
+use crate::solver::{Budget, Lease};
+
+/// A slice ends after this many bytes or operations, so small layers share one hop between threads
+/// and none waits more than about a millisecond for the others.
+const SLICE_BYTES: usize = 64 << 10;
+const SLICE_WORK: u64 = 1_000_000;
+
+// Every byte is charged, so a stream on a trial budget ends in its first slice or fails the trial.
+const _: () = assert!(INLINE_WORK < SLICE_BYTES as u64 && INLINE_WORK < SLICE_WORK);
+
+/// The slices and HTTP buffers of one stream. [`Layers`] counts large messages itself.
+const BUFFER_BYTES: u64 = 512 << 10;
+
+type Layer = Encoded<pb::StreamLayersResponse>;
+
+/// A walk that is being streamed. Its memory stays counted until the last clone is dropped.
+#[derive(Clone)]
+pub(super) struct Producer {
+    layers: Arc<Mutex<Layers>>,
+    budget: Budget,
+}
+
+/// What one turn on a thread produced.
+pub(super) struct Slice {
+    layers: std::vec::IntoIter<Layer>,
+    /// How the stream ends, if it ends here.
+    end: Option<Result<(), Error>>,
+}
+
+impl Producer {
+    /// Checks and admits a stream, and computes its first slice: for a tiny stream, the only one.
+    pub(super) fn open(
+        request: &pb::StreamLayersRequest,
+        limits: &Limits,
+        budget: &Budget,
+    ) -> Result<(Self, Slice), Error> {
+        let layers = Arc::new(Mutex::new(Layers::open(request, limits, budget)?));
+        let producer = Self { layers, budget: budget.clone() };
+        match producer.slice() {
+            Slice { end: Some(Err(error)), .. } => Err(error),
+            first => Ok((producer, first)),
+        }
+    }
+
+    fn slice(&self) -> Slice {
+        let mut walk = self.layers.lock().expect("no slice follows one that panicked");
+        let enough = self.budget.spent().saturating_add(SLICE_WORK);
+        let (mut layers, mut bytes, mut end) = (Vec::new(), 0, None);
+        while end.is_none() && bytes < SLICE_BYTES && self.budget.spent() < enough {
+            match walk.advance() {
+                Ok(Progress::Layer(layer)) => {
+                    let layer = Encoded::layer(layer);
+                    bytes += layer.len();
+                    layers.push(layer);
+                }
+                Ok(Progress::Working) => break,
+                Ok(Progress::Done) => end = Some(Ok(())),
+                Err(error) => end = Some(Err(error)),
+            }
+        }
+        Slice { layers: layers.into_iter(), end }
+    }
+
+    /// The stream that begins with `first`. Dropping it stops the work.
+    pub(super) fn stream(
+        self,
+        first: Slice,
+        cancel_on_drop: CancelOnDrop,
+        pool: &Arc<Pool>,
+    ) -> Result<LayerStream, Error> {
+        let (sender, slices) = mpsc::channel(1);
+        let mut buffers = None;
+        if first.end.is_none() {
+            buffers = Some(pool.lease(BUFFER_BYTES)?);
+            tokio::spawn(self.produce(sender, Arc::clone(pool)));
+        }
+        Ok(LayerStream { slice: first, slices, _cancel_on_drop: cancel_on_drop, _buffers: buffers })
+    }
+
+    async fn produce(self, sender: mpsc::Sender<Slice>, pool: Arc<Pool>) {
+        while let Ok(room) = sender.reserve().await {
+            let permit = tokio::select! {
+                permit = pool.take_turn() => permit,
+                () = sender.closed() => return,
+            };
+            let producer = self.clone();
+            let Ok(slice) = permit.run(move || Ok(producer.slice())).await else { return };
+            let is_last = slice.end.is_some();
+            room.send(slice);
+            if is_last {
+                return;
+            }
+        }
+    }
+}
+
+pub(in crate::server) struct LayerStream {
+    slice: Slice,
+    slices: mpsc::Receiver<Slice>,
+    _cancel_on_drop: CancelOnDrop,
+    _buffers: Option<Lease>,
+}
+
+impl Stream for LayerStream {
+    type Item = Result<Layer, Status>;
+
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        loop {
+            if let Some(layer) = self.slice.layers.next() {
+                return Poll::Ready(Some(Ok(layer)));
+            }
+            if let Some(end) = &mut self.slice.end {
+                let failure = std::mem::replace(end, Ok(())).err();
+                return Poll::Ready(failure.map(|error| Err(error.into())));
+            }
+            match ready!(self.slices.poll_recv(cx)) {
+                Some(slice) => self.slice = slice,
+                // Only a slice can end the stream well. A producer that just vanished has panicked.
+                None => self.slice.end = Some(Err(Error::Internal)),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio_stream::StreamExt;
+    use tonic::Code;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_stream_whose_producer_panics_does_not_end_ok() {
+        let request = pb::StreamLayersRequest {
+            start: Some(pb::Square { name: "A1".into(), ..Default::default() }),
+            steps: Some(10_000),
+            ..Default::default()
+        };
+        let budget = Budget::default();
+        let (producer, first) = Producer::open(&request, &Limits::DEFAULT, &budget).unwrap();
+        let sent = first.layers.len();
+        // The poisoned lock makes the next slice panic.
+        let layers = Arc::clone(&producer.layers);
+        let poison = move || {
+            let _guard = layers.lock();
+            panic!("a bug");
+        };
+        std::thread::spawn(poison).join().unwrap_err();
+
+        let pool = Arc::new(Pool::new(1, 0, 1 << 30));
+        let stream = producer.stream(first, CancelOnDrop(budget), &pool).unwrap();
+        let codes = stream.map(|item| item.map_or_else(|status| status.code(), |_| Code::Ok));
+        let mut expected = vec![Code::Ok; sent];
+        expected.push(Code::Internal);
+        assert_eq!(codes.collect::<Vec<_>>().await, expected);
+    }
+}

@@ -1,0 +1,122 @@
+//! Puts the parts of the server together. The caller owns the sockets and the stop signal.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use tokio::net::TcpListener;
+use tokio::task::JoinSet;
+use tokio_rustls::TlsAcceptor;
+use tokio_stream::Stream;
+use tower::ServiceBuilder;
+
+use super::call::{self, Shared};
+use super::error::Error;
+use super::lifecycle::{Lifecycle, Phase, Stop};
+use super::monitor;
+use super::pool::Pool;
+use super::rpc::{Dispatcher, Handlers};
+use super::settings::Settings;
+use super::telemetry::metrics::Metrics;
+use super::transport::{Listener, grpc_web};
+use crate::solver::walk;
+
+/// The bound sockets of a server.
+pub(super) struct Sockets {
+    pub(super) grpc: TcpListener,
+    /// For metrics and probes.
+    pub(super) monitor: Option<TcpListener>,
+}
+
+impl Sockets {
+    /// Binds the addresses that the settings name.
+    pub(super) async fn bind(settings: &Settings) -> Result<Self, Error> {
+        let bind = async |flag, address: SocketAddr| {
+            TcpListener::bind(address).await.map_err(|cause| Error::Listen { flag, address, cause })
+        };
+        let grpc = bind("--listen", settings.listen).await?;
+        let monitor = match settings.metrics_listen {
+            Some(address) => Some(bind("--metrics-listen", address).await?),
+            None => None,
+        };
+        Ok(Self { grpc, monitor })
+    }
+}
+
+/// Serves until `stops` says so, and returns once the open calls have ended.
+pub(super) async fn serve(
+    settings: &Settings,
+    sockets: Sockets,
+    tls: Option<TlsAcceptor>,
+    stops: impl Stream<Item = Stop> + Unpin,
+) -> Result<(), Error> {
+    let lifecycle = Lifecycle::start().await;
+    let pool = Pool::new(settings.threads(), settings.max_queue.into(), settings.max_total_memory);
+    let pool = Arc::new(pool);
+    let metrics = Metrics::new(Arc::clone(&pool));
+    let handlers = Handlers::new(settings.limits, Arc::clone(&pool));
+    let dispatcher = Dispatcher::new(handlers, lifecycle.health());
+    let shared = Arc::new(Shared { pool, metrics, lifecycle });
+
+    // It stays open until this function returns, so a draining server can still be watched.
+    let mut monitoring = JoinSet::new();
+    if let Some(socket) = sockets.monitor {
+        tracing::info!("metrics and probes on {}", socket.local_addr().map_err(Error::Runtime)?);
+        let listener = Listener::new(socket, settings).with_http1(true);
+        monitoring
+            .spawn(listener.serve(monitor::service(Arc::clone(&shared)), std::future::pending));
+    }
+    tracing::info!(
+        version = env!("CARGO_PKG_VERSION"),
+        threads = settings.threads(),
+        simd = walk::instruction_set(),
+        "starting"
+    );
+    tracing::info!("listening on {}", sockets.grpc.local_addr().map_err(Error::Runtime)?);
+
+    let listener = Listener::new(sockets.grpc, settings)
+        .with_tls(tls)
+        .with_http1(settings.serves_web())
+        .counted_in(shared.metrics.open_connections.clone());
+    let service = ServiceBuilder::new()
+        .option_layer(grpc_web::layer(&settings.grpc_web_origins))
+        .service(call::service(Arc::clone(&shared), dispatcher));
+    let closing = {
+        let shared = Arc::clone(&shared);
+        move || shared.lifecycle.reaches(Phase::Closing)
+    };
+    let serving = tokio::spawn(listener.serve(service, closing));
+    shared.lifecycle.stop_on(stops, settings, serving).await;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+    use tokio::sync::mpsc;
+    use tokio_stream::wrappers::ReceiverStream;
+
+    use super::*;
+    use crate::api::pb::{self, knight_service_client::KnightServiceClient};
+
+    #[tokio::test]
+    async fn it_serves_on_a_given_socket_until_a_given_signal() {
+        let flags = Settings::augment_args(Command::new("serve"));
+        let flags = flags.get_matches_from(["serve", "--shutdown-delay=0s"]);
+        let settings = Settings::from_arg_matches(&flags).unwrap();
+        let grpc = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", grpc.local_addr().unwrap());
+        let (stop, stops) = mpsc::channel(1);
+
+        let server =
+            serve(&settings, Sockets { grpc, monitor: None }, None, ReceiverStream::new(stops));
+        let client = async {
+            let mut client = KnightServiceClient::connect(url.clone()).await.unwrap();
+            let built = client.build_duel_board(pb::BuildDuelBoardRequest::default()).await;
+            stop.send(Stop::Drain).await.unwrap();
+            built.unwrap().into_inner().duels()
+        };
+        let (outcome, duels) = tokio::join!(server, client);
+        assert_eq!((outcome.is_ok(), duels), (true, 168));
+        assert!(KnightServiceClient::connect(url).await.is_err());
+    }
+}

@@ -1,0 +1,27 @@
+//! gRPC-Web, for pages from the allowed origins.
+
+use std::time::Duration;
+
+use http::{HeaderName, HeaderValue, Method};
+use tonic_web::GrpcWebLayer;
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
+
+/// What a page must be allowed to read when a call fails before its first message.
+const STATUS_HEADERS: [&str; 4] =
+    ["grpc-status", "grpc-message", "grpc-status-details-bin", "grpc-retry-pushback-ms"];
+
+/// The layers that translate gRPC-Web, unless no origin is allowed.
+pub(in crate::server) fn layer(origins: &[HeaderValue]) -> Option<(CorsLayer, GrpcWebLayer)> {
+    let allowed = match origins {
+        [] => return None,
+        _ if origins.iter().any(|origin| origin == "*") => AllowOrigin::any(),
+        _ => AllowOrigin::list(origins.iter().cloned()),
+    };
+    let cors = CorsLayer::new()
+        .allow_origin(allowed)
+        .allow_methods([Method::POST])
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers(STATUS_HEADERS.map(HeaderName::from_static))
+        .max_age(Duration::from_hours(1));
+    Some((cors, GrpcWebLayer::new()))
+}

@@ -1,0 +1,86 @@
+//! Counts the open calls of a connection, to tell when it is idle.
+
+use std::future::poll_fn;
+use std::net::SocketAddr;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, sleep_until};
+
+/// The calls of one connection.
+pub(in crate::server) struct OpenCalls {
+    pub(in crate::server) peer: SocketAddr,
+    /// How many are open, and when the last one ended.
+    calls: Mutex<(usize, Instant)>,
+}
+
+impl OpenCalls {
+    pub(in crate::server) fn new(peer: SocketAddr) -> Self {
+        Self { peer, calls: Mutex::new((0, Instant::now())) }
+    }
+
+    fn calls(&self) -> MutexGuard<'_, (usize, Instant)> {
+        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Drives the connection, but while it has several calls open, from the back of the run queue.
+    ///
+    /// tokio would run it straight after the first call that has an answer to write. This way the
+    /// other calls that are ready go first, and their answers share one system call.
+    pub(in crate::server) async fn batch_writes<F: Future>(
+        &self,
+        mut connection: Pin<&mut F>,
+    ) -> F::Output {
+        let mut has_waited = false;
+        poll_fn(|cx| {
+            if std::mem::take(&mut has_waited) || self.calls().0 <= 1 {
+                return connection.as_mut().poll(cx);
+            }
+            has_waited = true;
+            cx.waker().wake_by_ref();
+            Poll::Pending
+        })
+        .await
+    }
+
+    /// Resolves once no call has been open for `time`. It looks and sleeps, so calls wake nothing.
+    pub(in crate::server) async fn idle_for(&self, time: Duration) {
+        loop {
+            let (open, last_ended) = *self.calls();
+            match open {
+                0 if last_ended.elapsed() >= time => return,
+                0 => sleep_until(last_ended + time).await,
+                _ => sleep(time).await,
+            }
+        }
+    }
+}
+
+/// A request extension that keeps its connection from being idle.
+pub(in crate::server) struct OpenCallGuard(Arc<OpenCalls>);
+
+impl OpenCallGuard {
+    pub(in crate::server) fn new(open_calls: &Arc<OpenCalls>) -> Self {
+        open_calls.calls().0 += 1;
+        Self(Arc::clone(open_calls))
+    }
+
+    pub(in crate::server) fn peer(&self) -> SocketAddr {
+        self.0.peer
+    }
+}
+
+impl Clone for OpenCallGuard {
+    fn clone(&self) -> Self {
+        Self::new(&self.0)
+    }
+}
+
+impl Drop for OpenCallGuard {
+    fn drop(&mut self) {
+        let mut calls = self.0.calls();
+        *calls = (calls.0 - 1, Instant::now());
+    }
+}

@@ -1,0 +1,200 @@
+//! The part of a board that a walk can use, as a small board of its own.
+
+use crate::board::{Board, Leaper, MAX_SIDE, Square, Window};
+use crate::solver::flood::{self, Flood};
+use crate::solver::{Budget, Error, Lease};
+
+/// A smaller region is not worth searching for the start's pocket.
+const SMALL_AREA: u64 = 1 << 12;
+
+/// A bounded board on which the start is free and the leaper's legs are coprime.
+#[derive(Debug)]
+pub(super) struct WalkRegion {
+    pub(super) board: Board,
+    pub(super) bounds: Window,
+    pub(super) leaper: Leaper,
+    pub(super) start: Square,
+    /// Where the region's A1 lies on the real board, and how far apart its squares are there.
+    origin: Square,
+    unit: i64,
+    _lease: Lease,
+}
+
+/// The fewest rows or columns between the start and a square where a walk could end.
+pub(super) fn clearance(
+    board: &Board,
+    leaper: Leaper,
+    start: Square,
+    budget: &Budget,
+) -> Result<u64, Error> {
+    budget.charge(8 * board.blocked_count())?;
+    let unit = leaper.unit();
+    let edges = board.bounds().into_iter().flat_map(|bounds| {
+        [
+            start.row + 1,
+            start.column + 1,
+            bounds.rows() - start.row,
+            bounds.columns() - start.column,
+        ]
+    });
+    let offsets = board
+        .blocked()
+        .map(|block| ((block.row - start.row).abs(), (block.column - start.column).abs()));
+    let blocks = offsets
+        .filter(|&(rows, columns)| unit == 1 || rows % unit == 0 && columns % unit == 0)
+        .map(|(rows, columns)| rows.max(columns));
+    Ok(edges.chain(blocks).filter(|&gap| gap > 0).min().map_or(u64::MAX, i64::cast_unsigned))
+}
+
+/// Whether the knight has no move at all. If it has one it can always move back, so only such a
+/// walk ever has survival 0.
+pub(super) fn is_stuck(board: &Board, leaper: Leaper, start: Square) -> bool {
+    !leaper.move_list().iter().any(|&step| board.is_free(start + step))
+}
+
+impl WalkRegion {
+    /// The squares up to `radius` rows and columns from the start, or the start's pocket if it is in one.
+    pub(super) fn new(
+        board: &Board,
+        leaper: Leaper,
+        start: Square,
+        radius: u64,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        let mut window = board.clip(Window::around(start, radius));
+        if is_stuck(board, leaper, start) {
+            window = Window::around(start, 0);
+        } else if !board.is_open() && window.area() > SMALL_AREA {
+            let mut flood = Flood::new(board, leaper, budget)?.fenced(window).rooted([start])?;
+            if flood.fill(flood::pocket_tiles(board, leaper).min(1 << 15))? {
+                let pocket = flood.into_component()?;
+                window = pocket.squares().fold(Window::around(start, 0), Window::including);
+            }
+        }
+
+        let unit = leaper.unit();
+        let local_start = Square::new(
+            (start.row - window.first().row) / unit,
+            (start.column - window.first().column) / unit,
+        );
+        let origin = Square::new(
+            start.row - unit * local_start.row,
+            start.column - unit * local_start.column,
+        );
+        let [rows, columns] =
+            [window.last().row - origin.row, window.last().column - origin.column]
+                .map(|span| span / unit + 1);
+        if rows.max(columns) > MAX_SIDE {
+            return Err(budget.out_of_memory());
+        }
+        let mut region = Self {
+            board: Board::rectangle(rows, columns)?,
+            bounds: Window::spanning(0..=rows - 1, 0..=columns - 1),
+            leaper: leaper.reduced(),
+            start: local_start,
+            origin,
+            unit,
+            _lease: budget.lease(64 * board.blocked_tiles().len() as u64)?,
+        };
+        for block in board.blocked_in(window).filter(|&block| block != start) {
+            budget.charge(40)?;
+            if let Some(local) = region.view(Window::around(block, 0)) {
+                region.board.block(local.first())?;
+            }
+        }
+        Ok(region)
+    }
+
+    /// Whether no square is exponentially less likely than another in the long run. Blocks, or a long
+    /// leaper on a cramped board, can make pockets.
+    pub(super) fn has_no_pockets(&self) -> bool {
+        self.is_wide_open() || self.board.is_open() && self.leaper.legs().0 <= 2
+    }
+
+    /// Whether the region is open, and wide enough that most of it is out of reach of the edges.
+    pub(super) fn is_wide_open(&self) -> bool {
+        let (a, b) = self.leaper.legs();
+        self.board.is_open() && self.bounds.short_side() >= 4 * (a + b)
+    }
+
+    /// A factor that no chance outlasts from one step to the next, in the long run: that of an open
+    /// strip as wide as the region and with no ends. For a wide region, 1 will do.
+    pub(super) fn slowest_decay(&self, budget: &Budget) -> Result<f64, Error> {
+        let width = self.bounds.short_side() as usize;
+        if width > 64 {
+            return Ok(1.0);
+        }
+        let (moves, rounds) = (self.leaper.move_list(), 4 * width * width + 100);
+        budget.charge((rounds * width * moves.len()) as u64)?;
+        let step = |shape: &[f64], line: usize| {
+            let sources = moves
+                .iter()
+                .filter_map(|step| shape.get(line.wrapping_add_signed(step.rows as isize)));
+            sources.sum::<f64>() / moves.len() as f64
+        };
+        // Any positive shape gives a bound (Collatz and Wielandt), and iterating makes it tight.
+        let mut shape = vec![1.0; width];
+        for _ in 0..rounds {
+            let total: f64 = shape.iter().sum();
+            shape = (0..width)
+                .map(|line| ((shape[line] + step(&shape, line)) / total).max(1e-200))
+                .collect();
+        }
+        Ok((0..width).map(|line| step(&shape, line) / shape[line]).fold(0.0, f64::max) + 1e-14)
+    }
+
+    /// A region with the same survival, turned so that it can be folded. It no longer matches the
+    /// real board square for square.
+    pub(super) fn turned(mut self) -> Result<Self, Error> {
+        if self.is_wide_open() {
+            if self.bounds.rows() % 2 == 0 && self.bounds.columns() % 2 == 1 {
+                self.board = Board::rectangle(self.bounds.columns(), self.bounds.rows())?;
+                self.bounds = Window::spanning(self.bounds.column_range(), self.bounds.row_range());
+                self.start = Square::new(self.start.column, self.start.row);
+            }
+            self.start.row = self.start.row.min(self.bounds.last().row - self.start.row);
+        }
+        Ok(self)
+    }
+
+    /// The squares in reach after so many steps, as a rectangle.
+    pub(super) fn reach(&self, steps: u64) -> Window {
+        self.board.clip(Window::around(self.start, self.leaper.reach(steps)))
+    }
+
+    /// Adds up a cost for each step, given its reach. Reach only grows, so this takes each of a few
+    /// stretches at its first step and stays a little under the true sum.
+    pub(super) fn total(&self, steps: u64, cost: impl Fn(u64, Window) -> u64) -> u64 {
+        let growing = steps.min(self.bounds.rows().max(self.bounds.columns()) as u64);
+        let marks = (0..=16).map(|part| growing * part / 16);
+        let marks = marks
+            .chain((1..=16).map(|part| growing + (u128::from(steps - growing) * part / 16) as u64));
+        let stretches = marks.clone().zip(marks.skip(1)).filter(|(from, to)| from < to);
+        stretches.fold(0, |sum, (from, to)| {
+            sum.saturating_add((to - from).saturating_mul(cost(from + 1, self.reach(from + 1))))
+        })
+    }
+
+    /// The region's squares that lie in a window of the real board.
+    pub(super) fn view(&self, window: Window) -> Option<Window> {
+        let local = |at: Square, round_up: i64| {
+            let [row, column] = [at.row - self.origin.row, at.column - self.origin.column]
+                .map(|span| (span + round_up).div_euclid(self.unit));
+            Square::new(row, column)
+        };
+        let (first, last) = (local(window.first(), self.unit - 1), local(window.last(), 0));
+        Window::spanning(first.row..=last.row, first.column..=last.column).overlap(self.bounds)
+    }
+
+    /// The square of the real board.
+    pub(super) fn real(&self, local: Square) -> Square {
+        Square::new(
+            self.origin.row + self.unit * local.row,
+            self.origin.column + self.unit * local.column,
+        )
+    }
+
+    pub(super) fn unit(&self) -> usize {
+        self.unit as usize
+    }
+}

@@ -1,0 +1,222 @@
+//! The arithmetic on rows of doubles, written once for every vector width.
+//!
+//! Sums have a fixed order and no fused multiply-add, so every CPU gives the same bits.
+#![allow(
+    clippy::inline_always,
+    reason = "a function takes on the CPU's features only by being inlined"
+)]
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8};
+
+/// Rows are handled in whole blocks of this many doubles: one cache line.
+pub(in crate::solver::walk) const BLOCK: usize = 8;
+
+type Block = [f64; BLOCK];
+
+/// Where the neighbours of a run of cells are, counted from the place of its first cell.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::solver::walk) enum Pattern {
+    Four([isize; 4]),
+    Eight([isize; 8]),
+    /// In the rows one and two strides away, for cells in odd or in even columns. The same sum as
+    /// [`Eight`](Self::Eight) in the same order, from half the loads.
+    Knight {
+        stride: usize,
+        is_odd: bool,
+    },
+}
+
+/// What each sum of neighbours is multiplied by.
+#[derive(Clone, Copy)]
+pub(in crate::solver::walk) enum Weight<'a> {
+    Same(f64),
+    Each(&'a [f64]),
+}
+
+/// The instruction set in use.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::solver::walk) struct Kernel(Level);
+
+impl Kernel {
+    /// The best that this CPU offers.
+    pub(in crate::solver::walk) fn detect() -> Self {
+        Self(Level::new())
+    }
+
+    /// Every instruction set that this CPU offers.
+    #[cfg(test)]
+    pub(in crate::solver::walk) fn all() -> Vec<Self> {
+        let best = Level::new();
+        let mut levels = vec![best, Level::baseline()];
+        #[cfg(target_arch = "x86_64")]
+        levels.extend(
+            [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
+                .into_iter()
+                .flatten(),
+        );
+        levels.into_iter().map(Self).collect()
+    }
+
+    pub(in crate::solver::walk) fn name(self) -> String {
+        format!("{:?}", self.0).chars().take_while(|&letter| letter != '(').collect()
+    }
+
+    /// Sets each of `out` to the weighted sum of its neighbours around `source[at]` and on.
+    #[inline]
+    pub(in crate::solver::walk) fn spread(
+        self,
+        out: &mut [f64],
+        source: &[f64],
+        at: usize,
+        pattern: &Pattern,
+        weight: Weight<'_>,
+    ) {
+        let out = out.as_chunks_mut().0;
+        dispatch!(self.0, simd => match weight {
+            Weight::Same(weight) => spread(simd, out, source, at, pattern, #[inline(always)] |_| f64x8::splat(simd, weight)),
+            Weight::Each(weights) => {
+                let weights = &blocks(weights)[..out.len()];
+                spread(simd, out, source, at, pattern, #[inline(always)] |place| load(simd, &weights[place]));
+            }
+        });
+    }
+
+    pub(in crate::solver::walk) fn sum(self, row: &[f64]) -> f64 {
+        dispatch!(self.0, simd => {
+            let mut lanes = f64x8::splat(simd, 0.0);
+            for block in blocks(row) {
+                lanes += load(simd, block);
+            }
+            Block::from(lanes).iter().sum()
+        })
+    }
+
+    pub(in crate::solver::walk) fn dot(self, one: &[f64], other: &[f64]) -> f64 {
+        dispatch!(self.0, simd => {
+            let mut lanes = f64x8::splat(simd, 0.0);
+            for (one, other) in blocks(one).iter().zip(blocks(other)) {
+                lanes += load(simd, one) * load(simd, other);
+            }
+            Block::from(lanes).iter().sum()
+        })
+    }
+
+    /// Sets `out` to `factors[0] * out + factors[1] * one + factors[2] * other`, and gives the sum of
+    /// its squares.
+    pub(in crate::solver::walk) fn blend(
+        self,
+        out: &mut [f64],
+        one: &[f64],
+        other: &[f64],
+        factors: [f64; 3],
+    ) -> f64 {
+        dispatch!(self.0, simd => {
+            let mut lanes = f64x8::splat(simd, 0.0);
+            for ((out, one), other) in out.as_chunks_mut().0.iter_mut().zip(blocks(one)).zip(blocks(other)) {
+                let blend = load(simd, out) * factors[0] + (load(simd, one) * factors[1] + load(simd, other) * factors[2]);
+                lanes += blend * blend;
+                *out = blend.into();
+            }
+            Block::from(lanes).iter().sum()
+        })
+    }
+
+    /// Sets the values under `floor` to zero. Gives the largest value, and whether any was lost.
+    pub(in crate::solver::walk) fn prune(self, row: &mut [f64], floor: f64) -> (f64, bool) {
+        dispatch!(self.0, simd => {
+            let zero = f64x8::splat(simd, 0.0);
+            let (mut largest, mut lost) = (zero, zero);
+            for block in row.as_chunks_mut().0 {
+                let values = load(simd, block);
+                let kept = values.simd_lt(floor).select(zero, values);
+                (largest, lost) = (largest.max(values), lost + (values - kept));
+                *block = kept.into();
+            }
+            (Block::from(largest).into_iter().fold(0.0, f64::max), Block::from(lost).iter().any(|&lane| lane > 0.0))
+        })
+    }
+}
+
+#[inline(always)]
+fn blocks(row: &[f64]) -> &[Block] {
+    row.as_chunks().0
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, block: &Block) -> f64x8<S> {
+    f64x8::from_slice(simd, block)
+}
+
+/// Neighbours are added as a tree, which keeps the rounding of a step to three last bits.
+#[inline(always)]
+fn spread<S: Simd>(
+    simd: S,
+    out: &mut [Block],
+    source: &[f64],
+    at: usize,
+    pattern: &Pattern,
+    weight: impl Fn(usize) -> f64x8<S>,
+) {
+    let count = out.len();
+    let run = |offset: isize| &blocks(&source[at.wrapping_add_signed(offset)..])[..count];
+    match *pattern {
+        Pattern::Four([a, b, c, d]) => {
+            let runs = [run(a), run(b), run(c), run(d)];
+            for (place, out) in (0..count).zip(out) {
+                *out = (four(simd, runs, place) * weight(place)).into();
+            }
+        }
+        Pattern::Eight(offsets) => {
+            let near = [run(offsets[0]), run(offsets[1]), run(offsets[2]), run(offsets[3])];
+            let far = [run(offsets[4]), run(offsets[5]), run(offsets[6]), run(offsets[7])];
+            for (place, out) in (0..count).zip(out) {
+                *out = ((four(simd, near, place) + four(simd, far, place)) * weight(place)).into();
+            }
+        }
+        Pattern::Knight { stride, is_odd: false } => {
+            knight::<S, false>(simd, out, source, at, stride, weight);
+        }
+        Pattern::Knight { stride, is_odd: true } => {
+            knight::<S, true>(simd, out, source, at, stride, weight);
+        }
+    }
+}
+
+#[inline(always)]
+fn pair<S: Simd>(simd: S, runs: [&[Block]; 2], place: usize) -> f64x8<S> {
+    load(simd, &runs[0][place]) + load(simd, &runs[1][place])
+}
+
+#[inline(always)]
+fn four<S: Simd>(simd: S, [a, b, c, d]: [&[Block]; 4], place: usize) -> f64x8<S> {
+    pair(simd, [a, b], place) + pair(simd, [c, d], place)
+}
+
+/// Adds the rows above and below once, with aligned loads, and shifts the sums sideways in registers.
+#[inline(always)]
+fn knight<S: Simd, const IS_ODD: bool>(
+    simd: S,
+    out: &mut [Block],
+    source: &[f64],
+    at: usize,
+    stride: usize,
+    weight: impl Fn(usize) -> f64x8<S>,
+) {
+    let count = out.len();
+    let run = |start: usize| &blocks(&source[start - BLOCK..])[..count + 2];
+    let near_rows = [run(at - stride), run(at + stride)];
+    let far_rows = [run(at - 2 * stride), run(at + 2 * stride)];
+
+    let (mut near, mut far) = (pair(simd, near_rows, 1), pair(simd, far_rows, 1));
+    let (mut near_before, mut far_before) = (pair(simd, near_rows, 0), pair(simd, far_rows, 0));
+    for (place, out) in (0..count).zip(out) {
+        let (near_after, far_after) =
+            (pair(simd, near_rows, place + 2), pair(simd, far_rows, place + 2));
+        let wide = near_before.slide::<7>(near) + near.slide::<1>(near_after);
+        let tall =
+            if IS_ODD { far + far.slide::<1>(far_after) } else { far_before.slide::<7>(far) + far };
+        *out = ((wide + tall) * weight(place)).into();
+        (near_before, near, far_before, far) = (near, near_after, far, far_after);
+    }
+}

@@ -1,0 +1,131 @@
+//! Several steps in one pass over the rows, on several threads.
+//!
+//! A row of one step needs only the nearby rows of the step before, so a pass takes each row through
+//! all its steps while they are in cache. Each thread does that for a band of rows, stopping a
+//! little further from the band's ends at every step, and the wedges left between the bands are
+//! done last. Every cell is still the same sum of the same cells, so no bit depends on how.
+
+use std::ops::Range;
+use std::thread;
+
+use super::stencil::{CellGrid, Stencil};
+use crate::board::Window;
+
+/// The rows in flight should fit the second-level cache of any server.
+const CACHE_BYTES: usize = 192 << 10;
+/// Rows of one step in a run, which find most of their sources in the first-level cache.
+const RUN: i64 = 16;
+/// Starting a thread costs about as much as this many cells.
+const CELLS_PER_THREAD: u64 = 1 << 20;
+
+/// The most steps that are worth taking in one pass.
+pub(in crate::solver::walk) fn depth(stencil: &Stencil) -> u64 {
+    (CACHE_BYTES / (2 * stencil.halo() as usize * stencil.row_bytes())).max(1) as u64
+}
+
+/// Takes the `steps`, whose last has the given reach. Step k is in `grids[k % 2]`.
+pub(in crate::solver::walk) fn pass(
+    stencil: &Stencil,
+    grids: &mut [CellGrid; 2],
+    steps: Range<u64>,
+    reach: Window,
+    threads: usize,
+) {
+    let (first, end) = (reach.first().row, reach.last().row + 1);
+    let (depth, halo) = (steps.end - steps.start, stencil.halo());
+    let wedge = depth as i64 * halo;
+    let bands = (reach.area() / 2 * depth / CELLS_PER_THREAD)
+        .min((reach.rows() / (8 * wedge)) as u64)
+        .min(threads as u64);
+    let seams = seams(stencil, first..end, steps.end - 1, bands as usize, 2 * wedge + 2);
+
+    let [even, odd] = grids;
+    let mut rest = Band { stencil, grids: [even, odd], base: 0 };
+    if seams.is_empty() {
+        return rest.wave(steps, |_| first..end);
+    }
+    thread::scope(|scope| {
+        let mut top = None;
+        for bottom in seams.iter().copied().map(Some).chain([None]) {
+            let rows = move |taken: i64| {
+                top.map_or(first, |top| top + taken * halo)
+                    ..bottom.map_or(end, |bottom| bottom - taken * halo - 1)
+            };
+            let steps = steps.clone();
+            match bottom {
+                Some(seam) => {
+                    let mut band = rest.split_off_before(seam);
+                    scope.spawn(move || band.wave(steps, rows));
+                }
+                None => rest.wave(steps, rows),
+            }
+            top = bottom;
+        }
+    });
+    let [even, odd] = grids;
+    let mut whole = Band { stencil, grids: [even, odd], base: 0 };
+    for seam in seams {
+        whole.wave(steps.clone(), |taken| seam - taken * halo - 1..seam + taken * halo);
+    }
+}
+
+/// The rows at which to part `bands` bands of equal work, each at least `height` rows high.
+fn seams(stencil: &Stencil, rows: Range<i64>, step: u64, bands: usize, height: i64) -> Vec<i64> {
+    if bands < 2 {
+        return Vec::new();
+    }
+    let share = rows.clone().map(|row| stencil.span(row, step).len()).sum::<usize>() / bands;
+    let (mut seams, mut top, mut cells) = (Vec::new(), rows.start, 0);
+    for row in rows.start..rows.end - height {
+        if cells >= share && row >= top + height && seams.len() + 1 < bands {
+            seams.push(row);
+            (top, cells) = (row, 0);
+        }
+        cells += stencil.span(row, step).len();
+    }
+    seams
+}
+
+/// The same rows of both grids.
+struct Band<'a> {
+    stencil: &'a Stencil,
+    grids: [&'a mut [f64]; 2],
+    /// The place of their first cell in a whole grid.
+    base: usize,
+}
+
+impl Band<'_> {
+    /// Gives the rows before `row`, and keeps the rest.
+    fn split_off_before(&mut self, row: i64) -> Self {
+        let (base, boundary) = (self.base, self.stencil.row_boundary(row));
+        self.base = boundary;
+        let grids = self
+            .grids
+            .each_mut()
+            .map(|grid| grid.split_off_mut(..boundary - base).expect("the row lies in the band"));
+        Self { stencil: self.stencil, grids, base }
+    }
+
+    /// Takes the `steps`, the first on `rows(1)`, the second on `rows(2)` and so on. Each step
+    /// follows the one before at the distance of the halo, which is also just far enough behind to
+    /// overwrite only rows that are no longer needed.
+    fn wave(&mut self, steps: Range<u64>, rows: impl Fn(i64) -> Range<i64>) {
+        let (depth, halo) = ((steps.end - steps.start) as i64, self.stencil.halo());
+        let fronts = (rows(1).start + halo).min(rows(depth).start + depth * halo)
+            ..(rows(1).end + halo).max(rows(depth).end + depth * halo);
+        for front in fronts.step_by(RUN as usize) {
+            for (taken, step) in (1..).zip(steps.clone()) {
+                let (first, allowed) = (front - taken * halo, rows(taken));
+                let [even, odd] = &mut self.grids;
+                let (out, source) = if step % 2 == 0 { (even, odd) } else { (odd, even) };
+                for row in first.max(allowed.start)..(first + RUN).min(allowed.end) {
+                    let span = self.stencil.span(row, step);
+                    if !span.is_empty() {
+                        let out = &mut out[span.start - self.base..span.end - self.base];
+                        self.stencil.apply(row, step, span, source, self.base, out);
+                    }
+                }
+            }
+        }
+    }
+}
