@@ -1,6 +1,7 @@
 //! `BuildDuelBoard` and `ScoreDuelBoard`.
 
 use super::response::SizeLimit;
+use super::terrain::Terrain;
 use super::{Error, Limits, Unary, pb, request};
 use crate::board::Square;
 use crate::solver::{self, Budget, duel};
@@ -19,7 +20,8 @@ impl Unary for pb::BuildDuelBoardRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let board = request::board(self.board.as_ref(), limits, budget)?;
+        let board = Terrain::read_without_costs(self.board.as_ref(), limits, budget)?
+            .into_safe_board(None, budget)?;
         let bounds = board.bounds().ok_or(solver::Error::InfiniteDuel)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
         let white = request::squares("white", &self.white, &board, limits, budget)?;

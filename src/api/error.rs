@@ -67,13 +67,26 @@ impl Error {
             // A search that just ran out knows no more than that it needs more.
             match budget.needed() / (*allowed).max(1) {
                 0 | 1 => {}
-                times @ ..1_000 => *what = format!("the answer needs at least {times} times"),
-                times => *what = format!("the answer needs at least 10^{} times", times.ilog10()),
+                times @ ..1_000 => {
+                    *what = what.replace("more than", &format!("at least {times} times"))
+                }
+                times => {
+                    *what =
+                        what.replace("more than", &format!("at least 10^{} times", times.ilog10()))
+                }
             }
             let applying: Vec<_> = ways_out.iter().filter(|way| way.0).map(|way| way.1).collect();
             if !applying.is_empty() {
                 *advice = applying.join(", ");
             }
+        }
+        self
+    }
+
+    /// Names the field that a refusal for work or memory is due to.
+    pub(super) fn because_of(mut self, field: &str) -> Self {
+        if let Self::Exceeded { what, .. } = &mut self {
+            *what = format!("{field}: {what}");
         }
         self
     }
@@ -97,6 +110,14 @@ impl From<solver::Error> for Error {
             solver::Error::BlockedPin(_) | solver::Error::DoublePin(_) => {
                 Self::invalid("black", error)
             }
+            solver::Error::NoTargets
+            | solver::Error::DoubleTarget(_)
+            | solver::Error::RouteTooLong => Self::invalid("targets", error),
+            solver::Error::CapturesUnderAttack => Self::invalid(
+                "allow_capture",
+                "with board.attacked_by, each capture would change the attacks; leave one of the two out, or ask for one target at a time",
+            ),
+            solver::Error::EmptyRoute => Self::invalid("path", error),
             solver::Error::Steps(_) | solver::Error::StepOrder { .. } => {
                 Self::invalid("steps", error)
             }

@@ -6,17 +6,20 @@
 mod duel;
 mod error;
 mod limits;
+mod map;
 mod path;
 pub(crate) mod pb;
 mod request;
 mod response;
 mod status;
+mod terrain;
 mod unary;
 mod walk;
 
 pub(crate) use error::Error;
 pub(crate) use limits::{HEADING as LIMITS_HEADING, Limit, Limits, byte_size};
-pub(crate) use request::{board, leaper};
+pub(crate) use request::leaper;
+pub(crate) use terrain::board;
 pub(crate) use unary::Unary;
 pub(crate) use walk::{Layers, Progress, WHOLE_BOARD_SQUARES};
 

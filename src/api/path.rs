@@ -1,13 +1,17 @@
-//! `FindPath`, `BatchFindPaths` and `MapDistances`.
+//! `FindPath`, `BatchFindPaths`, `CheckPath` and `VisitSquares`.
+
+use std::collections::BTreeMap;
 
 use prost::Message;
 
 use super::response::SizeLimit;
+use super::terrain::Terrain;
 use super::{Error, Limit, Limits, Unary, pb, request};
-use crate::board::{Board, Leaper, Square, Window};
-use crate::solver::{Budget, path};
+use crate::board::Square;
+use crate::solver::Budget;
+use crate::solver::path::{self, Length, MoveFault, Route};
 
-const DEFAULT_MAX_SQUARES: u64 = 10_000;
+const DEFAULT_MAX_SQUARES: i32 = 10_000;
 
 /// No square of a route is encoded in fewer bytes.
 const LEAST_SQUARE_BYTES: u64 = 6;
@@ -15,77 +19,94 @@ const LEAST_SQUARE_BYTES: u64 = 6;
 const SQUARE_MEMORY: u64 = 96;
 const SQUARE_WORK: u64 = 100;
 
-/// What the queries of one request share.
-struct Finder<'a> {
-    board: Board,
-    leaper: Leaper,
-    allow_capture: bool,
+/// Turns the routes of one response into messages, and stops as soon as they are too large.
+struct RouteWriter<'a> {
     max_squares: u64,
-    max_routes: u64,
-    count_paths: bool,
+    has_costs: bool,
     size: SizeLimit,
-    /// The bytes of the routes listed so far.
+    /// The bytes of the routes written so far.
     bytes: u64,
     budget: &'a Budget,
 }
 
-impl Finder<'_> {
-    fn ends(
-        &self,
-        start: Option<&pb::Square>,
-        target: Option<&pb::Square>,
-    ) -> Result<(Square, Square), Error> {
-        self.budget.charge(2 * request::SQUARE_WORK)?;
-        Ok((
-            request::square("start", start, &self.board)?,
-            request::square("target", target, &self.board)?,
-        ))
-    }
-
-    fn find(&mut self, (start, target): (Square, Square)) -> Result<pb::FindPathResponse, Error> {
-        let find = if self.allow_capture { path::find_capture } else { path::find };
-        let Some(mut routes) = find(&self.board, self.leaper, start, target, self.budget)? else {
-            let path_count = if self.count_paths { "0".to_owned() } else { String::new() };
-            return Ok(pb::FindPathResponse {
-                reachable: Some(false),
-                moves: Some(-1),
-                truncated: Some(false),
-                path_count,
-                ..Default::default()
-            });
-        };
-        let length = self.max_squares.min(routes.moves() + 1);
-        self.size.check(self.bytes + length * LEAST_SQUARE_BYTES)?;
-        self.budget.foresee_memory(length * (SQUARE_MEMORY + 3 * size_of::<Square>() as u64))?;
-        let path_count = if self.count_paths { routes.count()? } else { String::new() };
-
-        // One route more than can fit is enough to refuse.
-        let fitting = self.size.bytes() / (length * LEAST_SQUARE_BYTES).max(1) + 1;
-        let mut listed = Vec::new();
-        for route in routes.list(self.max_routes.min(fitting) as usize, length as usize)? {
-            let mut squares = Vec::new();
-            for stretch in route.chunks(1 << 12) {
-                self.budget.charge(SQUARE_WORK * stretch.len() as u64)?;
-                self.budget.hold(SQUARE_MEMORY * stretch.len() as u64)?;
-                squares.extend(stretch.iter().copied().map(pb::Square::from));
-                self.bytes += squares[squares.len() - stretch.len()..]
-                    .iter()
-                    .map(|square| square.encoded_len() as u64 + 2)
-                    .sum::<u64>();
-                self.size.check(self.bytes)?;
-            }
-            listed.push(squares);
-        }
-        let mut listed = listed.into_iter();
-        Ok(pb::FindPathResponse {
-            reachable: Some(true),
-            moves: Some(routes.moves().cast_signed()),
-            path: listed.next().unwrap_or_default(),
-            truncated: Some(length <= routes.moves()),
-            path_count,
-            alternatives: listed.map(|squares| pb::Path { squares }).collect(),
+impl<'a> RouteWriter<'a> {
+    fn new(
+        max_squares: Option<i32>,
+        default: i32,
+        terrain: &Terrain,
+        limits: &Limits,
+        budget: &'a Budget,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            max_squares: request::count("max_squares", max_squares.unwrap_or(default))?,
+            has_costs: terrain.costs.is_some(),
+            size: SizeLimit::new("max_squares", max_squares.is_some(), limits),
+            bytes: 0,
+            budget,
         })
     }
+
+    /// How many squares of a route to list, unless they cannot fit.
+    fn foresee(&self, length: Length) -> Result<u64, Error> {
+        let squares = self.max_squares.min(length.moves + 1);
+        self.size.check(self.bytes + squares * LEAST_SQUARE_BYTES)?;
+        self.budget.foresee_memory(squares * (SQUARE_MEMORY + 3 * size_of::<Square>() as u64))?;
+        Ok(squares)
+    }
+
+    /// The most squares worth listing when the length is not known yet: one more than can fit.
+    fn most_squares(&self) -> usize {
+        self.max_squares.min(self.size.bytes() / LEAST_SQUARE_BYTES + 1) as usize
+    }
+
+    fn squares(&mut self, route: &[Square]) -> Result<Vec<pb::Square>, Error> {
+        let mut squares = Vec::new();
+        for stretch in route.chunks(1 << 12) {
+            self.budget.charge(SQUARE_WORK * stretch.len() as u64)?;
+            self.budget.hold(SQUARE_MEMORY * stretch.len() as u64)?;
+            squares.extend(stretch.iter().copied().map(pb::Square::from));
+            let added = &squares[squares.len() - stretch.len()..];
+            self.bytes += added.iter().map(|square| square.encoded_len() as u64 + 2).sum::<u64>();
+            self.size.check(self.bytes)?;
+        }
+        Ok(squares)
+    }
+
+    /// The answer for a route and the squares listed of it, or for no route.
+    fn answer(
+        &mut self,
+        length: Option<Length>,
+        route: &[Square],
+    ) -> Result<pb::FindPathResponse, Error> {
+        let (moves, cost) = numbers(length, self.has_costs);
+        Ok(pb::FindPathResponse {
+            reachable: Some(length.is_some()),
+            moves,
+            cost,
+            truncated: Some(length.is_some_and(|length| route.len() as u64 <= length.moves)),
+            path: self.squares(route)?,
+            ..Default::default()
+        })
+    }
+}
+
+/// The fields for the moves and the cost of a route: -1 for no route, and no cost without costs.
+fn numbers(length: Option<Length>, has_costs: bool) -> (Option<i64>, Option<i64>) {
+    let (moves, cost) = length.map_or((-1, -1), |length| (length.moves as i64, length.cost as i64));
+    (Some(moves), has_costs.then_some(cost))
+}
+
+fn ends(
+    start: Option<&pb::Square>,
+    target: Option<&pb::Square>,
+    terrain: &Terrain,
+    budget: &Budget,
+) -> Result<(Square, Square), Error> {
+    budget.charge(2 * request::SQUARE_WORK)?;
+    Ok((
+        request::square("start", start, &terrain.board)?,
+        request::square("target", target, &terrain.board)?,
+    ))
 }
 
 impl Unary for pb::FindPathRequest {
@@ -95,7 +116,7 @@ impl Unary for pb::FindPathRequest {
         vec![
             (self.count_paths, "ask without count_paths"),
             (self.max_alternatives > 0, "lower max_alternatives"),
-            (self.max_squares.is_some_and(|most| most > 10_000), "lower max_squares"),
+            (self.max_squares() > DEFAULT_MAX_SQUARES, "lower max_squares"),
             (true, "choose a nearer target"),
         ]
     }
@@ -103,21 +124,32 @@ impl Unary for pb::FindPathRequest {
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let alternatives = request::count("max_alternatives", self.max_alternatives)?;
         limits.check(Limit::Alternatives, "max_alternatives", alternatives)?;
-        let mut finder = Finder {
-            board: request::board(self.board.as_ref(), limits, budget)?,
-            leaper: request::leaper(self.leaper.as_ref())?,
-            allow_capture: self.allow_capture,
-            max_squares: self
-                .max_squares
-                .map_or(Ok(DEFAULT_MAX_SQUARES), |most| request::count("max_squares", most))?,
-            max_routes: 1 + alternatives,
-            count_paths: self.count_paths,
-            size: SizeLimit::new("max_squares", self.max_squares.is_some(), limits),
-            bytes: 0,
-            budget,
-        };
-        let response = finder.find(finder.ends(self.start.as_ref(), self.target.as_ref())?)?;
-        finder.size.admit(response, budget)
+        let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
+        let rules = (request::leaper(self.leaper.as_ref())?, self.allow_capture);
+        let mut writer =
+            RouteWriter::new(self.max_squares, DEFAULT_MAX_SQUARES, &terrain, limits, budget)?;
+        let (start, target) = ends(self.start.as_ref(), self.target.as_ref(), &terrain, budget)?;
+
+        let response = terrain.with_router(rules, Some(start), budget, |router| {
+            let Some(mut routes) = router.find(start, target)? else {
+                let path_count = if self.count_paths { "0".to_owned() } else { String::new() };
+                return Ok(pb::FindPathResponse { path_count, ..writer.answer(None, &[])? });
+            };
+            let squares = writer.foresee(routes.length())?;
+            let path_count = if self.count_paths { routes.count()? } else { String::new() };
+            // One route more than can fit is enough to refuse.
+            let fitting = writer.size.bytes() / (squares * LEAST_SQUARE_BYTES).max(1) + 1;
+            let mut listed =
+                routes.list(fitting.min(1 + alternatives) as usize, squares as usize)?.into_iter();
+            let first = writer.answer(Some(routes.length()), &listed.next().unwrap_or_default())?;
+            let others = listed.map(|route| Ok(pb::Path { squares: writer.squares(&route)? }));
+            Ok(pb::FindPathResponse {
+                path_count,
+                alternatives: others.collect::<Result<_, Error>>()?,
+                ..first
+            })
+        })?;
+        writer.size.admit(response, budget)
     }
 }
 
@@ -135,69 +167,117 @@ impl Unary for pb::BatchFindPathsRequest {
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let count = self.queries.len() as u64;
         limits.check(Limit::Queries, "queries", count)?;
-        let mut finder = Finder {
-            board: request::board(self.board.as_ref(), limits, budget)?,
-            leaper: request::leaper(self.leaper.as_ref())?,
-            allow_capture: self.allow_capture,
-            max_squares: request::count("max_squares", self.max_squares())?,
-            max_routes: 1,
-            count_paths: false,
-            size: SizeLimit::new("max_squares", self.max_squares.is_some(), limits),
-            bytes: 0,
-            budget,
-        };
+        let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
+        let rules = (request::leaper(self.leaper.as_ref())?, self.allow_capture);
+        let mut writer = RouteWriter::new(self.max_squares, 0, &terrain, limits, budget)?;
         budget.foresee(count * 2 * request::SQUARE_WORK)?;
         budget
-            .hold(count * (size_of::<pb::FindPathResponse>() + 2 * size_of::<Square>()) as u64)?;
+            .hold(count * (size_of::<pb::FindPathResponse>() + 3 * size_of::<Square>()) as u64)?;
+
         // Every query is read before any is solved, so that a bad one fails the batch at once.
-        let read = |(index, query): (usize, &pb::Query)| {
-            finder
-                .ends(query.start.as_ref(), query.target.as_ref())
-                .map_err(|error| error.within(format_args!("queries[{index}]")))
-        };
-        let queries: Vec<_> =
-            self.queries.iter().enumerate().map(read).collect::<Result<_, _>>()?;
-        let results =
-            queries.into_iter().map(|ends| finder.find(ends)).collect::<Result<_, _>>()?;
-        finder.size.admit(pb::BatchFindPathsResponse { results }, budget)
+        // Those that lift the same piece, or none, meet the same attacks.
+        let mut groups: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
+        for (index, query) in self.queries.iter().enumerate() {
+            let (start, target) =
+                ends(query.start.as_ref(), query.target.as_ref(), &terrain, budget)
+                    .map_err(|error| error.within(format_args!("queries[{index}]")))?;
+            groups.entry(terrain.lifted(start)).or_default().extend([(index, (start, target))]);
+        }
+        let mut results = vec![writer.answer(None, &[])?; self.queries.len()];
+        for (lifted, (indices, queries)) in groups {
+            terrain.with_router(rules, lifted, budget, |router| {
+                router.find_each(
+                    &queries,
+                    writer.most_squares(),
+                    |place, Route { length, squares }| {
+                        writer.foresee(length)?;
+                        results[indices[place]] = writer.answer(Some(length), &squares)?;
+                        Ok(())
+                    },
+                )
+            })?;
+        }
+        writer.size.admit(pb::BatchFindPathsResponse { results }, budget)
     }
 }
 
-impl Unary for pb::MapDistancesRequest {
-    type Response = pb::MapDistancesResponse;
+impl Unary for pb::CheckPathRequest {
+    type Response = pb::CheckPathResponse;
 
     fn ways_out(&self) -> Vec<(bool, &'static str)> {
-        vec![(true, "choose a window that is smaller or nearer the start")]
+        vec![(true, "check a route whose ends are nearer")]
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let board = request::board(self.board.as_ref(), limits, budget)?;
-        let leaper = request::leaper(self.leaper.as_ref())?;
-        let start = request::square("start", self.start.as_ref(), &board)?;
-        let window =
-            request::window(self.window.as_ref(), &board)?.or(board.bounds()).ok_or_else(|| {
-                Error::invalid("window", "missing; a map of the infinite board needs one")
-            })?;
+        let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
+        let rules = (request::leaper(self.leaper.as_ref())?, self.allow_capture);
+        let route = request::route(&self.path, &terrain.board, limits, budget)?;
+        let judged = terrain.with_router(rules, route.first().copied(), budget, |router| {
+            Ok(router.check(&route)?)
+        })?;
 
-        let size = SizeLimit::new("window", self.window.is_some(), limits);
-        size.check(least_map_bytes(&board, leaper, start, window))?;
-        let moves = path::map(&board, leaper, start, window, budget)?.into_table();
-        budget.hold(8 * window.area())?;
-        budget.charge(4 * window.area())?;
-        size.admit(pb::MapDistancesResponse { window: Some(window.into()), moves }, budget)
+        let fault = match judged.fault {
+            None => pb::MoveFault::Unspecified,
+            Some(MoveFault::NotAJump) => pb::MoveFault::NotAJump,
+            Some(MoveFault::OffTheBoard) => pb::MoveFault::OffTheBoard,
+            Some(MoveFault::Blocked) => pb::MoveFault::Blocked,
+            Some(MoveFault::Attacked) => pb::MoveFault::Attacked,
+        };
+        let (legal_moves, cost) = numbers(Some(judged.legal), terrain.costs.is_some());
+        let (best_moves, best_cost) = numbers(judged.best, terrain.costs.is_some());
+        Ok(pb::CheckPathResponse {
+            legal: Some(judged.fault.is_none()),
+            legal_moves,
+            fault: Some(fault.into()),
+            optimal: Some(judged.is_optimal()),
+            best_moves,
+            cost,
+            best_cost,
+        })
     }
 }
 
-/// A distance takes a byte for each seven bits, and -1 takes one. Without a search, more than that is
-/// known only of a knight on a board where it can reach every square.
-fn least_map_bytes(board: &Board, leaper: Leaper, start: Square, window: Window) -> u64 {
-    let is_connected =
-        board.is_open() && board.bounds().is_none_or(|bounds| bounds.short_side() > 3);
-    if leaper != Leaper::KNIGHT || !is_connected {
-        return window.area();
+impl Unary for pb::VisitSquaresRequest {
+    type Response = pb::VisitSquaresResponse;
+
+    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+        vec![
+            (self.max_squares() > DEFAULT_MAX_SQUARES, "lower max_squares"),
+            (true, "list fewer or nearer targets"),
+        ]
     }
-    let beyond = |moves: u64| {
-        window.area() - window.overlap(Window::around(start, 2 * moves)).map_or(0, Window::area)
-    };
-    (1..9).map(|bytes| beyond((1 << (7 * bytes - 1)) - 1)).fold(window.area(), u64::saturating_add)
+
+    fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
+        let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
+        let rules = (request::leaper(self.leaper.as_ref())?, self.allow_capture);
+        let mut writer =
+            RouteWriter::new(self.max_squares, DEFAULT_MAX_SQUARES, &terrain, limits, budget)?;
+        let start = request::square("start", self.start.as_ref(), &terrain.board)?;
+        let targets = request::squares("targets", &self.targets, &terrain.board, limits, budget)?;
+        path::foresee_visit(targets.len(), budget)
+            .map_err(|error| Error::from(error).because_of("targets"))?;
+
+        let best = terrain.with_router(rules, Some(start), budget, |router| {
+            Ok(router.visit(start, &targets, writer.most_squares())?)
+        })?;
+        let Some(best) = best else {
+            let pb::FindPathResponse { reachable, moves, cost, truncated, .. } =
+                writer.answer(None, &[])?;
+            return Ok(pb::VisitSquaresResponse {
+                reachable,
+                moves,
+                cost,
+                truncated,
+                ..Default::default()
+            });
+        };
+        writer.foresee(best.length)?;
+        let pb::FindPathResponse { reachable, moves, cost, truncated, path, .. } =
+            writer.answer(Some(best.length), &best.squares)?;
+        let order = best.order.into_iter().map(|index| index as i32).collect();
+        writer.size.admit(
+            pb::VisitSquaresResponse { reachable, moves, cost, path, truncated, order },
+            budget,
+        )
+    }
 }

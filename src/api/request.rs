@@ -1,67 +1,11 @@
 //! The fields that requests share, turned into checked values.
 
 use super::{Error, Limit, Limits, pb};
-use crate::board::{self, Board, Leaper, Square, Window, excerpt};
+use crate::board::{Board, Leaper, Square, Window, excerpt};
 use crate::solver::Budget;
 
 /// The work of reading one square of a request.
 pub(super) const SQUARE_WORK: u64 = 150;
-
-/// Reads the `board` field.
-pub(crate) fn board(
-    message: Option<&pb::Board>,
-    limits: &Limits,
-    budget: &Budget,
-) -> Result<Board, Error> {
-    let Some(message) = message else { return Ok(Board::default()) };
-    let tiles = (message.grid.len().div_ceil(8)
-        * message.grid.first().map_or(0, String::len).div_ceil(8)
-        + message.fen.len().min(65_536)
-        + message.blocked.len()) as u64;
-    let text: usize = message.grid.iter().map(|row| row.len() + 16).sum();
-    budget.charge(text as u64 + 50 * message.fen.len() as u64)?;
-    // A ragged grid is refused before any tile is made, so its text bounds them too.
-    budget.hold(64 * tiles.min((text + message.fen.len() + message.blocked.len()) as u64))?;
-
-    let mut board = shape(message)?;
-    for square in squares("board.blocked", &message.blocked, &board, limits, budget)? {
-        board.block(square).map_err(|error| Error::invalid("board.blocked", error))?;
-    }
-    Ok(board)
-}
-
-fn shape(message: &pb::Board) -> Result<Board, Error> {
-    let given = [
-        ("size", message.size.is_some()),
-        ("rows with columns", message.rows.or(message.columns).is_some()),
-        ("infinite", message.infinite),
-        ("grid", !message.grid.is_empty()),
-        ("fen", !message.fen.is_empty()),
-    ];
-    let mut given = given.into_iter().filter_map(|(name, is_set)| is_set.then_some(name));
-    if let (Some(one), Some(other)) = (given.next(), given.next()) {
-        return Err(Error::invalid(
-            "board",
-            format!("both {one} and {other} give its shape; keep one"),
-        ));
-    }
-    let at = |field: &'static str| move |error: board::Error| Error::invalid(field, error);
-    let missing =
-        |field| Err(Error::invalid(field, "missing; a rectangle needs both rows and columns"));
-    match (message.size, message.rows, message.columns) {
-        (Some(side), ..) => Board::rectangle(side, side).map_err(at("board.size")),
-        (_, Some(rows), Some(columns)) => {
-            Board::rectangle(rows, 1).map_err(at("board.rows"))?;
-            Board::rectangle(rows, columns).map_err(at("board.columns"))
-        }
-        (_, Some(_), None) => missing("board.columns"),
-        (_, None, Some(_)) => missing("board.rows"),
-        _ if message.infinite => Ok(Board::infinite()),
-        _ if !message.grid.is_empty() => Board::from_grid(&message.grid).map_err(at("board.grid")),
-        _ if !message.fen.is_empty() => Board::from_fen(&message.fen).map_err(at("board.fen")),
-        _ => Ok(Board::default()),
-    }
-}
 
 /// Reads the `leaper` field.
 pub(crate) fn leaper(message: Option<&pb::Leaper>) -> Result<Leaper, Error> {
@@ -81,6 +25,20 @@ pub(super) fn square(
 }
 
 fn locate(message: &pb::Square, board: &Board) -> Result<Square, String> {
+    let square = read(message, board)?;
+    // A square is quoted as it was given: large numbers have a name that nobody would know.
+    board.check(square).map(|()| square).map_err(|error| match error.to_string() {
+        text if message.name.is_empty() => text.replacen(
+            &format!("{square} is"),
+            &format!("{},{} is", square.row, square.column),
+            1,
+        ),
+        text => text,
+    })
+}
+
+/// Reads a square that may be off the board.
+fn read(message: &pb::Square, board: &Board) -> Result<Square, String> {
     let numbers = match (message.row, message.column) {
         (Some(row), Some(column)) => Some(Square::new(row, column)),
         (None, None) => None,
@@ -92,15 +50,10 @@ fn locate(message: &pb::Square, board: &Board) -> Result<Square, String> {
         }
     };
     if message.name.is_empty() {
-        let square = numbers.ok_or("missing; give a name such as D4, or a row and a column")?;
-        // A square is quoted as it was given, and these numbers may have a name that nobody would know.
-        board.check(square).map_err(|error| {
-            let numbers = format!("{},{} is", square.row, square.column);
-            error.to_string().replacen(&format!("{square} is"), &numbers, 1)
-        })?;
-        return Ok(square);
+        return numbers
+            .ok_or_else(|| "missing; give a name such as D4, or a row and a column".into());
     }
-    let named = board.locate(&message.name).map_err(|error| error.to_string())?;
+    let named = board.read_name(&message.name).map_err(|error| error.to_string())?;
     match numbers {
         Some(Square { row, column }) if numbers != Some(named) => Err(format!(
             "{:?} is row {}, column {}, not row {row}, column {column}; give the name or the numbers alone",
@@ -120,12 +73,37 @@ pub(super) fn squares(
     limits: &Limits,
     budget: &Budget,
 ) -> Result<Vec<Square>, Error> {
+    list(field, messages, limits, budget, |_, message| locate(message, board))
+}
+
+/// Reads a player's route, in which any square but the first may be past the board's edge.
+pub(super) fn route(
+    messages: &[pb::Square],
+    board: &Board,
+    limits: &Limits,
+    budget: &Budget,
+) -> Result<Vec<Square>, Error> {
+    list("path", messages, limits, budget, |index, message| {
+        if index == 0 || board.bounds().is_none() {
+            locate(message, board)
+        } else {
+            read(message, board)
+        }
+    })
+}
+
+fn list(
+    field: &str,
+    messages: &[pb::Square],
+    limits: &Limits,
+    budget: &Budget,
+    read: impl Fn(usize, &pb::Square) -> Result<Square, String>,
+) -> Result<Vec<Square>, Error> {
     let count = messages.len() as u64;
     limits.check(Limit::Squares, field, count)?;
     budget.charge(count * SQUARE_WORK)?;
     let read = |(index, message)| {
-        locate(message, board)
-            .map_err(|problem| Error::invalid(format!("{field}[{index}]"), problem))
+        read(index, message).map_err(|problem| Error::invalid(format!("{field}[{index}]"), problem))
     };
     messages.iter().enumerate().map(read).collect()
 }

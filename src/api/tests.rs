@@ -276,6 +276,8 @@ fn any_path_request_ends_in_order() {
             };
             let map = pb::MapDistancesRequest {
                 board: board.clone(),
+                allow_capture,
+                count_paths,
                 leaper,
                 start: start.clone(),
                 window,
@@ -339,6 +341,7 @@ fn any_walk_request_ends_in_order() {
 
             let request = pb::StreamLayersRequest {
                 board,
+                targets: Vec::new(),
                 leaper,
                 start,
                 steps,

@@ -1,6 +1,7 @@
 //! `ComputeSurvival` and `StreamLayers`.
 
 use super::response::SizeLimit;
+use super::terrain::Terrain;
 use super::{Error, Limits, Unary, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::walk::{self, EdgeRule, ExactLayer, Options, Walk};
@@ -18,6 +19,17 @@ const MESSAGES_IN_FLIGHT: u64 = 4;
 /// The work in one slice of a stream.
 const SLICE_WORK: u64 = 10_000_000;
 
+fn board_and_start(
+    board: Option<&pb::Board>,
+    start: Option<&pb::Square>,
+    limits: &Limits,
+    budget: &Budget,
+) -> Result<(Board, Square), Error> {
+    let terrain = Terrain::read_without_costs(board, limits, budget)?;
+    let start = request::square("start", start, &terrain.board)?;
+    Ok((terrain.into_safe_board(Some(start), budget)?, start))
+}
+
 fn steps(steps: Option<i64>) -> Result<u64, Error> {
     let steps = steps.ok_or_else(|| {
         Error::invalid("steps", "missing; give the length of the walk, from 0 to 10^18")
@@ -33,9 +45,9 @@ impl Unary for pb::ComputeSurvivalRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let board = request::board(self.board.as_ref(), limits, budget)?;
+        let (board, start) =
+            board_and_start(self.board.as_ref(), self.start.as_ref(), limits, budget)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
-        let start = request::square("start", self.start.as_ref(), &board)?;
         let steps = steps(self.steps)?;
         let (survival, exact) = if self.exact {
             walk::exact_survival(&board, leaper, start, steps, budget)
@@ -112,9 +124,9 @@ impl Layers {
         limits: &Limits,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        let board = request::board(message.board.as_ref(), limits, budget)?;
+        let (board, start) =
+            board_and_start(message.board.as_ref(), message.start.as_ref(), limits, budget)?;
         let leaper = request::leaper(message.leaper.as_ref())?;
-        let start = request::square("start", message.start.as_ref(), &board)?;
         let schedule = schedule(message)?;
         let options = Options {
             edge_rule: edge_rule(message.edge_rule)?,
@@ -183,8 +195,14 @@ impl Layers {
             log10_survival: Some(layer.survival.log10()),
             window: Some(self.window.into()),
             probabilities: layer.probabilities,
+            target_chance: None,
             exact: layer.exact.map(|ExactLayer { numerators, denominator, survival }| {
-                pb::ExactLayer { numerators, denominator, survival: Some(survival.into()) }
+                pb::ExactLayer {
+                    numerators,
+                    denominator,
+                    survival: Some(survival.into()),
+                    target_chance: None,
+                }
             }),
         }))
     }
@@ -225,4 +243,14 @@ fn edge_rule(number: i32) -> Result<EdgeRule, Error> {
 fn default_window(board: &Board, leaper: Leaper, start: Square, steps: u64) -> Window {
     let in_reach = || board.clip(Window::around(start, leaper.reach(steps)));
     board.bounds().filter(|bounds| bounds.area() <= WHOLE_BOARD_SQUARES).unwrap_or_else(in_reach)
+}
+
+impl Unary for pb::AnalyzeWalkRequest {
+    type Response = pb::AnalyzeWalkResponse;
+    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+        vec![]
+    }
+    fn solve(&self, _: &Limits, _: &Budget) -> Result<Self::Response, Error> {
+        Err(Error::Internal)
+    }
 }

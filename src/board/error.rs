@@ -90,6 +90,30 @@ pub enum Error {
     /// A position that is not in Forsyth-Edwards Notation, with the cause.
     #[error("{0}; write ranks from the top down, such as 8/8/8/3p4/8/8/PP6/8")]
     Fen(String),
+    /// Costs that are not one for each square.
+    #[error(
+        "{found} costs do not fit the {board} board; give one for each square of a rectangle, row by row"
+    )]
+    #[non_exhaustive]
+    CostCount {
+        /// How many there are.
+        found: usize,
+        /// The shape of the board.
+        board: String,
+    },
+    /// A square and its cost, which is out of range.
+    #[error("{0} costs {1}; use 0 to 1000000")]
+    Cost(Square, i64),
+    /// A square and the letter of its piece, whose attacks were asked for.
+    #[error(
+        "the moves of {1:?} on {0} are unknown, since it is no piece of standard chess; clear that square"
+    )]
+    UnknownMoves(Square, char),
+    /// A position whose attacks were asked for has too many squares.
+    #[error(
+        "the position has over 1000000 squares, which is too many to find attacks on; use a smaller one"
+    )]
+    TooLargeForAttacks,
 }
 
 /// The start of a user's text, short enough to quote in a message.

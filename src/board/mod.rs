@@ -5,21 +5,25 @@
 
 mod checked;
 mod colour;
+mod costs;
 mod error;
 mod fen;
 mod grid;
 mod leaper;
+mod position;
 mod shape;
 mod square;
 pub(crate) mod tile;
 mod window;
 
 pub use colour::Colour;
+pub use costs::Costs;
 pub use error::Error;
 pub(crate) use error::excerpt;
 pub(crate) use grid::measure_grid;
 pub use leaper::Leaper;
 pub(crate) use leaper::{Move, Moves};
+pub use position::{Position, Threats};
 pub use shape::Board;
 pub(crate) use shape::MAX_SIDE;
 pub use square::Square;

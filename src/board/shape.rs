@@ -135,6 +135,12 @@ impl Board {
     /// # Errors
     /// If the name is malformed or off the board, or is like `Nd4` on a board that has a column ND.
     pub fn locate(&self, name: &str) -> Result<Square, Error> {
+        let square = self.read_name(name)?;
+        self.check(square).map(|()| square)
+    }
+
+    /// Like [`locate`](Self::locate), but the square may be off the board.
+    pub(crate) fn read_name(&self, name: &str) -> Result<Square, Error> {
         let name = name.trim();
         let mut square = parse_name(name).ok_or_else(|| Error::Name(excerpt(name)))?;
         if let [b'N', b'a'..=b'z', b'0'..=b'9', ..] = name.as_bytes() {
@@ -144,7 +150,6 @@ impl Board {
                 return Err(Error::AmbiguousName { as_move: square, as_name: literal });
             }
         }
-        self.check(square)?;
         Ok(square)
     }
 

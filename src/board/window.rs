@@ -121,14 +121,18 @@ impl Window {
         (!rows.is_empty() && !columns.is_empty()).then(|| Self::spanning(rows, columns))
     }
 
-    /// The squares at least `margin` from every side.
-    pub(crate) fn inset(self, margin: i64) -> Option<Self> {
+    /// The window with `margin` more squares on every side. It is empty if that takes too many away.
+    pub(crate) const fn grown(self, margin: i64) -> Self {
         let (first, last) = (self.first, self.last);
         Self::spanning(
-            first.row + margin..=last.row - margin,
-            first.column + margin..=last.column - margin,
+            first.row - margin..=last.row + margin,
+            first.column - margin..=last.column + margin,
         )
-        .overlap(self)
+    }
+
+    /// The squares at least `margin` from every side.
+    pub(crate) fn inset(self, margin: i64) -> Option<Self> {
+        self.grown(-margin).overlap(self)
     }
 
     /// How many rows and how many columns, added up, a square lies outside the window.

@@ -18,6 +18,23 @@ pub enum Error {
     /// A square is pinned to both colours.
     #[error("{0} is pinned both white and black; keep one of the pins")]
     DoublePin(Square),
+    /// A route through several targets was asked for, with none.
+    #[error("there is no target; give at least one")]
+    NoTargets,
+    /// A route through several targets was given one twice.
+    #[error("{0} is a target twice; list it once")]
+    DoubleTarget(Square),
+    /// A route through several targets has more moves than an `i64` can count.
+    #[error("the route has over 9*10^18 moves; choose targets that are closer together")]
+    RouteTooLong,
+    /// A route through several targets was to take pieces and also to avoid attacks.
+    #[error(
+        "each capture would change the attacks; ask for one of the two, or for one target at a time"
+    )]
+    CapturesUnderAttack,
+    /// A route to be checked has no square.
+    #[error("the route is empty; give at least its start")]
+    EmptyRoute,
     /// A walk is longer than any allowed.
     #[error("{0} is out of range; use 0 to 10^18 steps")]
     Steps(u64),

@@ -110,7 +110,7 @@ impl<'a> Flood<'a> {
 
     /// About how many bytes the search holds for each tile, counting its vectors' spare room.
     pub(super) fn tile_bytes(&self) -> u64 {
-        160 + 6 * self.crossings.len() as u64
+        tile_bytes(self.crossings.len() as u64)
     }
 
     /// Moves the frontier on by one move, and says whether any of it is left.
@@ -267,14 +267,23 @@ impl Component {
     }
 }
 
-/// Whether a method may afford to look at every square of a board. Other boards are called huge.
-///
-/// A flood of 2^21 squares takes about 10 ms. A larger board still qualifies if one tile in four
-/// holds a block, since reading its blocks has then cost about as much as flooding it will.
-pub(super) fn is_compact(board: &Board) -> bool {
-    board.bounds().is_some_and(|bounds| {
-        bounds.area() <= (1 << 21).max(4 * 64 * board.blocked_tiles().len() as u64)
-    })
+pub(super) fn tile_bytes(crossings: u64) -> u64 {
+    160 + 6 * crossings
+}
+
+/// About how much work a flood does for each tile in all: it links it once, and the frontier takes
+/// some moves to pass through it.
+pub(super) fn tile_work(leaper: Leaper) -> u64 {
+    if leaper == Leaper::KNIGHT {
+        9 * LINK_WORK + 5 * KNIGHT_WORK
+    } else {
+        about_crossings(leaper) * (LINK_WORK + 8 * CROSSING_WORK)
+    }
+}
+
+/// About how many crossings a leaper has, without the cost of listing them.
+pub(super) fn about_crossings(leaper: Leaper) -> u64 {
+    if leaper.legs().0 <= 8 { 9 } else { 3 * leaper.move_list().len() as u64 }
 }
 
 /// How many tiles a flood needs to fill any pocket: a part of the board that blocks wall in.

@@ -10,6 +10,7 @@ pub(super) enum Method {
     Flood,
     Portals,
     GuidedSearch,
+    Dijkstra,
     // Duel boards.
     Components,
     MinimumCut,

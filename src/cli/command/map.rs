@@ -50,6 +50,7 @@ impl Map {
             leaper: setup.leaper,
             start: Some(numbered(start)),
             window: Some(window.into()),
+            ..Default::default()
         })?;
 
         let picture = || Picture::distances(&setup.board, start, window, &answer.moves);

@@ -86,6 +86,7 @@ impl Walk {
             stride: self.stride,
             exact: self.exact,
             conditional: self.conditional,
+            targets: Vec::new(),
         };
 
         let screen = output.screen().filter(|_| self.animate && output.has_escapes);

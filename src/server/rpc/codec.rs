@@ -67,7 +67,8 @@ impl Encoded<pb::StreamLayersResponse> {
     /// they are left to be copied once, in blocks, straight into tonic's buffer.
     pub(super) fn layer(mut layer: pb::StreamLayersResponse) -> Self {
         const PROBABILITIES: u32 = 5;
-        if layer.exact.is_some() || layer.probabilities.is_empty() {
+        if layer.exact.is_some() || layer.target_chance.is_some() || layer.probabilities.is_empty()
+        {
             return Self::new(&layer);
         }
         let doubles = std::mem::take(&mut layer.probabilities);
@@ -148,7 +149,9 @@ mod tests {
 
     #[test]
     fn a_layer_has_the_bytes_that_prost_gives_it() {
-        for (length, is_exact) in [(0, false), (1, false), (256, false), (700, false), (9, true)] {
+        for (length, is_exact) in
+            [(0, false), (1, false), (2, false), (256, false), (700, false), (9, true)]
+        {
             let layer = pb::StreamLayersResponse {
                 step: Some(3),
                 survival: Some(0.5),
@@ -156,6 +159,7 @@ mod tests {
                 window: Some(pb::Window::default()),
                 probabilities: (0..length).map(|n| f64::from(n) / 7.0).collect(),
                 exact: is_exact.then(pb::ExactLayer::default),
+                target_chance: (length == 1).then_some(0.25),
             };
             let (encoded, mut bytes) = (Encoded::layer(layer.clone()), Vec::new());
             encoded.write(&mut bytes);

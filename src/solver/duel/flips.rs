@@ -5,7 +5,7 @@
 
 use super::cut::{self, Cut};
 use crate::board::{Board, Leaper, Square, Window};
-use crate::solver::flood::{self, Component, Flood};
+use crate::solver::flood::{Component, Flood};
 use crate::solver::squeeze::Squeeze;
 use crate::solver::{Budget, Error, Method};
 
@@ -35,8 +35,7 @@ impl<'a> Flips<'a> {
         if flipped.is_empty() {
             return Ok(None);
         }
-        let identity =
-            || flood::is_compact(board).then(|| Ok(Squeeze::identity(board, bounds, leaper)));
+        let identity = || is_compact(board).then(|| Ok(Squeeze::identity(board, bounds, leaper)));
         let images = |squeeze: &Squeeze<'_>, pins: &[Square]| -> Vec<_> {
             pins.iter().filter_map(|&pin| squeeze.image(pin)).collect()
         };
@@ -80,4 +79,14 @@ impl<'a> Flips<'a> {
             Side::Cut(cut) => cut.is_with_sinks(image),
         })
     }
+}
+
+/// Whether a duel may afford to look at every square of a board, and not squeeze it first.
+///
+/// A flood of 2^21 squares takes about 10 ms. A larger board still qualifies if one tile in four
+/// holds a block, since reading its blocks has then cost about as much as flooding it will.
+fn is_compact(board: &Board) -> bool {
+    board.bounds().is_some_and(|bounds| {
+        bounds.area() <= (1 << 21).max(4 * 64 * board.blocked_tiles().len() as u64)
+    })
 }

@@ -1,22 +1,33 @@
-//! The one place that chooses how distances are found.
+//! The one place that chooses how distances are found when every move costs the same.
 //!
-//! The formula answers for open boards. Otherwise a flood spreads from the root: on a compact board
-//! first towards the goal and then everywhere, and on a huge one far enough to finish with a near
-//! goal or a walled-in root.
-//! What is left goes to the portals if the blocks are few, or else to the guided search, and if
-//! that gives up the flood goes on for as long as the budget lasts.
+//! The formula answers for open boards. Otherwise the floods and the portals are tried in the order
+//! of their estimated costs. So where the choice changes, the two methods cost about the same, and the
+//! time does not jump.
+//!
+//! Two more steps have costs that cannot be foreseen, or that seldom pay off. Before each method, they
+//! get a small share of what it would cost:
+//!
+//! - The guided search is by far the quickest among scattered blocks, but slow if they force a detour.
+//! - The test of connectivity finds goals with no route, which a flood of a huge board would seek for ever.
 
 use super::connectivity::Connectivity;
 use super::context::{DistanceOracle, SearchContext};
 use super::distance_map::NO_ROUTE;
+use super::estimate::{Estimates, NEVER, aimed_slack};
+use super::goals::{Goals, Verdict};
 use super::guided::Guided;
 use super::portals::Portals;
 use crate::board::{Square, Window};
 use crate::solver::flood::{self, Flood};
 use crate::solver::{Error, Method};
 
+/// The steps that may not pay off get one part in this many of the next method's estimate.
+const SHARE: u64 = 8;
+
 /// The most work that a guided search does before the flood takes over.
 const MAX_GUIDED_WORK: u64 = 4_000_000_000;
+
+type Oracle<'a> = Box<dyn DistanceOracle + 'a>;
 
 /// Writes the distance to the root from each square of a window, and gives the oracle that leads
 /// from them to the root. `table` must be full of [`NO_ROUTE`].
@@ -24,52 +35,189 @@ pub(super) fn measure<'a>(
     context: SearchContext<'a>,
     window: Window,
     table: &mut [i64],
-) -> Result<Box<dyn DistanceOracle + 'a>, Error> {
-    let mut goals = Goals { window, table, missing: 0, last_bound: 0 };
+) -> Result<Oracle<'a>, Error> {
     if context.is_solved() {
-        goals.by_formula(&context)?;
+        Goals::by_formula(&context, window, table)?;
         context.budget.note(Method::Formula);
         return Ok(Box::new(context));
     }
-    goals.count(&context)?;
-    if goals.missing == 0 {
-        return Ok(Box::new(context));
+    Search::new(context, window, table)?.run()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Attempt {
+    AimedFlood,
+    /// It stops if the goals prove much farther than they look.
+    NearFlood,
+    Portals,
+    WholeFlood,
+}
+
+struct Search<'a, 't> {
+    context: SearchContext<'a>,
+    goals: Goals<'t>,
+    estimates: Estimates<'a>,
+    /// The guided search has given up after this much work.
+    guided_work: u64,
+    has_tested_connectivity: bool,
+}
+
+impl<'a, 't> Search<'a, 't> {
+    fn new(
+        context: SearchContext<'a>,
+        window: Window,
+        table: &'t mut [i64],
+    ) -> Result<Self, Error> {
+        let (goals, estimates) =
+            (Goals::new(&context, window, table)?, Estimates::new(context, window));
+        Ok(Self { context, goals, estimates, guided_work: 0, has_tested_connectivity: false })
     }
-    let is_compact = flood::is_compact(context.board);
-    if is_compact
-        && window.area() == 1
-        && let Some(flood) = aimed_flood(&context, window.first())?
-    {
-        goals.record(window.first(), flood.depth());
-        context.budget.note(Method::AimedFlood);
-        return Ok(Box::new(flood));
-    }
-    let mut flood = context.flood()?;
-    if !is_compact {
-        let near = flood::pocket_tiles(context.board, context.leaper) + window.area() / 8;
-        if goals.by_flood(&mut flood, near)? {
-            context.budget.note(Method::Flood);
-            return Ok(Box::new(flood));
+
+    fn run(mut self) -> Result<Oracle<'a>, Error> {
+        if self.goals.missing() == 0 {
+            return Ok(Box::new(self.context));
         }
-        if let Some(mut portals) = Portals::new(context)? {
-            goals.one_by_one(&context, |square, _| {
-                Ok(portals.distance(square)?.map_or(Verdict::NoRoute, Verdict::Moves))
-            })?;
-            context.budget.note(Method::Portals);
-            return Ok(Box::new(portals));
-        }
-        match goals.by_guided_search(context) {
-            Ok(Some(guided)) => {
-                context.budget.note(Method::GuidedSearch);
-                return Ok(Box::new(guided));
+        let (near, whole) = (self.estimates.near_flood(), self.estimates.whole_flood());
+        let mut attempts = [
+            (self.estimates.aimed_flood(), Attempt::AimedFlood),
+            // Where the whole board costs little more, stopping could only waste work.
+            (if near < whole / SHARE { near } else { NEVER }, Attempt::NearFlood),
+            (self.estimates.portals(), Attempt::Portals),
+            (if near < whole / SHARE { whole } else { near }, Attempt::WholeFlood),
+        ];
+        attempts.sort_unstable();
+        for (estimate, attempt) in attempts {
+            let is_last = attempt == Attempt::WholeFlood;
+            if estimate == NEVER && !is_last {
+                continue;
             }
-            Ok(None) | Err(Error::Memory(_)) => foresee_flood(&context, &flood, goals.last_bound)?,
-            Err(error) => return Err(error),
+            let outcome = self.try_first(estimate).and_then(|found| match found {
+                Some(oracle) => Ok(Some(oracle)),
+                None => self.attempt(attempt, estimate),
+            });
+            match outcome {
+                Ok(Some(oracle)) => return Ok(oracle),
+                Err(error) if is_last || !matches!(error, Error::Memory(_)) => return Err(error),
+                _ => {}
+            }
+        }
+        unreachable!("a whole flood ends only with an answer or an error")
+    }
+
+    /// Takes the steps that are worth a share of a method's estimate.
+    fn try_first(&mut self, estimate: u64) -> Result<Option<Oracle<'a>>, Error> {
+        let allowance = estimate / SHARE;
+        let connectivity = self.estimates.connectivity(self.goals.missing());
+        if !self.has_tested_connectivity && (connectivity < allowance || estimate == NEVER) {
+            // A route that is found makes the test needless.
+            if let Some(oracle) = self.guided_search(connectivity.min(allowance), estimate)? {
+                return Ok(Some(oracle));
+            }
+            self.has_tested_connectivity = true;
+            let pocket = flood::pocket_tiles(self.context.board, self.context.leaper);
+            if let Some(oracle) = self.flood(pocket)? {
+                return Ok(Some(oracle));
+            }
+            let connectivity = Connectivity::new(self.context)?;
+            self.goals.one_by_one(&self.context, |square, _| {
+                Ok(if connectivity.cut_off(square)? { Verdict::NoRoute } else { Verdict::Unknown })
+            })?;
+            if self.goals.missing() == 0 {
+                return Ok(Some(Box::new(self.context)));
+            }
+        }
+        self.guided_search(allowance, estimate)
+    }
+
+    fn attempt(&mut self, attempt: Attempt, estimate: u64) -> Result<Option<Oracle<'a>>, Error> {
+        let context = self.context;
+        match attempt {
+            Attempt::AimedFlood => {
+                let goal = self.goals.window().first();
+                let Some(flood) = aimed_flood(&context, goal)? else { return Ok(None) };
+                self.goals.record(goal, flood.depth());
+                context.budget.note(Method::AimedFlood);
+                Ok(Some(Box::new(flood)))
+            }
+            Attempt::NearFlood => self.flood(2 * self.estimates.near_tiles() + 64),
+            Attempt::Portals => {
+                let Some(mut portals) = Portals::new(context)? else { return Ok(None) };
+                self.goals.one_by_one(&context, |square, _| {
+                    Ok(portals.distance(square)?.map_or(Verdict::NoRoute, Verdict::Moves))
+                })?;
+                context.budget.note(Method::Portals);
+                Ok(Some(Box::new(portals)))
+            }
+            Attempt::WholeFlood => {
+                if estimate == NEVER {
+                    self.estimates.foresee_flood()?;
+                }
+                self.flood(u64::MAX)
+            }
         }
     }
-    goals.by_flood(&mut flood, u64::MAX)?;
-    context.budget.note(Method::Flood);
-    Ok(Box::new(flood))
+
+    /// Floods until every goal is settled, unless that takes over `tiles` tiles.
+    fn flood(&mut self, tiles: u64) -> Result<Option<Oracle<'a>>, Error> {
+        let mut flood = self.context.flood()?;
+        if !self.goals.by_flood(&mut flood, tiles)? {
+            return Ok(None);
+        }
+        self.context.budget.note(Method::Flood);
+        Ok(Some(Box::new(flood)))
+    }
+
+    /// Searches for about `allowance` operations, in place of a method that would take `estimate`.
+    fn guided_search(
+        &mut self,
+        allowance: u64,
+        estimate: u64,
+    ) -> Result<Option<Oracle<'a>>, Error> {
+        let (context, allowance) = (self.context, allowance.min(MAX_GUIDED_WORK));
+        let is_hopeless =
+            estimate != NEVER && self.estimates.guided_search(self.goals.missing()) > allowance;
+        if allowance <= self.guided_work || is_hopeless {
+            return Ok(None);
+        }
+        self.guided_work = allowance;
+        let mut guided = Guided::new(context, allowance)?;
+        let outcome = self.goals.one_by_one(&context, |square, least| {
+            Ok(guided.distance(square, least)?.map_or(Verdict::GaveUp, Verdict::Moves))
+        });
+        match outcome {
+            Ok(()) if self.goals.missing() == 0 => {
+                context.budget.note(Method::GuidedSearch);
+                guided.allow(estimate / 2);
+                Ok(Some(Box::new(GuidedFirst { context, guided, fallback: None })))
+            }
+            Ok(()) | Err(Error::Memory(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// Listing or counting routes can take a guided search far longer than finding one did. If so,
+/// another method takes over.
+struct GuidedFirst<'a> {
+    context: SearchContext<'a>,
+    guided: Guided<'a>,
+    fallback: Option<Oracle<'a>>,
+}
+
+impl DistanceOracle for GuidedFirst<'_> {
+    fn is_at(&mut self, square: Square, moves: u64) -> Result<bool, Error> {
+        if let Some(fallback) = &mut self.fallback {
+            return fallback.is_at(square, moves);
+        }
+        if let Some(is_at) = self.guided.reaches(square, moves)? {
+            return Ok(is_at);
+        }
+        let mut table = [NO_ROUTE];
+        let search = Search::new(self.context, Window::around(self.context.start, 0), &mut table)?;
+        let oracle =
+            Search { guided_work: u64::MAX, has_tested_connectivity: true, ..search }.run()?;
+        self.fallback.insert(oracle).is_at(square, moves)
+    }
 }
 
 /// Floods only the tiles that a route to `goal` could cross if it made no more than a small detour,
@@ -78,7 +226,7 @@ fn aimed_flood<'a>(context: &SearchContext<'a>, goal: Square) -> Result<Option<F
     let Some(least) = context.lower_bound(goal) else { return Ok(None) };
     let (a, b) = context.leaper.legs();
     let mut flood = context.flood()?;
-    for left in (0..=least + least / 32 + 8).rev() {
+    for left in (0..=least + aimed_slack(least)).rev() {
         if flood.has_seen(goal) {
             return Ok(Some(flood));
         }
@@ -91,131 +239,4 @@ fn aimed_flood<'a>(context: &SearchContext<'a>, goal: Square) -> Result<Option<F
         }
     }
     Ok(None)
-}
-
-/// Refuses a flood of a huge board that cannot get `depth` moves from the root.
-fn foresee_flood(context: &SearchContext<'_>, flood: &Flood<'_>, depth: u64) -> Result<(), Error> {
-    let sides = context
-        .board
-        .bounds()
-        .map_or([depth; 2], |bounds| [bounds.rows() as u64, bounds.columns() as u64]);
-    let [rows, columns] = sides.map(|side| side.min(depth).div_ceil(8));
-    context
-        .budget
-        .foresee_memory((rows.saturating_mul(columns) / 2).saturating_mul(flood.tile_bytes()))
-}
-
-enum Verdict {
-    Moves(u64),
-    NoRoute,
-    GaveUp,
-}
-
-/// The squares whose distances are wanted.
-struct Goals<'t> {
-    window: Window,
-    table: &'t mut [i64],
-    /// How many may have a route that has not been found yet.
-    missing: u64,
-    /// A lower bound on the distance of the last one asked about.
-    last_bound: u64,
-}
-
-impl Goals<'_> {
-    fn by_formula(&mut self, context: &SearchContext<'_>) -> Result<(), Error> {
-        context.budget.foresee(self.window.area().saturating_mul(context.formula.work()))?;
-        for (square, distance) in self.window.squares().zip(self.table.iter_mut()) {
-            context.budget.charge(context.formula.work())?;
-            *distance = context.lower_bound(square).map_or(NO_ROUTE, u64::cast_signed);
-        }
-        Ok(())
-    }
-
-    fn count(&mut self, context: &SearchContext<'_>) -> Result<(), Error> {
-        for square in self.window.squares() {
-            context.budget.charge(10)?;
-            self.missing += u64::from(context.formula.may_join(square, context.root));
-        }
-        let walls = context
-            .board
-            .blocked_in(self.window)
-            .filter(|&block| block != context.root && block != context.start);
-        self.missing -=
-            walls.filter(|&block| context.formula.may_join(block, context.root)).count() as u64;
-        Ok(())
-    }
-
-    /// Floods until every goal is settled, which gives `true`, or over `tiles` tiles are in use.
-    fn by_flood(&mut self, flood: &mut Flood<'_>, tiles: u64) -> Result<bool, Error> {
-        let lone = (self.table.len() == 1).then_some(self.window.first());
-        loop {
-            match lone {
-                // Asking after one square is quicker than reading the whole frontier.
-                Some(square) if flood.has_seen(square) => self.record(square, flood.depth()),
-                Some(_) => {}
-                None => {
-                    for (tile, bits) in flood.frontier() {
-                        tile.squares(bits & tile.bits_in(self.window))
-                            .for_each(|square| self.record(square, flood.depth()));
-                    }
-                }
-            }
-            if self.missing > 0 && flood.tiles() > tiles {
-                return Ok(false);
-            }
-            if self.missing == 0 || !flood.advance()? {
-                return Ok(true);
-            }
-        }
-    }
-
-    fn record(&mut self, square: Square, distance: u64) {
-        let entry = &mut self.table[self.window.index(square)];
-        self.missing -= u64::from(*entry == NO_ROUTE);
-        *entry = distance.cast_signed();
-    }
-
-    /// Settles the goals that are left, and gives `None` if the search gives up.
-    fn by_guided_search<'a>(
-        &mut self,
-        context: SearchContext<'a>,
-    ) -> Result<Option<Guided<'a>>, Error> {
-        // Past this, a flood of the whole board is cheaper.
-        let work_limit = context
-            .board
-            .bounds()
-            .map_or(u64::MAX, |bounds| bounds.area().saturating_mul(4))
-            .min(MAX_GUIDED_WORK);
-        let mut guided = Guided::new(context, work_limit)?;
-        let walls = Connectivity::new(context)?;
-        let finished = self.one_by_one(&context, |square, least| {
-            if walls.cut_off(square)? {
-                return Ok(Verdict::NoRoute);
-            }
-            Ok(guided.distance(square, least)?.map_or(Verdict::GaveUp, Verdict::Moves))
-        })?;
-        Ok(finished.then(|| guided.committed()))
-    }
-
-    /// Asks for each missing distance, given a lower bound, and says whether `ask` never gave up.
-    fn one_by_one(
-        &mut self,
-        context: &SearchContext<'_>,
-        mut ask: impl FnMut(Square, u64) -> Result<Verdict, Error>,
-    ) -> Result<bool, Error> {
-        for square in self.window.squares() {
-            context.budget.charge(50)?;
-            if self.table[self.window.index(square)] != NO_ROUTE || !context.is_free(square) {
-                continue;
-            }
-            let Some(least) = context.lower_bound(square) else { continue };
-            self.last_bound = least;
-            match ask(square, least)? {
-                Verdict::Moves(distance) => self.record(square, distance),
-                Verdict::NoRoute => {}
-                Verdict::GaveUp => return Ok(false),
-            }
-        }
-        Ok(true)
-    }
 }

@@ -22,6 +22,12 @@ pub(super) trait DistanceOracle {
     /// Whether a square is `moves` from the root, given that it is next to one at `moves + 1`.
     /// The square may be blocked or off the board.
     fn is_at(&mut self, square: Square, moves: u64) -> Result<bool, Error>;
+
+    /// Whether a move can be part of a best route, if it takes the knight one move closer. It
+    /// always can, unless squares have costs.
+    fn is_cheapest(&self, _from: Square, _to: Square) -> bool {
+        true
+    }
 }
 
 impl<'a> SearchContext<'a> {

@@ -9,11 +9,16 @@ pub(super) const NO_ROUTE: i64 = -1;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DistanceMap {
     pub(super) window: Window,
-    pub(super) moves: Vec<i64>,
+    /// Row by row, with [`NO_ROUTE`] for none.
+    pub(crate) moves: Vec<i64>,
+    /// Empty if squares have no costs.
+    pub(crate) costs: Vec<i64>,
+    /// Empty unless they were asked for.
+    pub(crate) counts: Vec<String>,
 }
 
 impl DistanceMap {
-    /// The distance to a square, unless it is blocked, unreachable or outside the window.
+    /// The moves of a best route to a square, unless it is blocked, unreachable or outside the window.
     #[must_use]
     pub fn get(&self, square: Square) -> Option<u64> {
         self.moves[self.window.position(square)?].try_into().ok()
@@ -25,8 +30,15 @@ impl DistanceMap {
         squares.filter_map(|(square, &moves)| Some((square, moves.try_into().ok()?)))
     }
 
-    /// The distances row by row, with -1 for none.
-    pub(crate) fn into_table(self) -> Vec<i64> {
-        self.moves
+    /// The cost of a best route to a square, if it has one and the router had costs.
+    #[must_use]
+    pub fn cost(&self, square: Square) -> Option<u64> {
+        (*self.costs.get(self.window.position(square)?)?).try_into().ok()
+    }
+
+    /// The number of best routes to a square of the window as a decimal integer, if they were counted.
+    #[must_use]
+    pub fn count(&self, square: Square) -> Option<&str> {
+        self.counts.get(self.window.position(square)?).map(String::as_str)
     }
 }

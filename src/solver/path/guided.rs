@@ -1,4 +1,4 @@
-//! Depth-first search that the formula steers, for huge boards: iterative deepening with a memory.
+//! Depth-first search that the formula steers, for long routes among few blocks: iterative deepening with a memory.
 //!
 //! A detour near the start costs little to discover. One near the root would cost all the squares of
 //! the shortest open routes, so the search aims instead at the gates: the squares that a flood finds
@@ -7,12 +7,12 @@
 
 use foldhash::HashMap;
 
-use super::context::{DistanceOracle, SearchContext};
+use super::context::SearchContext;
 use crate::board::{Move, Square, Window};
 use crate::solver::{Error, Lease};
 
 /// How far the gates are from the root.
-const GATE_DEPTH: u64 = 12;
+pub(super) const GATE_DEPTH: u64 = 12;
 /// The work of trying one move, beside the formula's.
 const VISIT_WORK: u64 = 60;
 /// The bytes held for each square, counting spare room and the stack.
@@ -105,13 +105,14 @@ impl<'a> Guided<'a> {
         Ok(None)
     }
 
-    /// Leaves only the budget to stop the search, for the routes from the last start.
-    pub(super) fn committed(self) -> Self {
-        Self { work_limit: u64::MAX, ..self }
+    /// Allows about `work` more operations, for the routes from the last start.
+    pub(super) fn allow(&mut self, work: u64) {
+        self.work_limit = self.context.budget.spent().saturating_add(work);
     }
 
-    /// Whether a square that is at least `moves` from the root is exactly that far.
-    fn reaches(&mut self, from: Square, moves: u64) -> Result<Option<bool>, Error> {
+    /// Whether a square that is at least `moves` from the root is exactly that far. `None` means
+    /// that the search gave up.
+    pub(super) fn reaches(&mut self, from: Square, moves: u64) -> Result<Option<bool>, Error> {
         // Each square so far, with a bit for each move that has been tried from it.
         let mut route: Vec<(Square, u8)> = Vec::new();
         let mut square = from;
@@ -193,11 +194,5 @@ impl<'a> Guided<'a> {
             }
         }
         Ok(outlook)
-    }
-}
-
-impl DistanceOracle for Guided<'_> {
-    fn is_at(&mut self, square: Square, moves: u64) -> Result<bool, Error> {
-        Ok(self.reaches(square, moves)? == Some(true))
     }
 }

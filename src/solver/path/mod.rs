@@ -1,7 +1,8 @@
 //! Shortest routes: their length, their squares and their number.
 //!
 //! The start always counts as free, since the knight stands on it. No route is an answer, `None`,
-//! and not an error.
+//! and not an error. The functions here answer the plain questions. [`Router`] adds costs, attacked
+//! squares, batches, several targets and the judging of a route.
 //!
 //! ```
 //! use knight_service::board::{Board, Leaper};
@@ -14,20 +15,33 @@
 //! # Ok::<(), knight_service::solver::Error>(())
 //! ```
 
+mod batch;
+mod check;
 mod choice;
 mod connectivity;
 mod context;
+mod dijkstra;
 mod distance_map;
+mod estimate;
 mod formula;
+mod goals;
 mod guided;
+mod length;
+mod mapping;
 mod portals;
+mod router;
 mod routes;
+mod visit;
 
-use context::SearchContext;
+pub use batch::Route;
+pub use check::{Judgement, MoveFault};
 pub use distance_map::DistanceMap;
-use distance_map::NO_ROUTE;
 use formula::Formula;
+pub use length::Length;
+pub use router::Router;
 pub use routes::Routes;
+pub use visit::Itinerary;
+pub(crate) use visit::foresee_visit;
 
 use super::{Budget, Error};
 use crate::board::{Board, Leaper, Square, Window};
@@ -60,7 +74,7 @@ pub fn distance(
         board.check(target)?;
         return Ok(Formula::new(board, leaper).distance(start, target));
     }
-    Ok(find(board, leaper, start, target, budget)?.map(|routes| routes.moves))
+    Ok(find(board, leaper, start, target, budget)?.map(|routes| routes.moves()))
 }
 
 /// The shortest routes from `start` to `target`. A blocked target has none.
@@ -74,13 +88,7 @@ pub fn find<'a>(
     target: Square,
     budget: &'a Budget,
 ) -> Result<Option<Routes<'a>>, Error> {
-    board.check(start)?;
-    board.check(target)?;
-    if target == start || board.is_free(target) {
-        find_capture(board, leaper, start, target, budget)
-    } else {
-        Ok(None)
-    }
+    Router::new(board, leaper, budget).find(start, target)
 }
 
 /// Like [`find`], but the last move may land on a blocked target.
@@ -94,13 +102,7 @@ pub fn find_capture<'a>(
     target: Square,
     budget: &'a Budget,
 ) -> Result<Option<Routes<'a>>, Error> {
-    board.check(start)?;
-    board.check(target)?;
-    // Measured from the target, so that each step of a route can see which moves get closer.
-    let context = SearchContext::new(board, leaper, target, start, budget);
-    let mut distance = [NO_ROUTE];
-    let oracle = choice::measure(context, Window::around(start, 0), &mut distance)?;
-    Ok(u64::try_from(distance[0]).ok().map(|moves| Routes { context, oracle, moves }))
+    Router::new(board, leaper, budget).with_captures(true).find(start, target)
 }
 
 /// The distance from `start` to each square of a window.
@@ -126,13 +128,7 @@ pub fn map(
     window: Window,
     budget: &Budget,
 ) -> Result<DistanceMap, Error> {
-    board.check(start)?;
-    board.check_window(window)?;
-    budget.foresee(window.area().saturating_mul(8))?;
-    let _lease = budget.lease(window.area().saturating_mul(8))?;
-    let mut moves = vec![NO_ROUTE; window.area() as usize];
-    choice::measure(SearchContext::new(board, leaper, start, start, budget), window, &mut moves)?;
-    Ok(DistanceMap { window, moves })
+    Router::new(board, leaper, budget).map(start, window)
 }
 
 #[cfg(test)]

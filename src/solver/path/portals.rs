@@ -39,8 +39,8 @@ use crate::solver::{Error, Lease};
 pub(super) const RADIUS: u32 = 3;
 
 /// Every two portals make a shortcut, so more than this take seconds.
-const MAX_PORTALS: usize = 16_384;
-const MAX_BLOCKS: u64 = 4_096;
+pub(super) const MAX_PORTALS: usize = 16_384;
+pub(super) const MAX_BLOCKS: u64 = 4_096;
 
 const UNREACHED: u64 = u64::MAX;
 

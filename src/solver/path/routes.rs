@@ -1,4 +1,4 @@
-//! Listing and counting shortest routes, the same way whichever method found the distances.
+//! Listing and counting best routes, the same way whichever method found the distances.
 
 use std::fmt;
 
@@ -7,27 +7,36 @@ use dashu_int::ops::BitTest;
 use foldhash::HashMap;
 
 use super::context::{DistanceOracle, SearchContext};
+use super::length::Length;
 use crate::board::Square;
 use crate::solver::{Error, decimal};
 
 /// The work of trying one move, beside what the oracle charges.
 const MOVE_WORK: u64 = 15;
 
-/// The shortest routes between two squares, of which there is at least one.
+/// The best routes between two squares, of which there is at least one: the shortest, or the
+/// shortest among the cheapest if squares have costs.
 ///
 /// They are ordered by their moves, and the moves by their (row, column) changes, with a >= b:
 /// (+b,+a), (+a,+b), (+a,-b), (+b,-a), (-b,-a), (-a,-b), (-a,+b), (-b,+a).
 pub struct Routes<'a> {
     pub(super) context: SearchContext<'a>,
     pub(super) oracle: Box<dyn DistanceOracle + 'a>,
-    pub(super) moves: u64,
+    pub(super) length: Length,
+    pub(super) has_costs: bool,
 }
 
 impl Routes<'_> {
-    /// The length of each.
+    /// The cost and the moves of each.
+    #[must_use]
+    pub fn length(&self) -> Length {
+        self.length
+    }
+
+    /// The moves of each.
     #[must_use]
     pub fn moves(&self) -> u64 {
-        self.moves
+        self.length.moves
     }
 
     /// The first route, with both its ends, cut after `max_squares` squares.
@@ -49,7 +58,7 @@ impl Routes<'_> {
         max_squares: usize,
     ) -> Result<Vec<Vec<Square>>, Error> {
         let SearchContext { start, leaper, budget, .. } = self.context;
-        let length = (max_squares as u64).min(self.moves + 1);
+        let length = (max_squares as u64).min(self.length.moves + 1);
         if length == 0 || max_routes == 0 {
             return Ok(Vec::new());
         }
@@ -74,7 +83,9 @@ impl Routes<'_> {
             } else if let Some(&step) = moves.get(tried) {
                 budget.charge(MOVE_WORK)?;
                 route[depth - 1].1 += 1;
-                if self.oracle.is_at(square + step, self.moves - depth as u64)? {
+                if self.oracle.is_cheapest(square, square + step)
+                    && self.oracle.is_at(square + step, self.length.moves - depth as u64)?
+                {
                     route.push((square + step, 0));
                 }
             } else {
@@ -94,18 +105,18 @@ impl Routes<'_> {
         let square_work = 2 * MOVE_WORK * moves.len() as u64;
         // Each block can narrow the routes by no more than a move's width.
         let narrowed = (self.context.board.blocked_count() * leaper.legs().0 as u64)
-            .saturating_mul(self.moves);
-        let breadth = if formula.is_exact() {
+            .saturating_mul(self.length.moves);
+        let breadth = if formula.is_exact() && !self.has_costs {
             formula.breadth(start, root).saturating_sub(narrowed)
         } else {
             0
         };
-        budget.foresee(self.moves.max(breadth).saturating_mul(square_work))?;
+        budget.foresee(self.length.moves.max(breadth).saturating_mul(square_work))?;
 
         let mut lease = budget.lease(0)?;
         let mut level = vec![(start, UBig::ONE)];
         let mut places = HashMap::default();
-        for left in (0..self.moves).rev() {
+        for left in (0..self.length.moves).rev() {
             let mut next: Vec<(Square, UBig)> = Vec::new();
             places.clear();
             let mut bytes = 0;
@@ -113,6 +124,9 @@ impl Routes<'_> {
                 let words = ways.bit_len() as u64 / 64;
                 budget.charge(square_work + 4 * words)?;
                 for &step in moves.iter() {
+                    if self.has_costs && !self.oracle.is_cheapest(*square, *square + step) {
+                        continue;
+                    }
                     if let Some(&place) = places.get(&(*square + step)) {
                         let (_, total): &mut (_, UBig) = &mut next[place];
                         *total += ways;
@@ -133,6 +147,6 @@ impl Routes<'_> {
 
 impl fmt::Debug for Routes<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Routes").field("moves", &self.moves).finish_non_exhaustive()
+        f.debug_struct("Routes").field("moves", &self.length.moves).finish_non_exhaustive()
     }
 }

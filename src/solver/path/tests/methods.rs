@@ -2,13 +2,14 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 
-use super::connectivity::Connectivity;
-use super::context::DistanceOracle;
-use super::formula::Formula;
-use super::guided::Guided;
-use super::portals::{self, Portals};
-use super::*;
-use crate::solver::Method;
+use crate::board::{Board, Leaper, Square, Window};
+use crate::solver::path::connectivity::Connectivity;
+use crate::solver::path::context::{DistanceOracle, SearchContext};
+use crate::solver::path::formula::Formula;
+use crate::solver::path::guided::Guided;
+use crate::solver::path::portals::{self, Portals};
+use crate::solver::path::{Length, Routes, distance, find, find_capture, map};
+use crate::solver::{Budget, Error, Method};
 use crate::testing::{
     any_board_with, any_leaper, any_square, at, blocked, distances, leaper, neighbours, open,
     seeded,
@@ -311,6 +312,55 @@ fn a_hopeless_count_is_refused_before_it_starts() {
     assert!(budget.spent() < 1_000);
 }
 
+impl DistanceOracle for Guided<'_> {
+    fn is_at(&mut self, square: Square, moves: u64) -> Result<bool, Error> {
+        Ok(self.reaches(square, moves)?.expect("the tests set no limit"))
+    }
+}
+
+/// So many blocks at random on a square board, and a far pair of free squares.
+fn scattered(side: i64, blocks: usize) -> (Board, Square, Square) {
+    let mut random = fastrand::Rng::with_seed(7);
+    let blocks = (0..blocks).map(|_| Square::new(random.i64(9..side - 9), random.i64(9..side - 9)));
+    (blocked(open(side, side), blocks), Square::new(3, 1), Square::new(side - 2, side * 4 / 5))
+}
+
+#[test]
+fn the_work_changes_smoothly_with_the_size_and_the_blocks() {
+    let work = |side, blocks| {
+        let ((board, start, target), budget) = (scattered(side, blocks), Budget::default());
+        find(&board, KNIGHT, start, target, &budget).unwrap().unwrap();
+        budget.spent()
+    };
+    for [one, other] in [[work(1_448, 150), work(1_449, 150)], [work(2_000, 300), work(2_000, 200)]]
+    {
+        assert!(one.max(other) <= 3 * one.min(other), "{one} and {other}");
+    }
+}
+
+#[test]
+fn another_method_takes_over_the_counting_from_a_guided_search() {
+    let ((board, start, target), budget) = (scattered(900, 60), Budget::default());
+    let found = find(&board, KNIGHT, start, target, &budget).unwrap().unwrap().count().unwrap();
+    assert_eq!(budget.take_methods(), [Method::GuidedSearch, Method::AimedFlood]);
+    let router = crate::solver::path::Router::new(&board, KNIGHT, &budget);
+    assert_eq!(
+        router.map_with_counts(start, Window::around(target, 0)).unwrap().count(target),
+        Some(&*found)
+    );
+}
+
+#[test]
+fn a_maze_is_flooded_towards_the_goal_and_then_everywhere() {
+    let wall = Window::spanning(0..=90, 50..=52).squares();
+    let (board, budget) = (blocked(open(100, 100), wall), Budget::default());
+    for (target, method) in [("AD99", Method::AimedFlood), ("CV1", Method::Flood)] {
+        let expected = distances(at("A1"), KNIGHT, |square| board.is_free(square))[&at(target)];
+        assert_eq!(distance(&board, KNIGHT, at("A1"), at(target), &budget), Ok(Some(expected)));
+        assert_eq!(budget.take_methods(), [method]);
+    }
+}
+
 /// A board with a few clumps of blocks, so that most of it lies outside their zones.
 fn clumped_board() -> impl Strategy<Value = (Board, Square, Square)> {
     (prop_oneof![2..8_i64, 20..60_i64], 40..120_i64).prop_flat_map(|(rows, columns)| {
@@ -374,7 +424,7 @@ proptest! {
         for square in board.bounds().unwrap().squares().filter(|&square| context.is_free(square)) {
             prop_assert_eq!(portals.distance(square), Ok(to_target.get(&square).copied()), "from {}", square);
         }
-        let routes = to_target.get(&start).map(|&moves| Routes { context, oracle: Box::new(portals), moves });
+        let routes = to_target.get(&start).map(|&moves| Routes { context, oracle: Box::new(portals), length: Length::of_moves(moves), has_costs: false });
         assert_routes(routes, leaper, start, &to_target, 20);
     }
 
@@ -396,8 +446,8 @@ proptest! {
         if to_target.contains_key(&start) {
             let mut guided = Guided::new(context, u64::MAX).unwrap();
             let moves = guided.distance(start, context.lower_bound(start).unwrap()).unwrap().unwrap();
-            let oracle: Box<dyn DistanceOracle> = Box::new(guided.committed());
-            assert_routes(Some(Routes { context, oracle, moves }), leaper, start, &to_target, 20);
+            let oracle: Box<dyn DistanceOracle> = Box::new(guided);
+            assert_routes(Some(Routes { context, oracle, length: Length::of_moves(moves), has_costs: false }), leaper, start, &to_target, 20);
         }
     }
 }

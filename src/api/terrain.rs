@@ -1,0 +1,179 @@
+//! The `board` field of a request, turned into checked values.
+
+use super::{Error, Limits, pb, request};
+use crate::board::{self, Board, Colour, Costs, Leaper, Position, Square, Threats};
+use crate::solver::Budget;
+use crate::solver::path::Router;
+
+/// A board with its costs and its attackers. What they attack depends on where the knight starts.
+pub(super) struct Terrain {
+    /// Without the attacked squares.
+    pub(super) board: Board,
+    pub(super) costs: Option<Costs>,
+    attackers: Option<(Position, Colour)>,
+}
+
+/// Reads the `board` field, without its costs and its attacked squares.
+pub(crate) fn board(
+    message: Option<&pb::Board>,
+    limits: &Limits,
+    budget: &Budget,
+) -> Result<Board, Error> {
+    Ok(Terrain::read(message, limits, budget)?.board)
+}
+
+impl Terrain {
+    pub(super) fn read(
+        message: Option<&pb::Board>,
+        limits: &Limits,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        let Some(message) = message else {
+            return Ok(Self { board: Board::default(), costs: None, attackers: None });
+        };
+        let tiles = (message.grid.len().div_ceil(8)
+            * message.grid.first().map_or(0, String::len).div_ceil(8)
+            + message.fen.len().min(65_536)
+            + message.blocked.len()) as u64;
+        let text: usize = message.grid.iter().map(|row| row.len() + 16).sum();
+        budget.charge((text + 50 * message.fen.len() + message.costs.len()) as u64)?;
+        // A ragged grid is refused before any tile is made, so its text bounds them too.
+        let tiles = tiles.min((text + message.fen.len() + message.blocked.len()) as u64);
+        budget.hold(64 * tiles + 4 * message.costs.len() as u64)?;
+
+        let mut board = shape(message)?;
+        let cleared = request::squares("board.cleared", &message.cleared, &board, limits, budget)?;
+        let blocked = request::squares("board.blocked", &message.blocked, &board, limits, budget)?;
+        let mut attackers = attackers(message)?;
+        let mut edit = || {
+            cleared.iter().try_for_each(|&square| board.unblock(square))?;
+            blocked.iter().try_for_each(|&square| board.block(square))?;
+            let Some((position, _)) = &mut attackers else { return Ok(()) };
+            cleared.iter().try_for_each(|&square| position.clear(square))?;
+            blocked.iter().try_for_each(|&square| position.block(square))
+        };
+        edit().map_err(|error| Error::invalid("board", error))?;
+        Ok(Self { costs: costs(&message.costs, &board)?, board, attackers })
+    }
+
+    /// Reads the board of an RPC that has no use for costs.
+    pub(super) fn read_without_costs(
+        message: Option<&pb::Board>,
+        limits: &Limits,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        if message.is_some_and(|message| !message.costs.is_empty()) {
+            return Err(Error::invalid("board.costs", "only routes have costs; leave them out"));
+        }
+        Self::read(message, limits, budget)
+    }
+
+    /// The square of the piece that a start lifts, if that changes the attacks.
+    pub(super) fn lifted(&self, start: Square) -> Option<Square> {
+        let (position, _) = self.attackers.as_ref()?;
+        position.piece(start).map(|_| start)
+    }
+
+    fn threats(&self, start: Option<Square>, budget: &Budget) -> Result<Option<Threats>, Error> {
+        let Some((position, side)) = &self.attackers else { return Ok(None) };
+        let threats = position
+            .threats(*side, start)
+            .map_err(|error| Error::invalid("board.attacked_by", error))?;
+        budget.charge(200 * threats.board().blocked_count())?;
+        Ok(Some(threats))
+    }
+
+    /// The board for a knight that starts on a square, with the attacked squares blocked.
+    pub(super) fn into_safe_board(
+        self,
+        start: Option<Square>,
+        budget: &Budget,
+    ) -> Result<Board, Error> {
+        Ok(self.threats(start, budget)?.map_or(self.board, |threats| threats.board().clone()))
+    }
+
+    /// Does some work with the router for a knight that starts on a square.
+    pub(super) fn with_router<T>(
+        &self,
+        (leaper, allow_capture): (Leaper, bool),
+        start: Option<Square>,
+        budget: &Budget,
+        work: impl FnOnce(Router<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let threats = self.threats(start, budget)?;
+        let router = match &threats {
+            Some(threats) => Router::avoiding(threats, leaper, budget),
+            None => Router::new(&self.board, leaper, budget),
+        };
+        let router = self.costs.as_ref().map_or(Ok(router), |costs| router.with_costs(costs))?;
+        work(router.with_captures(allow_capture))
+    }
+}
+
+fn attackers(message: &pb::Board) -> Result<Option<(Position, Colour)>, Error> {
+    let invalid = |problem: String| Error::invalid("board.attacked_by", problem);
+    let side = match pb::Side::try_from(message.attacked_by) {
+        Ok(pb::Side::Unspecified) => return Ok(None),
+        Ok(pb::Side::White) => Colour::White,
+        Ok(pb::Side::Black) => Colour::Black,
+        Err(_) => {
+            return Err(invalid(format!(
+                "{} is no side; use SIDE_WHITE or SIDE_BLACK",
+                message.attacked_by
+            )));
+        }
+    };
+    if message.fen.is_empty() {
+        return Err(invalid("there are no pieces to attack; give the position in fen".into()));
+    }
+    let position =
+        Position::from_fen(&message.fen).map_err(|error| Error::invalid("board.fen", error))?;
+    Ok(Some((position, side)))
+}
+
+fn costs(values: &[i32], board: &Board) -> Result<Option<Costs>, Error> {
+    if values.is_empty() {
+        return Ok(None);
+    }
+    // A negative cost becomes one that is too high, and gets its sign back in the message.
+    match Costs::new(board, values.iter().map(|cost| cost.cast_unsigned()).collect()) {
+        Ok(costs) => Ok(Some(costs)),
+        Err(board::Error::Cost(square, cost)) => {
+            Err(Error::invalid("board.costs", board::Error::Cost(square, (cost as i32).into())))
+        }
+        Err(error) => Err(Error::invalid("board.costs", error)),
+    }
+}
+
+fn shape(message: &pb::Board) -> Result<Board, Error> {
+    let given = [
+        ("size", message.size.is_some()),
+        ("rows with columns", message.rows.or(message.columns).is_some()),
+        ("infinite", message.infinite),
+        ("grid", !message.grid.is_empty()),
+        ("fen", !message.fen.is_empty()),
+    ];
+    let mut given = given.into_iter().filter_map(|(name, is_set)| is_set.then_some(name));
+    if let (Some(one), Some(other)) = (given.next(), given.next()) {
+        return Err(Error::invalid(
+            "board",
+            format!("both {one} and {other} give its shape; keep one"),
+        ));
+    }
+    let at = |field: &'static str| move |error: board::Error| Error::invalid(field, error);
+    let missing =
+        |field| Err(Error::invalid(field, "missing; a rectangle needs both rows and columns"));
+    match (message.size, message.rows, message.columns) {
+        (Some(side), ..) => Board::rectangle(side, side).map_err(at("board.size")),
+        (_, Some(rows), Some(columns)) => {
+            Board::rectangle(rows, 1).map_err(at("board.rows"))?;
+            Board::rectangle(rows, columns).map_err(at("board.columns"))
+        }
+        (_, Some(_), None) => missing("board.columns"),
+        (_, None, Some(_)) => missing("board.rows"),
+        _ if message.infinite => Ok(Board::infinite()),
+        _ if !message.grid.is_empty() => Board::from_grid(&message.grid).map_err(at("board.grid")),
+        _ if !message.fen.is_empty() => Board::from_fen(&message.fen).map_err(at("board.fen")),
+        _ => Ok(Board::default()),
+    }
+}

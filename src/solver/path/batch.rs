@@ -1,0 +1,168 @@
+//! Many routes on one board. Queries that have an end in common share one search.
+
+use foldhash::HashMap;
+
+use super::dijkstra::ShortestPaths;
+use super::estimate::aimed_slack;
+use super::formula::Formula;
+use super::length::Length;
+use super::router::Router;
+use crate::board::{Square, Window};
+use crate::solver::Error;
+
+/// The work of sorting one query into its group.
+const GROUPING_WORK: u64 = 100;
+
+/// The first best route between two squares.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Route {
+    /// The cost and the moves of the whole route.
+    pub length: Length,
+    /// Its squares from the start on, as many as were asked for.
+    pub squares: Vec<Square>,
+}
+
+/// The end that some queries have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum SharedEnd {
+    Target(Square),
+    Start(Square),
+}
+
+impl Router<'_> {
+    /// The first best route for each pair of a start and a target, cut after `max_squares` squares.
+    /// The results are those of [`find`](Self::find), but come much sooner if the pairs share ends.
+    ///
+    /// # Errors
+    /// If a square is off the board, or the budget runs out.
+    pub fn find_all(
+        &self,
+        queries: &[(Square, Square)],
+        max_squares: usize,
+    ) -> Result<Vec<Option<Route>>, Error> {
+        let mut lease = self.budget.lease((queries.len() * size_of::<Route>()) as u64)?;
+        let mut routes = vec![None; queries.len()];
+        self.find_each(queries, max_squares, |index, route: Route| {
+            lease.grow(size_of_val(&*route.squares) as u64)?;
+            routes[index] = Some(route);
+            Ok::<_, Error>(())
+        })?;
+        Ok(routes)
+    }
+
+    /// Like [`find_all`](Self::find_all), but hands over each route that exists with its query's
+    /// index, in no particular order.
+    pub(crate) fn find_each<E: From<Error>>(
+        &self,
+        queries: &[(Square, Square)],
+        max_squares: usize,
+        mut take: impl FnMut(usize, Route) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let find_alone = |index: usize, take: &mut dyn FnMut(usize, Route) -> Result<(), E>| {
+            let Some(mut routes) = self.find(queries[index].0, queries[index].1)? else {
+                return Ok(());
+            };
+            take(index, Route { length: routes.length(), squares: routes.first(max_squares)? })
+        };
+        let formula = Formula::new(self.board, self.leaper);
+        if self.costs.is_none() && self.board.is_open() && formula.is_exact() {
+            return (0..queries.len()).try_for_each(|index| find_alone(index, &mut take));
+        }
+
+        let _lease = self.budget.lease(120 * queries.len() as u64)?;
+        for group in self.group(queries)?.chunk_by(|one, other| one.0 == other.0) {
+            let end = group[0].0;
+            let (window, exact_moves) =
+                self.search_window(end, group.iter().map(|&(_, index)| queries[index]));
+            let shared_work = ShortestPaths::work(window, self.leaper, self.budget);
+
+            // One at a time, until that shows that the rest would cost more than sharing a search.
+            let (began, mut done) = (self.budget.spent(), 0);
+            while done < group.len() {
+                let (left, mean) = (
+                    (group.len() - done) as u64,
+                    (self.budget.spent() - began) / done.max(1) as u64,
+                );
+                if left > 1 && (self.costs.is_some() || mean.saturating_mul(left) > shared_work) {
+                    break;
+                }
+                find_alone(group[done].1, &mut take)?;
+                done += 1;
+            }
+            if done == group.len() {
+                continue;
+            }
+
+            let (SharedEnd::Start(root) | SharedEnd::Target(root)) = end;
+            let mut paths = self.search(window, root, None)?;
+            let parents = if end == SharedEnd::Start(root) && max_squares > 0 {
+                paths.parents()?
+            } else {
+                Vec::new()
+            };
+            for &(_, index) in &group[done..] {
+                let (start, target) = queries[index];
+                let length = if end == SharedEnd::Start(root) {
+                    paths.to(target)
+                } else {
+                    paths.back_from(start)
+                };
+                let Some(length) = length.filter(|length| length.moves <= exact_moves) else {
+                    if exact_moves < u64::MAX {
+                        find_alone(index, &mut take)?;
+                    }
+                    continue;
+                };
+                let squares = match (max_squares.min(length.moves as usize + 1), end) {
+                    (0, _) => Vec::new(),
+                    (count, SharedEnd::Start(_)) => paths.route_to(target, count, &parents)?,
+                    (count, SharedEnd::Target(_)) => paths.route_from(start, count)?,
+                };
+                take(index, Route { length, squares })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The indices of the queries that may have a route, sorted by whichever of their ends is commoner.
+    fn group(&self, queries: &[(Square, Square)]) -> Result<Vec<(SharedEnd, usize)>, Error> {
+        self.budget.charge(GROUPING_WORK * queries.len() as u64)?;
+        let mut counts: HashMap<SharedEnd, u32> = HashMap::default();
+        for &(start, target) in queries {
+            self.board.check(start)?;
+            self.board.check(target)?;
+            *counts.entry(SharedEnd::Start(start)).or_default() += 1;
+            *counts.entry(SharedEnd::Target(target)).or_default() += 1;
+        }
+        let possible =
+            queries.iter().enumerate().filter(|&(_, &(start, target))| self.may_end(start, target));
+        let mut grouped: Vec<_> = possible
+            .map(|(index, &(start, target))| {
+                let (start, target) = (SharedEnd::Start(start), SharedEnd::Target(target));
+                (if counts[&start] > counts[&target] { start } else { target }, index)
+            })
+            .collect();
+        grouped.sort_unstable();
+        Ok(grouped)
+    }
+
+    /// The window for a shared search, and up to how many moves its routes are sure to be the best of
+    /// the whole board: so many moves from the root cannot leave it.
+    fn search_window(
+        &self,
+        end: SharedEnd,
+        queries: impl Iterator<Item = (Square, Square)>,
+    ) -> (Window, u64) {
+        let (SharedEnd::Start(root) | SharedEnd::Target(root)) = end;
+        let (a, b) = self.leaper.legs();
+        let span = |(start, target): (Square, Square)| {
+            start.row.abs_diff(target.row).max(start.column.abs_diff(target.column))
+        };
+        // A diagonal takes the most moves for its span.
+        let moves = queries.map(span).max().unwrap_or(0) / (a + b) as u64 * 2 + (a + b) as u64;
+        let moves = if self.costs.is_some() { u64::MAX } else { moves + aimed_slack(moves) };
+        let window = self.board.clip(Window::around(root, self.leaper.reach(moves).min(1 << 40)));
+        (window, if self.board.bounds() == Some(window) { u64::MAX } else { moves })
+    }
+}

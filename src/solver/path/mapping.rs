@@ -1,0 +1,132 @@
+//! Making a [`DistanceMap`].
+
+use dashu_int::UBig;
+
+use super::choice;
+use super::context::SearchContext;
+use super::dijkstra::ShortestPaths;
+use super::distance_map::{DistanceMap, NO_ROUTE};
+use super::router::Router;
+use crate::board::{Square, Window};
+use crate::solver::{Error, decimal};
+
+impl Router<'_> {
+    /// The best routes from `start` to each square of a window. With captures, that includes the
+    /// blocked squares that a last move could take.
+    ///
+    /// # Errors
+    /// If the start or the window is off the board, or the budget runs out.
+    pub fn map(&self, start: Square, window: Window) -> Result<DistanceMap, Error> {
+        Ok(self.measure(start, window)?.0)
+    }
+
+    /// Like [`map`](Self::map), with the number of best routes to each square.
+    ///
+    /// # Errors
+    /// If the start or the window is off the board, or the budget runs out.
+    ///
+    /// ```
+    /// use knight_service::board::{Board, Leaper};
+    /// use knight_service::solver::{Budget, path::Router};
+    ///
+    /// // The puzzles from A1 that take three moves and have one solution.
+    /// let (board, budget) = (Board::default(), Budget::default());
+    /// let map = Router::new(&board, Leaper::KNIGHT, &budget).map_with_counts("A1".parse()?, board.bounds().unwrap())?;
+    /// let unique = map.iter().filter(|&(square, moves)| moves == 3 && map.count(square) == Some("1"));
+    /// assert_eq!(unique.count(), 6);
+    /// # Ok::<(), knight_service::solver::Error>(())
+    /// ```
+    pub fn map_with_counts(&self, start: Square, window: Window) -> Result<DistanceMap, Error> {
+        let mut lease = self.budget.lease(window.area().saturating_mul(56))?;
+        let (mut map, paths) = self.measure(start, window)?;
+        let paths = if let Some(paths) = paths {
+            paths
+        } else {
+            // No route of so many moves leaves this window.
+            let most = map.iter().map(|(_, moves)| moves).max().unwrap_or(0);
+            let reach = Window::around(start, self.leaper.reach(most).min(1 << 40));
+            self.search(self.board.clip(reach), start, None)?
+        };
+        let mut moves = map.moves.iter();
+        paths.count(window, |count| {
+            let count = if moves.next() == Some(&NO_ROUTE) { &UBig::ZERO } else { count };
+            let text = decimal::write(count, self.budget)?;
+            lease.grow(text.len() as u64)?;
+            map.counts.push(text);
+            Ok(())
+        })?;
+        Ok(map)
+    }
+
+    /// The map, and the search behind it if squares have costs.
+    fn measure(
+        &self,
+        start: Square,
+        window: Window,
+    ) -> Result<(DistanceMap, Option<ShortestPaths<'_>>), Error> {
+        self.board.check(start)?;
+        self.board.check_window(window)?;
+        self.budget.foresee(window.area().saturating_mul(8))?;
+        let mut map =
+            DistanceMap { window, moves: Vec::new(), costs: Vec::new(), counts: Vec::new() };
+        let Some(bounds) = self.costs.and(self.board.bounds()) else {
+            let has_captures = self.allows_captures && !self.board.is_open();
+            map.moves = if has_captures {
+                self.moves_with_captures(start, window)?
+            } else {
+                self.moves(start, window)?
+            };
+            return Ok((map, None));
+        };
+
+        let _lease = self.budget.lease(16 * window.area())?;
+        let paths = self.search(bounds, start, None)?;
+        self.budget.charge(30 * window.area())?;
+        let lengths =
+            window.squares().map(|square| paths.to(square).filter(|_| self.may_end(start, square)));
+        (map.moves, map.costs) = lengths
+            .map(|length| {
+                length.map_or((NO_ROUTE, NO_ROUTE), |length| {
+                    (length.moves as i64, length.cost as i64)
+                })
+            })
+            .unzip();
+        Ok((map, Some(paths)))
+    }
+
+    fn moves(&self, start: Square, window: Window) -> Result<Vec<i64>, Error> {
+        let _lease = self.budget.lease(window.area().saturating_mul(8))?;
+        let mut moves = vec![NO_ROUTE; window.area() as usize];
+        choice::measure(
+            SearchContext::new(self.board, self.leaper, start, start, self.budget),
+            window,
+            &mut moves,
+        )?;
+        Ok(moves)
+    }
+
+    /// A capture comes one move after its nearest neighbour, which may lie just outside the window.
+    fn moves_with_captures(&self, start: Square, window: Window) -> Result<Vec<i64>, Error> {
+        let wider = self.board.clip(window.grown(self.leaper.legs().0));
+        let around = self.moves(start, wider)?;
+        let _lease = self.budget.lease(8 * (wider.area() + window.area()))?;
+        self.budget.charge(4 * window.area())?;
+        let mut moves: Vec<_> =
+            window.squares().map(|square| around[wider.index(square)]).collect();
+        let steps = self.leaper.move_list();
+        for block in self
+            .board
+            .blocked_in(window)
+            .filter(|&block| block != start && self.may_end(start, block))
+        {
+            self.budget.charge(100)?;
+            let neighbours =
+                steps.iter().filter_map(|&step| Some(around[wider.position(block + step)?]));
+            moves[window.index(block)] = neighbours
+                .filter(|&moves| moves != NO_ROUTE)
+                .min()
+                .map_or(NO_ROUTE, |least| least + 1);
+        }
+        Ok(moves)
+    }
+}

@@ -1,0 +1,2 @@
+mod methods;
+mod router;
