@@ -30,7 +30,7 @@ pub async fn report() {
     )
     .await;
     row("Layer 300 of 300x300 → 3,000 of 300x300", 10.0, [300, 3_000], async |client, steps| {
-        _ = workload::last_layer(client, "A1", 300, steps).await;
+        _ = workload::last_layer(client, workload::square(0, 0), 300, steps).await;
     })
     .await;
     // It takes a number of sweeps in proportion to the side.

@@ -13,6 +13,7 @@ mod path;
 mod peer;
 mod serving;
 mod stock;
+mod sweep;
 mod table;
 mod walk;
 mod workload;
@@ -38,6 +39,7 @@ async fn main() -> ExitCode {
     }
     if wants("path") {
         path::blocked().await;
+        path::with_costs().await;
         path::open();
     }
     if wants("duel") {
@@ -45,6 +47,14 @@ async fn main() -> ExitCode {
     }
     if wants("serving") {
         serving::compare();
+    }
+    if wants("scaling") {
+        table::begin_ceilings();
+        path::scaling().await;
+        walk::scaling().await;
+    }
+    if wants("sweep") {
+        sweep::report();
     }
     if wants("machine") {
         walk::beside_the_machine();

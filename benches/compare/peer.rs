@@ -18,7 +18,8 @@ pub fn c(name: &str) -> Command {
 
 pub fn python(name: &str) -> Command {
     let mut command = Command::new("python3");
-    command.arg(format!("{SOURCES}/{name}.py"));
+    // One thread, as ours has.
+    command.arg(format!("{SOURCES}/{name}.py")).env("OPENBLAS_NUM_THREADS", "1");
     command
 }
 

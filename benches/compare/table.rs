@@ -21,6 +21,17 @@ pub fn row(work: &str, ours: f64, peer: &str, theirs: f64, floor: Option<f64>) {
     );
 }
 
+/// Begins a table of times that may be at most so many times others of our own.
+pub fn begin_ceilings() {
+    println!("\n| Work | Time | Compared with | Time | Ratio | Ceiling |\n|---|---|---|---|---|---|");
+}
+
+pub fn ceiling(work: &str, time_taken: f64, other: &str, other_time: f64, ceiling: f64) {
+    let (ratio, [one, two]) = (time_taken / other_time, [time_taken, other_time].map(time));
+    let verdict = verdict::judge(ratio <= ceiling);
+    println!("| {work} | {one} | {other} | {two} | {ratio:.2}x | {ceiling}x{verdict} |");
+}
+
 pub fn time(seconds: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
     let (scale, unit) =

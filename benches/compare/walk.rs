@@ -4,21 +4,22 @@ use knight_service::board::{Board, Leaper, Square, Window};
 use knight_service::solver::Budget;
 use knight_service::solver::walk::{Options, Walk};
 
-use crate::support::Server;
+use crate::support::requests::{board, layers};
+use crate::support::{Server, pb};
 use crate::{peer, table, workload};
 
 const LOOP: &str = "C loop, 1,000 steps";
 
 pub async fn compare() {
-    let (in_c, survival) = peer::best_of(5, peer::c("walk").args(["1000", "1000"]), "");
-    let (in_numpy, by_numpy) = peer::best_of(1, peer::python("walk").args(["1000", "1000"]), "");
+    let (in_c, survival) = peer::best_of(5, peer::c("walk").args(["1000", "1000", "400", "333"]), "");
+    let (in_numpy, by_numpy) = peer::best_of(1, peer::python("walk").args(["1000", "1000", "400", "333"]), "");
 
     let mut layers = Vec::new();
-    for (threads, floor) in [("1", 4.0), ("2", 6.0)] {
+    for (threads, floor) in [("1", 4.0), ("2", 4.0)] {
         let server = Server::start(&["--threads", threads]);
         let mut client = workload::client(&server).await;
         let (ours, layer) = table::best_of(10, async || {
-            workload::last_layer(&mut client, "A1", 1_000, 1_000).await
+            workload::last_layer(&mut client, workload::square(400, 333), 1_000, 1_000).await
         })
         .await;
         assert!(
@@ -26,7 +27,7 @@ pub async fn compare() {
                 .iter()
                 .all(|theirs| (theirs / layer.survival() - 1.0).abs() < 1e-11)
         );
-        let work = format!("Layer 1,000 of 1000x1000, `--threads {threads}`");
+        let work = format!("Layer 1,000 of 1000x1000 from row 400, column 333, `--threads {threads}`");
         table::row(&work, ours, LOOP, in_c, Some(floor));
         table::row(&work, ours, "NumPy", in_numpy, None);
         layers.push(layer);
@@ -35,16 +36,38 @@ pub async fn compare() {
 
     let server = Server::start(&["--threads", "1"]);
     let mut client = workload::client(&server).await;
-    let (ours, _) =
-        table::best_of(10, async || workload::last_layer(&mut client, "B1", 1_000, 1_000).await)
-            .await;
-    table::row("The same from B1, which has no symmetry, `--threads 1`", ours, LOOP, in_c, None);
-
     let (ours, _) = table::best_of(5, async || {
         client.compute_survival(workload::survival(1_000)).await.unwrap()
     })
     .await;
     table::row("Survival on 1000x1000 after 10^9 steps", ours, LOOP, in_c, Some(2.0));
+
+    let request = pb::AnalyzeWalkRequest { board: Some(board(1_000)), start: Some(workload::square(400, 333)), ..Default::default() };
+    let (ours, means) = table::best_of(3, async || client.analyze_walk(request.clone()).await.unwrap().into_inner()).await;
+    for (solver, name) in [("pyamg", "PyAMG, solve alone"), ("scipy", "SciPy `cg`, solve alone")] {
+        let (theirs, mean) = peer::best_of(1, peer::python("mean_steps").args([solver, "1000", "400", "333"]), "");
+        assert!((mean / means.mean_steps() - 1.0).abs() < 1e-8);
+        table::row("Mean steps on 1000x1000", ours, name, theirs, Some(8.0));
+    }
+}
+
+/// Walks that take many more steps, beside the same walks with fewer.
+pub async fn scaling() {
+    let server = Server::start(&["--threads", "1"]);
+    let mut client = workload::client(&server).await;
+    let mut time = async |board: &pb::Board, rule: pb::EdgeRule, steps: i64| {
+        let request = pb::StreamLayersRequest { board: Some(board.clone()), first_step: steps, conditional: true, edge_rule: rule.into(), ..layers(1, steps) };
+        table::best_of(3, async || workload::first_layer(&mut client, request.clone()).await).await.0
+    };
+    for (rule, words) in [(pb::EdgeRule::FallOff, ""), (pb::EdgeRule::LegalOnly, ", legal moves only")] {
+        for (side, power) in [(8, 4), (200, 5)] {
+            let (far, near) = (time(&board(side), rule, 10_i64.pow(18)).await, time(&board(side), rule, 10_i64.pow(power)).await);
+            table::ceiling(&format!("Layer 10^18 of {side}x{side}{words}"), far, &format!("layer 10^{power}"), near, 3.0);
+        }
+    }
+    let (strip, rule) = (workload::strewn(16, 3_000, 10), pb::EdgeRule::FallOff);
+    let (far, near) = (time(&strip, rule, 50_000).await, time(&strip, rule, 5_000).await);
+    table::ceiling("Layer 50,000 of 16x3000, 10% blocked", far, "layer 5,000", near, 50.0);
 }
 
 /// A step reads one double and writes one for each square of a colour, so a loop that only scales
@@ -68,7 +91,6 @@ pub fn beside_the_machine() {
         );
     }
 
-    // Off the diagonal, so that every square is stepped.
     let (board, start) = (Board::rectangle(1_000, 1_000).unwrap(), Square::new(0, 1));
     let mut walk =
         Walk::new(&board, Leaper::KNIGHT, start, 9_000, Options::default(), &Budget::default())

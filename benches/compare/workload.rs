@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use crate::support::requests::{self, board, layers};
+use crate::support::requests::{board, layers};
 use crate::support::{Client, Server, pb};
 
 /// A client that takes answers of any size.
@@ -31,13 +31,17 @@ pub fn corner_to_corner(board: pb::Board, side: i64) -> pb::FindPathRequest {
     }
 }
 
-/// A grid with 30% of its squares blocked, but for those around the two corners.
 pub fn maze(side: i64) -> pb::Board {
+    strewn(side, side, 30)
+}
+
+/// A grid with so many squares in a hundred blocked, but for those around the two corners.
+pub fn strewn(rows: i64, columns: i64, percent: u8) -> pb::Board {
     let mut random = Rng::with_seed(1);
     let mut mark = |diagonal: i64| {
-        if random.u8(..100) < 30 && (4..2 * side - 5).contains(&diagonal) { '#' } else { '.' }
+        if random.u8(..100) < percent && (4..rows + columns - 5).contains(&diagonal) { '#' } else { '.' }
     };
-    let grid = (0..side).map(|row| (0..side).map(|column| mark(row + column)).collect()).collect();
+    let grid = (0..rows).map(|row| (0..columns).map(|column| mark(row + column)).collect()).collect();
     pb::Board { grid, ..Default::default() }
 }
 
@@ -70,16 +74,20 @@ pub fn survival(side: i64) -> pb::ComputeSurvivalRequest {
 /// The whole last layer of a walk.
 pub async fn last_layer(
     client: &mut Client,
-    start: &str,
+    start: pb::Square,
     side: i64,
     steps: i64,
 ) -> pb::StreamLayersResponse {
     let request = pb::StreamLayersRequest {
-        start: Some(requests::square(start)),
+        start: Some(start),
         first_step: steps,
         window: Some(window(side)),
         ..layers(side, steps)
     };
+    first_layer(client, request).await
+}
+
+pub async fn first_layer(client: &mut Client, request: pb::StreamLayersRequest) -> pb::StreamLayersResponse {
     client
         .stream_layers(request)
         .await

@@ -18,6 +18,8 @@ pub(crate) enum Error {
          set {0}, and raise the client's receive limit if you need that much"
     )]
     NeedsField(&'static str),
+    #[error("board: {}", solver::Error::Inaccurate)]
+    Inaccurate,
     /// Worth another try, here or on another replica. The text says why.
     #[error("{0}; try again")]
     Unavailable(&'static str),
@@ -106,11 +108,14 @@ impl From<solver::Error> for Error {
     fn from(error: solver::Error) -> Self {
         let too_much = |limit, allowed| Self::exceeded("the answer needs", limit, allowed);
         match error {
-            solver::Error::Board(_) | solver::Error::InfiniteDuel => Self::invalid("board", error),
+            solver::Error::Board(_)
+            | solver::Error::InfiniteDuel
+            | solver::Error::InfiniteAnalysis => Self::invalid("board", error),
             solver::Error::BlockedPin(_) | solver::Error::DoublePin(_) => {
                 Self::invalid("black", error)
             }
             solver::Error::NoTargets
+            | solver::Error::BlockedTarget(_)
             | solver::Error::DoubleTarget(_)
             | solver::Error::RouteTooLong => Self::invalid("targets", error),
             solver::Error::CapturesUnderAttack => Self::invalid(
@@ -123,6 +128,7 @@ impl From<solver::Error> for Error {
             }
             solver::Error::Work(allowed) => too_much(Limit::Work, allowed),
             solver::Error::Memory(allowed) => too_much(Limit::Memory, allowed),
+            solver::Error::Inaccurate => Self::Inaccurate,
             solver::Error::Busy => Self::Unavailable("other calls hold the memory pool"),
             solver::Error::Cancelled => Self::Cancelled,
             solver::Error::TrialEnded => Self::NeedsComputeThread,

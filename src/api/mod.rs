@@ -5,6 +5,7 @@
 
 mod duel;
 mod error;
+mod layers;
 mod limits;
 mod map;
 mod path;
@@ -17,11 +18,12 @@ mod unary;
 mod walk;
 
 pub(crate) use error::Error;
+pub(crate) use layers::{Layers, Progress};
 pub(crate) use limits::{HEADING as LIMITS_HEADING, Limit, Limits, byte_size};
 pub(crate) use request::leaper;
 pub(crate) use terrain::board;
 pub(crate) use unary::Unary;
-pub(crate) use walk::{Layers, Progress, WHOLE_BOARD_SQUARES};
+pub(crate) use walk::WHOLE_BOARD_SQUARES;
 
 #[cfg(test)]
 mod tests;

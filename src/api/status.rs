@@ -35,6 +35,7 @@ impl From<Error> for Status {
                 details.set_retry_info(Some(RETRY_DELAY));
                 (Code::Unavailable, "UNAVAILABLE")
             }
+            Error::Inaccurate => (Code::ResourceExhausted, "INACCURATE"),
             Error::Deadline => (Code::DeadlineExceeded, "DEADLINE_EXCEEDED"),
             Error::Cancelled => (Code::Cancelled, "CANCELLED"),
             Error::NeedsComputeThread | Error::Internal => (Code::Internal, "INTERNAL"),

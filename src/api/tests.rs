@@ -139,6 +139,47 @@ fn a_refusal_says_how_far_over_it_is_and_only_what_would_help() {
 }
 
 #[test]
+fn bad_terrain_and_targets_are_refused_at_once_by_field() {
+    let many: Vec<_> = (1..=24).map(|rank| format!(r#"{{"name": "C{rank}"}}"#)).collect();
+    let (many, one) = (many.join(","), r#"{"name": "B1"}"#);
+    for (board, targets, words) in [
+        (r#""size": 2, "costs": [1, 2, 3]"#, one, "board.costs: 3 costs do not fit the 2x2 board"),
+        (r#""size": 2, "costs": [1, -2, 3, 4]"#, one, "board.costs: B1 costs -2"),
+        (r#""size": 2, "costs": [1, 2, 1000001, 4]"#, one, "board.costs: A2 costs 1000001"),
+        (r#""infinite": true, "costs": [1]"#, one, "board.costs: 1 costs do not fit the infinite"),
+        (r#""attacked_by": "SIDE_WHITE""#, one, "board.attacked_by: there are no pieces"),
+        (r#""fen": "8/8", "attacked_by": 7"#, one, "board.attacked_by: 7 is no side"),
+        (r#""cleared": [{"name": "Z9"}]"#, one, "board.cleared[0]: Z9 is off"),
+        ("", "", "targets: there is no target"),
+        ("", r#"{"name": "B1"}, {"row": 0, "column": 1}"#, "targets: B1 is a target twice"),
+        (r#""size": 30"#, &many, "targets: the answer needs at least 12 times the limit"),
+    ] {
+        let request = format!(
+            r#"{{"board": {{{board}}}, "start": {{"name": "A1"}}, "targets": [{targets}]}}"#
+        );
+        let budget = budget(&Limits::DEFAULT);
+        let refusal = parse::<pb::VisitSquaresRequest>(&request)
+            .answer(&Limits::DEFAULT, &budget)
+            .unwrap_err();
+        assert!(refusal.to_string().starts_with(words) && budget.spent() < 100_000, "{refusal}");
+    }
+}
+
+#[test]
+fn each_query_of_a_batch_lifts_its_own_piece() {
+    // The knight on D4 shields H4 from the rook, unless it is the one that travels.
+    let batch = r#"{"board": {"fen": "8/8/8/8/r2N4/8/6N1/8", "attacked_by": "SIDE_BLACK"}, "queries": [
+        {"start": {"name": "G2"}, "target": {"name": "H4"}}, {"start": {"name": "D4"}, "target": {"name": "H4"}},
+        {"start": {"name": "F3"}, "target": {"name": "H4"}}]}"#;
+    let results = answer::<pb::BatchFindPathsRequest>(&parse(batch)).unwrap().results;
+    assert!(results.iter().map(|result| (result.moves(), result.cost)).eq([
+        (1, None),
+        (-1, None),
+        (1, None)
+    ]));
+}
+
+#[test]
 fn a_full_batch_fits_the_limits_and_a_bad_query_is_named() {
     let query = parse::<pb::Query>(
         r#"{"start": {"name": "A1"}, "target": {"row": 999999999, "column": 999999999}}"#,
@@ -192,6 +233,8 @@ fn board() -> impl Strategy<Value = Option<pb::Board>> {
         4 => Just(pb::Board { infinite: true, ..Default::default() }),
         4 => (side(), side()).prop_map(|(rows, columns)| pb::Board { rows, columns, ..Default::default() }),
         2 => prop::collection::vec("[...#]{9}", 8..12).prop_map(|grid| pb::Board { grid, ..Default::default() }),
+        1 => ("(([pqRn]3[kBP]3|8|2[rNK]5)/){7}8", 0..4).prop_map(|(fen, attacked_by)| pb::Board { fen, attacked_by, ..Default::default() }),
+        1 => (prop::collection::vec(small_number(), 64), squares()).prop_map(|(costs, cleared)| pb::Board { costs: costs.iter().map(|&cost| cost.max(0) % 4_000).collect(), cleared, ..Default::default() }),
         1 => (weighted(0.5, number()), prop::collection::vec("\\PC{0,3}", 0..2), "[p0-9/]{0,9}")
             .prop_map(|(size, grid, fen)| pb::Board { size, grid, fen, ..Default::default() }),
     ];
@@ -282,6 +325,21 @@ fn any_path_request_ends_in_order() {
                 start: start.clone(),
                 window,
             };
+            let stops: Vec<_> = [&start, &target].into_iter().flatten().cloned().collect();
+            let check = pb::CheckPathRequest {
+                board: board.clone(),
+                leaper,
+                path: stops.clone(),
+                allow_capture,
+            };
+            let visit = pb::VisitSquaresRequest {
+                board: board.clone(),
+                leaper,
+                start: start.clone(),
+                targets: stops,
+                allow_capture,
+                max_squares,
+            };
             let find = pb::FindPathRequest {
                 board,
                 leaper,
@@ -292,7 +350,13 @@ fn any_path_request_ends_in_order() {
                 count_paths,
                 max_alternatives,
             };
-            [is_answered(&small(&find)), is_answered(&small(&batch)), is_answered(&small(&map))]
+            [
+                is_answered(&small(&find)),
+                is_answered(&small(&batch)),
+                is_answered(&small(&map)),
+                is_answered(&small(&check)),
+                is_answered(&small(&visit)),
+            ]
         },
     ));
 }
@@ -318,15 +382,15 @@ fn any_duel_request_ends_in_order() {
 fn any_walk_request_ends_in_order() {
     let steps = weighted(0.99, prop_oneof![number(), 0..40_i64, 0..1_i64 << 40, 0..3_000_i64]);
     let cases = (
-        (board(), leaper(), window(), weighted(0.99, square())),
+        (prop_oneof![2 => board(), 1 => Just(None)], leaper(), window(), weighted(0.99, square())),
         (steps, prop_oneof![Just(0), number()], prop_oneof![number(), 0..i64::MAX]),
-        (any::<bool>(), any::<bool>(), prop_oneof![9 => 0..3, 1 => small_number()]),
+        (any::<bool>(), any::<bool>(), prop_oneof![9 => 0..3, 1 => small_number()], squares()),
     );
     let is_chance = |survival: f64, log10: f64| (0.0..=1.0).contains(&survival) && log10 <= 0.0;
     assert_often_answered(&answered_shares(
         &cases,
         |(place, (steps, first_step, stride), options)| {
-            let ((board, leaper, window, start), (exact, conditional, edge_rule)) =
+            let ((board, leaper, window, start), (exact, conditional, edge_rule, targets)) =
                 (place, options);
             let survival = small(&pb::ComputeSurvivalRequest {
                 board: board.clone(),
@@ -339,9 +403,20 @@ fn any_walk_request_ends_in_order() {
                 survival.iter().all(|chance| is_chance(chance.survival(), chance.log10_survival()))
             );
 
+            let means = small(&pb::AnalyzeWalkRequest {
+                board: board.clone(),
+                leaper,
+                start: start.clone(),
+                edge_rule,
+                targets: targets.clone(),
+                window,
+                exact,
+            });
+            assert!(means.iter().all(|means| means.mean_steps() >= 1.0 && is_chance(means.target_chance(), 0.0)));
+
             let request = pb::StreamLayersRequest {
                 board,
-                targets: Vec::new(),
+                targets,
                 leaper,
                 start,
                 steps,
@@ -357,7 +432,7 @@ fn any_walk_request_ends_in_order() {
                 assert!(is_chance(layer.survival(), layer.log10_survival()));
                 assert!(layer.probabilities.iter().all(|chance| (0.0..=1.0).contains(chance)));
             }
-            [is_answered(&survival), is_answered(&layers)]
+            [is_answered(&survival), is_answered(&means), is_answered(&layers)]
         },
     ));
 }

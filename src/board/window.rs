@@ -96,6 +96,11 @@ impl Window {
         self.rows().min(self.columns())
     }
 
+    /// The greater of the height and the width.
+    pub(crate) fn long_side(self) -> i64 {
+        self.rows().max(self.columns())
+    }
+
     /// The number of squares, or `u64::MAX` if there are more.
     pub(crate) const fn area(self) -> u64 {
         self.rows().cast_unsigned().saturating_mul(self.columns().cast_unsigned())

@@ -35,6 +35,15 @@ pub enum Error {
     /// A route to be checked has no square.
     #[error("the route is empty; give at least its start")]
     EmptyRoute,
+    /// A target of a walk lies on a blocked square other than the start.
+    #[error("{0} is blocked, so no move can land on it; remove the target or the block")]
+    BlockedTarget(Square),
+    /// The means of a walk were asked for on the infinite board.
+    #[error("a walk on the infinite board has no means to compute; give the board a size")]
+    InfiniteAnalysis,
+    /// Doubles cannot give the promised accuracy on this board.
+    #[error("the answer cannot be computed accurately enough on this board; use a smaller one")]
+    Inaccurate,
     /// A walk is longer than any allowed.
     #[error("{0} is out of range; use 0 to 10^18 steps")]
     Steps(u64),

@@ -38,7 +38,7 @@ async fn every_known_answer_is_given() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert!(count >= 227, "only {count} cases were found");
+    assert!(count >= 284, "only {count} cases were found");
 }
 
 /// The last message of a call, as JSON with the proto's own field names.

@@ -1,17 +1,19 @@
 //! A walk that can be paused after any step and asked for its layer.
 
 use super::graph::ExactWalk;
-use super::options::{EdgeRule, Options, check};
+use super::options::{EdgeRule, Options, check, check_targets};
 use super::region::{self, WalkRegion};
-use super::result::{Layer, Survival};
-use super::scaled_float::ScaledFloat;
-use super::simd::{SimdWalk, Stencil};
+use super::result::{Fraction, Layer};
+use super::simd::Stencil;
 use super::stepper::Stepper;
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::{Budget, Error, decimal};
 
-/// A random walk, taken step by step. It holds a few layers however many steps there are, and no
-/// result depends on where it was paused.
+/// A random walk that can be asked for its layer after any step. It holds a few layers however many
+/// steps there are, and no result depends on which other steps were asked for.
+///
+/// In doubles, the time stops growing with the steps once the layer has stopped changing its shape.
+/// From then on each chance of a conditional layer is within 1e-9 of the largest.
 ///
 /// ```
 /// use knight_service::board::{Board, Leaper};
@@ -34,6 +36,8 @@ pub struct Walk {
     steps: u64,
     /// No layer differs from that of this step, which is below `steps` for a knight with no move.
     last_change: u64,
+    /// Whether the knight has no move, and so lands on a target by staying where it is.
+    stays_on_target: bool,
     /// How far the knight can go in safety.
     clearance: u64,
     leaper: Leaper,
@@ -44,7 +48,7 @@ pub struct Walk {
 
 #[derive(Debug)]
 enum Engine {
-    Doubles(Stepper),
+    Doubles(Box<Stepper>),
     Exact(Box<ExactWalk>),
 }
 
@@ -69,15 +73,41 @@ impl Walk {
         options: Options,
         budget: &Budget,
     ) -> Result<Self, Error> {
+        Self::with_targets(board, leaper, start, &[], steps, options, budget)
+    }
+
+    /// A walk that also ends when a move lands on one of `targets`. The start is not a landing, so a
+    /// target there asks about the first return.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), or if a target is off the board, or is blocked and not the start.
+    pub fn with_targets(
+        board: &Board,
+        leaper: Leaper,
+        start: Square,
+        targets: &[Square],
+        steps: u64,
+        mut options: Options,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
         check(board, start, steps)?;
+        check_targets(board, start, targets)?;
+        let is_stuck = region::is_stuck(board, leaper, start);
+        // Such a walk ends with its first step, just as one that falls off does.
+        let stays_on_target =
+            is_stuck && options.edge_rule == EdgeRule::LegalOnly && targets.contains(&start);
+        if stays_on_target {
+            options.edge_rule = EdgeRule::FallOff;
+        }
         let last_change = match options.edge_rule {
-            _ if !region::is_stuck(board, leaper, start) => steps,
+            _ if !is_stuck => steps,
             EdgeRule::LegalOnly => 0,
             // The denominator goes on growing.
-            EdgeRule::FallOff if options.exact => steps,
+            EdgeRule::FallOff if options.exact && !stays_on_target => steps,
             EdgeRule::FallOff => steps.min(1),
         };
-        let region = WalkRegion::new(board, leaper, start, leaper.reach(steps), budget)?;
+        let region = WalkRegion::new(board, leaper, start, leaper.reach(steps), budget)?
+            .with_targets(targets);
         let engine = if options.exact {
             Engine::Exact(Box::new(ExactWalk::new(
                 &region,
@@ -86,8 +116,8 @@ impl Walk {
                 budget,
             )?))
         } else {
-            budget.foresee(SimdWalk::work(&region, options.edge_rule, last_change))?;
-            Engine::Doubles(Stepper::new(&region, options, budget)?)
+            budget.foresee(Stepper::work(&region, options.edge_rule, last_change))?;
+            Engine::Doubles(Box::new(Stepper::new(&region, options, budget)?))
         };
         let clearance = region::clearance(board, leaper, start, budget)?;
         Ok(Self {
@@ -96,6 +126,7 @@ impl Walk {
             options,
             steps,
             last_change,
+            stays_on_target,
             clearance,
             leaper,
             latest: 0,
@@ -118,42 +149,40 @@ impl Walk {
         let bytes_each = if self.options.exact { 64 } else { 8 };
         self.budget
             .foresee_memory(window.area().saturating_mul(bytes_each).saturating_add(cost.digits))?;
-        match &self.engine {
-            Engine::Exact(walk) => walk.layer(&self.region, window, self.options, &self.budget),
+        let mut layer = match &self.engine {
+            Engine::Exact(walk) => walk.layer(&self.region, window, self.options, &self.budget)?,
             Engine::Doubles(walk) => {
                 self.budget.charge(cost.work)?;
                 let is_safe = self.options.edge_rule == EdgeRule::LegalOnly
                     || self.leaper.reach(step) < self.clearance;
-                let survival = if is_safe { ScaledFloat::ONE } else { walk.survival() };
-                let divisor = if self.options.conditional { survival } else { ScaledFloat::ONE };
-                Ok(Layer {
-                    window,
-                    survival: Survival::new(survival),
-                    probabilities: walk.probabilities(&self.region, window, divisor),
-                    exact: None,
-                })
+                walk.layer(&self.region, step.min(self.last_change), window, is_safe)
+            }
+        };
+        if self.stays_on_target && step > 0 {
+            layer.target_chance = 1.0;
+            if let Some(exact) = &mut layer.exact {
+                exact.denominator = "1".into();
+                exact.target_chance = Fraction { numerator: "1".into(), denominator: "1".into() };
             }
         }
+        Ok(layer)
     }
 
     /// Does a bounded piece of the work of getting to a step, and says whether it is there.
     pub(crate) fn approach(&mut self, step: u64) -> Result<bool, Error> {
         let target = step.min(self.last_change);
         match &mut self.engine {
-            Engine::Doubles(walk) if !walk.has_reached(target) => {
-                walk.advance(&self.region, target, &self.budget)?;
-            }
-            Engine::Exact(walk) if walk.step < target => walk.advance(&self.budget)?,
-            _ => return Ok(true),
+            Engine::Doubles(walk) => walk.approach(&self.region, target, &self.budget),
+            Engine::Exact(walk) if walk.step < target => walk.advance(&self.budget).map(|()| false),
+            Engine::Exact(_) => Ok(true),
         }
-        Ok(false)
     }
 
     /// The work of all the steps.
     pub(crate) fn work(&self) -> u64 {
         match &self.engine {
             Engine::Doubles(_) => {
-                SimdWalk::work(&self.region, self.options.edge_rule, self.last_change)
+                Stepper::work(&self.region, self.options.edge_rule, self.last_change)
             }
             Engine::Exact(walk) => walk.work(&self.region, self.last_change),
         }
@@ -169,12 +198,12 @@ impl Walk {
             }
             Engine::Exact(walk) => {
                 let bits = walk.bits(step.min(self.last_change));
-                // Beside the numerators, the denominator and the two of the survival.
+                // As well as the numerators: the denominator, and two for each fraction.
                 let numbers = walk
                     .most_occupied()
                     .min(self.region.reach(step).area() / 2 + 1)
                     .min(window.area())
-                    + 3;
+                    + if self.region.targets.is_empty() { 3 } else { 5 };
                 LayerCost {
                     work: numbers
                         .saturating_mul(decimal::work(bits))

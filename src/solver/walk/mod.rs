@@ -1,9 +1,11 @@
 //! Random walks: where the knight is after each step, and the chance that it is still on the board.
 //!
 //! Each step picks one of the leaper's moves with equal chance. [`Walk`] gives the layers and
-//! [`survival()`] the chance alone, for any number of steps. The same question gives the same bits on
-//! every CPU and with any number of threads.
+//! [`survival()`] the chance alone, for any number of steps, and [`analyze`] gives the means of the
+//! whole walk. The same question gives the same bits on every CPU and with any number of threads.
 
+mod analysis;
+mod far;
 mod graph;
 mod layers;
 mod options;
@@ -14,6 +16,7 @@ mod simd;
 mod stepper;
 mod survival;
 
+pub use analysis::{Analysis, ExactAnalysis, analyze};
 pub use layers::Walk;
 pub(crate) use options::check_steps;
 pub use options::{EdgeRule, Options};

@@ -33,6 +33,16 @@ pub(super) fn check(board: &Board, start: Square, steps: u64) -> Result<(), Erro
     check_steps(steps).map(drop)
 }
 
+pub(super) fn check_targets(board: &Board, start: Square, targets: &[Square]) -> Result<(), Error> {
+    for &target in targets {
+        board.check(target)?;
+        if target != start && !board.is_free(target) {
+            return Err(Error::BlockedTarget(target));
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn check_steps(steps: u64) -> Result<u64, Error> {
     if steps > MAX_STEPS { Err(Error::Steps(steps)) } else { Ok(steps) }
 }

@@ -14,6 +14,8 @@ pub(super) struct WalkRegion {
     pub(super) bounds: Window,
     pub(super) leaper: Leaper,
     pub(super) start: Square,
+    /// The squares on which a landing ends the walk, in order and each once.
+    pub(super) targets: Vec<Square>,
     /// Where the region's A1 lies on the real board, and how far apart its squares are there.
     origin: Square,
     unit: i64,
@@ -92,6 +94,7 @@ impl WalkRegion {
             bounds: Window::spanning(0..=rows - 1, 0..=columns - 1),
             leaper: leaper.reduced(),
             start: local_start,
+            targets: Vec::new(),
             origin,
             unit,
             _lease: budget.lease(64 * board.blocked_tiles().len() as u64)?,
@@ -105,42 +108,30 @@ impl WalkRegion {
         Ok(region)
     }
 
-    /// Whether no square is exponentially less likely than another in the long run. Blocks, or a long
-    /// leaper on a cramped board, can make pockets.
+    /// Adds those of the real board's targets that lie in the region.
+    pub(super) fn with_targets(mut self, targets: &[Square]) -> Self {
+        let views = targets.iter().filter_map(|&target| self.view(Window::around(target, 0)));
+        self.targets = views.map(Window::first).collect();
+        self.targets.sort_unstable();
+        self.targets.dedup();
+        self
+    }
+
+    pub(super) fn is_target(&self, square: Square) -> bool {
+        self.targets.binary_search(&square).is_ok()
+    }
+
+    /// Whether no square is exponentially less likely than another in the long run. Blocks, targets,
+    /// or a long leaper on a cramped board can make pockets.
     pub(super) fn has_no_pockets(&self) -> bool {
-        self.is_wide_open() || self.board.is_open() && self.leaper.legs().0 <= 2
+        self.targets.is_empty()
+            && (self.is_wide_open() || self.board.is_open() && self.leaper.legs().0 <= 2)
     }
 
     /// Whether the region is open, and wide enough that most of it is out of reach of the edges.
     pub(super) fn is_wide_open(&self) -> bool {
         let (a, b) = self.leaper.legs();
         self.board.is_open() && self.bounds.short_side() >= 4 * (a + b)
-    }
-
-    /// A factor that no chance outlasts from one step to the next, in the long run: that of an open
-    /// strip as wide as the region and with no ends. For a wide region, 1 will do.
-    pub(super) fn slowest_decay(&self, budget: &Budget) -> Result<f64, Error> {
-        let width = self.bounds.short_side() as usize;
-        if width > 64 {
-            return Ok(1.0);
-        }
-        let (moves, rounds) = (self.leaper.move_list(), 4 * width * width + 100);
-        budget.charge((rounds * width * moves.len()) as u64)?;
-        let step = |shape: &[f64], line: usize| {
-            let sources = moves
-                .iter()
-                .filter_map(|step| shape.get(line.wrapping_add_signed(step.rows as isize)));
-            sources.sum::<f64>() / moves.len() as f64
-        };
-        // Any positive shape gives a bound (Collatz and Wielandt), and iterating makes it tight.
-        let mut shape = vec![1.0; width];
-        for _ in 0..rounds {
-            let total: f64 = shape.iter().sum();
-            shape = (0..width)
-                .map(|line| ((shape[line] + step(&shape, line)) / total).max(1e-200))
-                .collect();
-        }
-        Ok((0..width).map(|line| step(&shape, line) / shape[line]).fold(0.0, f64::max) + 1e-14)
     }
 
     /// A region with the same survival, turned so that it can be folded. It no longer matches the
@@ -165,7 +156,7 @@ impl WalkRegion {
     /// Adds up a cost for each step, given its reach. Reach only grows, so this takes each of a few
     /// stretches at its first step and stays a little under the true sum.
     pub(super) fn total(&self, steps: u64, cost: impl Fn(u64, Window) -> u64) -> u64 {
-        let growing = steps.min(self.bounds.rows().max(self.bounds.columns()) as u64);
+        let growing = steps.min(self.bounds.long_side() as u64);
         let marks = (0..=16).map(|part| growing * part / 16);
         let marks = marks
             .chain((1..=16).map(|part| growing + (u128::from(steps - growing) * part / 16) as u64));

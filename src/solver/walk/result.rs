@@ -1,7 +1,11 @@
 //! What a walk answers with.
 
+use dashu_int::UBig;
+use dashu_int::ops::{BitTest, Gcd, PowerOfTwo};
+
 use super::scaled_float::ScaledFloat;
 use crate::board::{Square, Window};
+use crate::solver::{Budget, Error, decimal};
 
 /// The chance that a walk has not ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +35,7 @@ impl Survival {
     }
 }
 
-/// An exact chance in lowest terms.
+/// An exact number in lowest terms.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fraction {
     pub(crate) numerator: String,
@@ -39,6 +43,28 @@ pub struct Fraction {
 }
 
 impl Fraction {
+    pub(super) fn new(numerator: UBig, denominator: &UBig, budget: &Budget) -> Result<Self, Error> {
+        let (numerator, denominator) = match numerator.trailing_zeros() {
+            None => (UBig::ZERO, UBig::ONE),
+            Some(_) if numerator == *denominator => (UBig::ONE, UBig::ONE),
+            // As in every fall-off walk, whose numbers can be too long for a gcd.
+            Some(twos) if denominator.is_power_of_two() => {
+                let twos = twos.min(denominator.bit_len() - 1);
+                (numerator >> twos, denominator >> twos)
+            }
+            Some(_) => {
+                budget
+                    .charge(200 + 8 * (denominator.bit_len() as u64 / 64 + 8).saturating_pow(2))?;
+                let common = (&numerator).gcd(denominator);
+                (numerator / &common, denominator / common)
+            }
+        };
+        Ok(Self {
+            numerator: decimal::write(&numerator, budget)?,
+            denominator: decimal::write(&denominator, budget)?,
+        })
+    }
+
     /// A decimal integer of any length.
     #[must_use]
     pub fn numerator(&self) -> &str {
@@ -57,15 +83,22 @@ impl Fraction {
 pub struct Layer {
     pub(super) window: Window,
     pub(crate) survival: Survival,
+    pub(crate) target_chance: f64,
     pub(crate) probabilities: Vec<f64>,
     pub(crate) exact: Option<ExactLayer>,
 }
 
 impl Layer {
-    /// The chance that the knight is anywhere on the board.
+    /// The chance that the walk has not ended.
     #[must_use]
     pub fn survival(&self) -> Survival {
         self.survival
+    }
+
+    /// The chance that the walk has ended on a target by this step, within 1e-9.
+    #[must_use]
+    pub fn target_chance(&self) -> f64 {
+        self.target_chance
     }
 
     /// The chance of each square of the window, row by row.
@@ -93,6 +126,7 @@ pub struct ExactLayer {
     pub(crate) numerators: Vec<String>,
     pub(crate) denominator: String,
     pub(crate) survival: Fraction,
+    pub(crate) target_chance: Fraction,
 }
 
 impl ExactLayer {
@@ -108,9 +142,15 @@ impl ExactLayer {
         &self.denominator
     }
 
-    /// The chance that the knight is anywhere on the board.
+    /// The chance that the walk has not ended.
     #[must_use]
     pub fn survival(&self) -> &Fraction {
         &self.survival
+    }
+
+    /// The chance that the walk has ended on a target by this step.
+    #[must_use]
+    pub fn target_chance(&self) -> &Fraction {
+        &self.target_chance
     }
 }

@@ -1,7 +1,7 @@
 //! Nonnegative numbers with a 64-bit exponent, which no walk can underflow.
 
 use std::f64::consts::LN_2;
-use std::ops::{Div, Mul};
+use std::ops::{Add, Div, Mul};
 
 use dashu_int::UBig;
 use dashu_int::ops::BitTest;
@@ -48,6 +48,10 @@ impl ScaledFloat {
         Self::new((number >> dropped).to_f64().value(), dropped as i64)
     }
 
+    pub(super) fn ratio(numerator: &UBig, denominator: &UBig) -> Self {
+        Self::from_integer(numerator) / Self::from_integer(denominator)
+    }
+
     /// Adds up the products of pairs, in order.
     #[inline]
     pub(super) fn dot(pairs: impl Iterator<Item = (Self, Self)> + Clone) -> Self {
@@ -84,6 +88,12 @@ impl ScaledFloat {
         libm::scalbn(self.fraction, self.exponent.clamp(-2_000, 2_000) as i32)
     }
 
+    /// The number over 2^`scale`, which must be a normal double.
+    #[inline]
+    pub(super) fn over_power_of_two(self, scale: i64) -> f64 {
+        self.fraction * power_of_two(self.exponent - scale)
+    }
+
     /// The natural logarithm. It comes from `libm`, since the platforms' own differ in the last bit.
     pub(super) fn ln(self) -> f64 {
         self.logarithm(libm::log, LN_2)
@@ -99,6 +109,18 @@ impl ScaledFloat {
         } else {
             log(self.fraction) + self.exponent as f64 * of_two
         }
+    }
+}
+
+impl Add for ScaledFloat {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        let (large, small) =
+            if self.exponent >= other.exponent { (self, other) } else { (other, self) };
+        let shift = (small.exponent - large.exponent).max(-200);
+        Self::new(large.fraction + small.fraction * power_of_two(shift), large.exponent)
     }
 }
 

@@ -1,108 +1,181 @@
-//! The walk in doubles: on the kernel for as long as that is accurate, and then square by square.
+//! The one place that chooses how a layer in doubles is reached.
+//!
+//! The walk is stepped, and from time to time its layer is compared with the one before. Once it has
+//! settled, later layers are scaled copies. If stepping has cost a good part of what squaring would
+//! and it has not settled, squaring takes over. The walk alone fixes the steps at which these things
+//! happen, so a layer's bits do not depend on which other layers were read.
 
-use super::graph::ScaledWalk;
-use super::options::Options;
+use super::far::{Jump, MixingTest, RateBounds, next_look, settled_rate, settling_step};
+use super::options::{EdgeRule, Options};
 use super::region::WalkRegion;
+use super::result::{Layer, Survival};
 use super::scaled_float::ScaledFloat;
-use super::simd::{FallOffLayer, SimdWalk};
+use super::simd::{SimdWalk, Snapshot, Stencil};
 use crate::board::Window;
-use crate::solver::{Budget, Error};
+use crate::solver::{Budget, Error, Method};
+
+/// Up to step 1,000 the proto promises an accuracy that only stepping gives.
+const FIRST_LOOK: u64 = 1_024;
+
+/// By this step a walk that can fall off a board small enough to square has a survival far under
+/// 1e-12. So its chance of ending on a target is final, and squaring need not follow that.
+const FIRST_JUMP: u64 = 1 << 16;
 
 #[derive(Debug)]
-pub(super) enum Stepper {
-    Simd(Box<SimdWalk>),
-    Scaled(Box<ScaledWalk>),
+pub(super) struct Stepper {
+    walk: SimdWalk,
+    options: Options,
+    phase: Phase,
+}
+
+#[derive(Debug)]
+enum Phase {
+    /// Stepping to the next `look`. After a failed mixing test, the next must wait for `next_test`.
+    Stepping {
+        look: u64,
+        before: Option<Snapshot>,
+        next_test: u64,
+    },
+    Testing {
+        test: Box<MixingTest>,
+        layer: Snapshot,
+        ln_rate: f64,
+    },
+    /// Each layer after step `last` is the one two steps before it, times e to the power `ln_rate`.
+    Settled {
+        last: u64,
+        ln_rate: f64,
+    },
+    Jumping(Box<Jump>),
 }
 
 impl Stepper {
-    /// A walk for its layers and its survival.
     pub(super) fn new(
         region: &WalkRegion,
         options: Options,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        Ok(Self::Simd(Box::new(SimdWalk::new(region, options, budget)?)))
+        let phase = Phase::Stepping { look: first_look(region), before: None, next_test: 0 };
+        Ok(Self { walk: SimdWalk::new(region, options, budget)?, options, phase })
     }
 
-    pub(super) fn fall_off_layer(&self) -> Option<FallOffLayer<'_>> {
-        match self {
-            Self::Simd(walk) => walk.fall_off_layer(),
-            Self::Scaled(_) => None,
-        }
+    /// About the work of getting to a step.
+    pub(super) fn work(region: &WalkRegion, rule: EdgeRule, steps: u64) -> u64 {
+        SimdWalk::work(region, rule, steps.min(settling_step(region, rule).max(first_look(region))))
     }
 
-    pub(super) fn step(&self) -> u64 {
-        match self {
-            Self::Simd(walk) => walk.step,
-            Self::Scaled(walk) => walk.step,
-        }
-    }
-
-    /// Does a bounded piece of the work of getting to `target`. It may start again from step 0.
-    pub(super) fn advance(
+    /// Does a bounded piece of the work of getting to a step, unless it is there, which gives `true`.
+    pub(super) fn approach(
         &mut self,
         region: &WalkRegion,
         target: u64,
         budget: &Budget,
-    ) -> Result<(), Error> {
-        match self {
-            Self::Scaled(walk) => walk.advance(budget)?,
-            Self::Simd(walk) if walk.is_accurate() => walk.advance(region, target, budget)?,
-            Self::Simd(_) => {
-                let walk = ScaledWalk::new(region, u64::MAX, budget)?;
-                budget.foresee(walk.work(region, target))?;
-                *self = Self::Scaled(Box::new(walk));
+    ) -> Result<bool, Error> {
+        match &mut self.phase {
+            Phase::Jumping(jump) if jump.has_reached(target) => return Ok(true),
+            Phase::Jumping(jump) => jump.advance(target, budget)?,
+            _ if self.walk.has_reached(target) => return Ok(true),
+            &mut Phase::Settled { last, .. } if self.walk.has_reached(last) => return Ok(true),
+            &mut Phase::Stepping { look, .. } if self.walk.has_reached(look) => {
+                self.look(region, budget)?
+            }
+            &mut (Phase::Stepping { look: pause, .. } | Phase::Settled { last: pause, .. }) => {
+                self.walk.advance(region, target.min(pause), budget)?;
+            }
+            Phase::Testing { test, layer, ln_rate } => {
+                match (test.advance(region, layer, budget)?, layer.step, *ln_rate) {
+                    (None, ..) => {}
+                    (Some(true), _, ln_rate) => self.settle(ln_rate, budget),
+                    (Some(false), step, _) => {
+                        self.phase = Phase::Stepping {
+                            look: next_look(step),
+                            before: None,
+                            next_test: 4 * step,
+                        }
+                    }
+                }
             }
         }
-        Ok(())
+        Ok(false)
     }
 
-    /// Whether the layer of `target` is there to be read.
-    pub(super) fn has_reached(&self, target: u64) -> bool {
-        self.step() >= target && !matches!(self, Self::Simd(walk) if !walk.is_accurate())
-    }
-
-    pub(super) fn advance_to(
-        &mut self,
-        region: &WalkRegion,
-        target: u64,
-        budget: &Budget,
-    ) -> Result<(), Error> {
-        while !self.has_reached(target) {
-            self.advance(region, target, budget)?;
+    fn look(&mut self, region: &WalkRegion, budget: &Budget) -> Result<(), Error> {
+        let Phase::Stepping { look, before, next_test } = &mut self.phase else { return Ok(()) };
+        let Some(layer) = self.walk.snapshot(budget)? else { return Ok(()) };
+        let (step, rule) = (layer.step, self.options.edge_rule);
+        let can_end = rule == EdgeRule::FallOff || !self.walk.arrived.is_zero();
+        let bounds = before.as_ref().and_then(|before| RateBounds::between(before, &layer));
+        let stepping = step.saturating_mul(Stencil::work(region, rule, region.bounds));
+        match bounds.and_then(|bounds| settled_rate(bounds, can_end)) {
+            Some(ln_rate) if region.has_no_pockets() => self.settle(ln_rate, budget),
+            Some(ln_rate) if step >= *next_test => {
+                if let Some(test) = MixingTest::new(region, &mut self.walk, budget)? {
+                    self.phase = Phase::Testing { test: Box::new(test), layer, ln_rate };
+                }
+            }
+            _ if step >= FIRST_JUMP && stepping >= Jump::work(region) / 8 => {
+                budget.note(Method::Squaring);
+                self.phase = Phase::Jumping(Box::new(Jump::new(region, rule, budget)?));
+            }
+            _ => (*look, *before) = (next_look(step), Some(layer)),
         }
         Ok(())
     }
 
-    /// The sum of the layer, under the fall-off rule.
-    pub(super) fn survival(&self) -> ScaledFloat {
-        match self {
-            Self::Simd(walk) => walk.survival(),
-            Self::Scaled(walk) => walk.survival(),
-        }
+    /// Two more steps leave one layer of each colour in the walk.
+    fn settle(&mut self, ln_rate: f64, budget: &Budget) {
+        budget.note(Method::RateBounds);
+        self.phase = Phase::Settled { last: self.walk.step + 2, ln_rate };
     }
 
-    /// The chances of the squares in reach at some step of this step's colour. Their order is
-    /// fixed for each variant.
-    pub(super) fn cells(&self, step: u64) -> Vec<ScaledFloat> {
-        match self {
-            Self::Simd(walk) => walk.cells(step).collect(),
-            Self::Scaled(walk) => walk.cells(step).collect(),
-        }
-    }
-
-    /// The chances in a window of the real board, each over `divisor`.
-    pub(super) fn probabilities(
+    /// The layer of the step that was last approached. `is_safe` says that no walk can have fallen off.
+    pub(super) fn layer(
         &self,
         region: &WalkRegion,
+        step: u64,
         window: Window,
-        divisor: ScaledFloat,
-    ) -> Vec<f64> {
-        let mut out = vec![0.0; window.area() as usize];
-        match self {
-            Self::Simd(walk) => walk.write(region, window, divisor, &mut out),
-            Self::Scaled(walk) => walk.write(region, window, divisor, &mut out),
-        }
-        out
+        is_safe: bool,
+    ) -> Layer {
+        let walk = &self.walk;
+        // A layer that is at hand, and the factor that makes it the one asked for.
+        let (base, factor, arrived) = match self.phase {
+            Phase::Settled { last, ln_rate } if step > last => {
+                let base = last - step % 2;
+                // Each pair of steps brings the arrivals of the pair before it, scaled.
+                let series = |base: u64| {
+                    let pairs = ((step - base) / 2) as f64;
+                    let sum = if ln_rate < 0.0 {
+                        libm::expm1(pairs * ln_rate) / -libm::expm1(-ln_rate)
+                    } else {
+                        0.0
+                    };
+                    walk.arrivals[base as usize % 2].to_f64() * sum
+                };
+                let factor = ScaledFloat::from_ln(((step - base) / 2) as f64 * ln_rate);
+                (base, factor, walk.arrived.to_f64() + series(last - 1) + series(last))
+            }
+            _ => (step, ScaledFloat::ONE, walk.arrived.to_f64()),
+        };
+        let jump = if let Phase::Jumping(jump) = &self.phase { Some(jump) } else { None };
+        let sum = match jump {
+            _ if is_safe && walk.arrived.is_zero() => ScaledFloat::ONE,
+            Some(jump) => jump.survival(),
+            None => walk.survival(base),
+        };
+        let survival = Survival::new(sum * factor);
+        let divisor = if self.options.conditional { sum } else { ScaledFloat::ONE / factor };
+        let (probabilities, target_chance) = match jump {
+            Some(jump) => (
+                jump.probabilities(region, window, divisor),
+                if is_safe { 1.0 - survival.value() } else { arrived },
+            ),
+            None => (walk.probabilities(region, base, window, divisor), arrived.min(1.0)),
+        };
+        Layer { window, survival, target_chance, probabilities, exact: None }
     }
+}
+
+/// No walk settles before it has had time to cross the board many times.
+fn first_look(region: &WalkRegion) -> u64 {
+    (16 * region.bounds.long_side() as u64).next_multiple_of(FIRST_LOOK)
 }

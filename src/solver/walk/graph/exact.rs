@@ -20,6 +20,8 @@ pub(in crate::solver::walk) struct ExactWalk {
     /// The squares of one colour hold this step, and the others what they sent along each move.
     numerators: Vec<UBig>,
     denominator: UBig,
+    /// The numerator of the chance of having ended on a target.
+    arrived: UBig,
     /// The most by which a step multiplies the denominator.
     growth: u64,
     pub(in crate::solver::walk) step: u64,
@@ -59,6 +61,7 @@ impl ExactWalk {
             rule,
             numerators: Vec::new(),
             denominator: UBig::ONE,
+            arrived: UBig::ZERO,
             growth,
             step: 0,
             lease: budget.lease(0)?,
@@ -97,6 +100,7 @@ impl ExactWalk {
                 self.numerators[at] *= factor / self.graph.nodes[at].neighbours().len() as u64;
             }
         }
+        self.arrived *= factor;
         for at in self.graph.occupied(self.step + 1) {
             budget.charge(work)?;
             let mut neighbours = self.graph.nodes[at].neighbours();
@@ -104,6 +108,9 @@ impl ExactWalk {
             let mut sum = mem::take(&mut self.numerators[at]);
             sum.clone_from(neighbours.next().map_or(&UBig::ZERO, |first| &self.numerators[first]));
             neighbours.for_each(|node| sum += &self.numerators[node]);
+            if self.graph.nodes[at].is_target {
+                self.arrived += mem::take(&mut sum);
+            }
             self.numerators[at] = sum;
         }
         self.denominator *= factor;
@@ -120,21 +127,9 @@ impl ExactWalk {
         budget: &Budget,
     ) -> Result<(Survival, Fraction), Error> {
         let total = self.total();
-        let chance = Survival::new(
-            ScaledFloat::from_integer(&total) / ScaledFloat::from_integer(&self.denominator),
-        );
-        // The denominator is a power of two unless nothing is lost, so no gcd is needed.
-        let (numerator, denominator) = match total.trailing_zeros() {
-            None => (UBig::ZERO, UBig::ONE),
-            Some(_) if total == self.denominator => (UBig::ONE, UBig::ONE),
-            Some(twos) => (total >> twos, &self.denominator >> twos),
-        };
         Ok((
-            chance,
-            Fraction {
-                numerator: decimal::write(&numerator, budget)?,
-                denominator: decimal::write(&denominator, budget)?,
-            },
+            Survival::new(ScaledFloat::ratio(&total, &self.denominator)),
+            Fraction::new(total, &self.denominator, budget)?,
         ))
     }
 
@@ -170,8 +165,10 @@ impl ExactWalk {
             numerators,
             denominator: decimal::write(&denominator, budget)?,
             survival: fraction,
+            target_chance: Fraction::new(self.arrived.clone(), &self.denominator, budget)?,
         };
-        Ok(Layer { window, survival, probabilities, exact: Some(exact) })
+        let target_chance = ScaledFloat::ratio(&self.arrived, &self.denominator).to_f64();
+        Ok(Layer { window, survival, target_chance, probabilities, exact: Some(exact) })
     }
 }
 

@@ -1,9 +1,7 @@
-//! Walks on an explicit list of squares and their neighbours, for numbers that are not plain doubles.
+//! A walk's squares as an explicit list with their neighbours, and the exact walk on that list.
 
 mod exact;
 mod nodes;
-mod scaled;
 
 pub(super) use exact::ExactWalk;
 pub(super) use nodes::Graph;
-pub(super) use scaled::ScaledWalk;

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::board::Square;
+use crate::solver::walk::options::EdgeRule;
 use crate::solver::walk::region::WalkRegion;
 use crate::solver::{Budget, Error, Lease};
 
@@ -24,6 +25,7 @@ pub(in crate::solver::walk) struct Graph {
 #[derive(Debug)]
 pub(in crate::solver::walk) struct Node {
     pub(in crate::solver::walk) square: Square,
+    pub(in crate::solver::walk) is_target: bool,
     neighbours: [u32; 8],
     degree: u8,
 }
@@ -55,7 +57,12 @@ impl Graph {
         numbers[region.bounds.index(region.start)] = 0;
 
         let moves = region.leaper.move_list();
-        let unlinked = |square| Node { square, neighbours: [0; 8], degree: 0 };
+        let unlinked = |square| Node {
+            square,
+            is_target: region.is_target(square),
+            neighbours: [0; 8],
+            degree: 0,
+        };
         let mut lease = budget.lease(0)?;
         let (mut nodes, mut levels) = (vec![unlinked(region.start)], Vec::new());
         let mut level = 0..1;
@@ -85,6 +92,11 @@ impl Graph {
             level = level.end..nodes.len();
         }
         Ok(Self { nodes, levels, ways: moves.len(), _lease: lease })
+    }
+
+    /// How many moves a walk picks among on a square.
+    pub(in crate::solver::walk) fn choices(&self, at: usize, rule: EdgeRule) -> usize {
+        if rule == EdgeRule::LegalOnly { self.nodes[at].degree.into() } else { self.ways }
     }
 
     /// The squares that a walk can be on after a step.

@@ -6,6 +6,8 @@
     reason = "a function takes on the CPU's features only by being inlined"
 )]
 
+use std::array;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
@@ -119,6 +121,34 @@ impl Kernel {
                 *out = blend.into();
             }
             Block::from(lanes).iter().sum()
+        })
+    }
+
+    /// Replaces each column of `outs` by what `change` makes of it and of that column of `ins`, and
+    /// adds up the terms that `change` also gives. The compiler vectorises the closure.
+    #[inline]
+    pub(in crate::solver::walk) fn update<const M: usize, const N: usize>(
+        self,
+        outs: [&mut [f64]; M],
+        ins: [&[f64]; N],
+        change: impl Fn([f64; M], [f64; N]) -> ([f64; M], f64),
+    ) -> f64 {
+        let count = ins[0].len() / BLOCK;
+        let mut outs = outs.map(|row| &mut row.as_chunks_mut::<BLOCK>().0[..count]);
+        let ins = ins.map(|row| &blocks(row)[..count]);
+        dispatch!(self.0, _simd => {
+            let mut lanes = [0.0; BLOCK];
+            for place in 0..count {
+                let mut changed: [Block; M] = array::from_fn(|row| outs[row][place]);
+                let given: [Block; N] = array::from_fn(|row| ins[row][place]);
+                for (lane, sum) in lanes.iter_mut().enumerate() {
+                    let (new, term) = change(array::from_fn(|row| changed[row][lane]), array::from_fn(|row| given[row][lane]));
+                    changed.iter_mut().zip(new).for_each(|(block, value)| block[lane] = value);
+                    *sum += term;
+                }
+                outs.iter_mut().zip(changed).for_each(|(row, block)| row[place] = block);
+            }
+            lanes.iter().sum()
         })
     }
 

@@ -3,8 +3,10 @@
 mod kernel;
 mod stencil;
 mod sweep;
+mod tiers;
 mod walk;
 
 pub(super) use kernel::Kernel;
-pub(super) use stencil::{CellGrid, Stencil};
-pub(super) use walk::{FallOffLayer, SimdWalk, TOP};
+pub(super) use stencil::{CellGrid, LATE_STEP, Stencil};
+pub(super) use tiers::{Snapshot, TOP};
+pub(super) use walk::{FallOffLayer, SimdWalk};

@@ -12,6 +12,9 @@ use crate::solver::walk::options::EdgeRule;
 use crate::solver::walk::region::WalkRegion;
 use crate::solver::{Budget, Error, Lease};
 
+/// An even step at which all of any region is in reach. With the next, it names the two colours.
+pub(in crate::solver::walk) const LATE_STEP: u64 = 1 << 40;
+
 /// One number for each square of one colour, row by row, starting on a cache line.
 #[derive(Debug)]
 pub(in crate::solver::walk) struct CellGrid {
@@ -68,7 +71,7 @@ impl Stencil {
         Ok(stencil)
     }
 
-    fn unweighted(region: &WalkRegion) -> Self {
+    pub(in crate::solver::walk) fn unweighted(region: &WalkRegion) -> Self {
         let legs = region.leaper.legs();
         let margin = (legs.0 as usize).div_ceil(2).next_multiple_of(BLOCK);
         // An odd number of blocks keeps nearby rows out of each other's cache sets.
@@ -247,17 +250,18 @@ impl Stencil {
             .then(|| self.place(square))
     }
 
-    /// The whole blocks of a row that hold its squares in reach after a step. Reach is an octagon.
+    /// The whole blocks of a row that hold its squares in reach after a step, within the columns of
+    /// a window. Reach is an octagon.
     #[inline]
-    pub(in crate::solver::walk) fn span(&self, row: i64, step: u64) -> Range<usize> {
+    pub(super) fn span(&self, row: i64, step: u64, within: Window) -> Range<usize> {
         let (a, b) = self.legs;
-        let (steps, climb) = (step.min(1 << 40) as i64, (row - self.start.row).abs());
+        let (steps, climb) = (step.min(LATE_STEP) as i64, (row - self.start.row).abs());
         if climb > a * steps || !self.is_live(row, step) {
             return 0..0;
         }
         let sideways = (a * steps).min((a + b) * steps - climb);
-        let first = (self.start.column - sideways).max(0);
-        let last = (self.start.column + sideways).min(self.bounds.last().column);
+        let first = (self.start.column - sideways).max(within.first().column);
+        let last = (self.start.column + sideways).min(within.last().column);
         if first > last {
             return 0..0;
         }
@@ -271,9 +275,39 @@ impl Stencil {
         &self,
         step: u64,
     ) -> impl Iterator<Item = (i64, Range<usize>)> {
-        let reach = step.saturating_mul(self.legs.0 as u64);
-        let window = Window::around(self.start, reach).overlap(self.bounds).unwrap_or(self.bounds);
-        self.rows(step, window).map(move |row| (row, self.span(row, step)))
+        self.spans_within(step, self.bounds)
+    }
+
+    /// The same as [`spans`](Self::spans), as far as they meet a window of the region.
+    pub(super) fn spans_within(
+        &self,
+        step: u64,
+        within: Window,
+    ) -> impl Iterator<Item = (i64, Range<usize>)> {
+        let reach = Window::around(self.start, step.saturating_mul(self.legs.0 as u64));
+        self.rows(step, reach.overlap(within).unwrap_or(within))
+            .map(move |row| (row, self.span(row, step, within)))
+    }
+
+    /// Sets `out` to the plain sums of the neighbours of the cells `span` of a row, which has the
+    /// colour of `step`. Cells past the edge get sums too.
+    #[inline]
+    pub(in crate::solver::walk) fn sum_neighbours(
+        &self,
+        row: i64,
+        step: u64,
+        span: &Range<usize>,
+        source: &[f64],
+        out: &mut Vec<f64>,
+    ) {
+        out.resize(span.len(), 0.0);
+        self.kernel.spread(
+            out,
+            source,
+            span.start,
+            &self.patterns[self.parity(row, step)],
+            Weight::Same(1.0),
+        );
     }
 
     /// Computes the cells `span` of a row after `step` into `out`, from the grid of the step before,

@@ -23,7 +23,7 @@ pub(in crate::solver::walk) fn depth(stencil: &Stencil) -> u64 {
     (CACHE_BYTES / (2 * stencil.halo() as usize * stencil.row_bytes())).max(1) as u64
 }
 
-/// Takes the `steps`, whose last has the given reach. Step k is in `grids[k % 2]`.
+/// Takes the `steps`, over a window outside which every cell stays zero. Step k is in `grids[k % 2]`.
 pub(in crate::solver::walk) fn pass(
     stencil: &Stencil,
     grids: &mut [CellGrid; 2],
@@ -37,10 +37,10 @@ pub(in crate::solver::walk) fn pass(
     let bands = (reach.area() / 2 * depth / CELLS_PER_THREAD)
         .min((reach.rows() / (8 * wedge)) as u64)
         .min(threads as u64);
-    let seams = seams(stencil, first..end, steps.end - 1, bands as usize, 2 * wedge + 2);
+    let seams = seams(stencil, reach, steps.end - 1, bands as usize, 2 * wedge + 2);
 
     let [even, odd] = grids;
-    let mut rest = Band { stencil, grids: [even, odd], base: 0 };
+    let mut rest = Band { stencil, reach, grids: [even, odd], base: 0 };
     if seams.is_empty() {
         return rest.wave(steps, |_| first..end);
     }
@@ -63,25 +63,26 @@ pub(in crate::solver::walk) fn pass(
         }
     });
     let [even, odd] = grids;
-    let mut whole = Band { stencil, grids: [even, odd], base: 0 };
+    let mut whole = Band { stencil, reach, grids: [even, odd], base: 0 };
     for seam in seams {
         whole.wave(steps.clone(), |taken| seam - taken * halo - 1..seam + taken * halo);
     }
 }
 
-/// The rows at which to part `bands` bands of equal work, each at least `height` rows high.
-fn seams(stencil: &Stencil, rows: Range<i64>, step: u64, bands: usize, height: i64) -> Vec<i64> {
+/// The rows at which to divide `bands` bands of equal work, each at least `height` rows high.
+fn seams(stencil: &Stencil, reach: Window, step: u64, bands: usize, height: i64) -> Vec<i64> {
     if bands < 2 {
         return Vec::new();
     }
-    let share = rows.clone().map(|row| stencil.span(row, step).len()).sum::<usize>() / bands;
+    let rows = reach.first().row..reach.last().row + 1;
+    let share = rows.clone().map(|row| stencil.span(row, step, reach).len()).sum::<usize>() / bands;
     let (mut seams, mut top, mut cells) = (Vec::new(), rows.start, 0);
     for row in rows.start..rows.end - height {
         if cells >= share && row >= top + height && seams.len() + 1 < bands {
             seams.push(row);
             (top, cells) = (row, 0);
         }
-        cells += stencil.span(row, step).len();
+        cells += stencil.span(row, step, reach).len();
     }
     seams
 }
@@ -89,6 +90,7 @@ fn seams(stencil: &Stencil, rows: Range<i64>, step: u64, bands: usize, height: i
 /// The same rows of both grids.
 struct Band<'a> {
     stencil: &'a Stencil,
+    reach: Window,
     grids: [&'a mut [f64]; 2],
     /// The place of their first cell in a whole grid.
     base: usize,
@@ -103,7 +105,7 @@ impl Band<'_> {
             .grids
             .each_mut()
             .map(|grid| grid.split_off_mut(..boundary - base).expect("the row lies in the band"));
-        Self { stencil: self.stencil, grids, base }
+        Self { stencil: self.stencil, reach: self.reach, grids, base }
     }
 
     /// Takes the `steps`, the first on `rows(1)`, the second on `rows(2)` and so on. Each step
@@ -119,7 +121,7 @@ impl Band<'_> {
                 let [even, odd] = &mut self.grids;
                 let (out, source) = if step % 2 == 0 { (even, odd) } else { (odd, even) };
                 for row in first.max(allowed.start)..(first + RUN).min(allowed.end) {
-                    let span = self.stencil.span(row, step);
+                    let span = self.stencil.span(row, step, self.reach);
                     if !span.is_empty() {
                         let out = &mut out[span.start - self.base..span.end - self.base];
                         self.stencil.apply(row, step, span, source, self.base, out);

@@ -1,36 +1,53 @@
-//! The fast walk: doubles that share one power of two.
+//! The walk in doubles, one step after another.
 //!
-//! Every 32nd step the layer is scaled back up and its smallest values are dropped, which keeps
-//! subnormals out of the kernel. That happens by absolute step, so the bits do not depend on where
-//! a caller pauses.
+//! Every 32nd step the layer is scaled back up, and values too small to keep are dealt with, so that
+//! the kernel never meets a subnormal. That happens by absolute step, so the bits do not depend on
+//! where a caller pauses.
+//!
+//! At first such values are dropped. In one open room they never matter. Among blocks they can: a
+//! chance that underflows in a corridor may reach a larger room and outlast all the rest. If what was
+//! dropped could show, the walk starts again from step 0 and keeps everything, in [`tiers`].
+
+use std::ops::Range;
 
 use super::stencil::{CellGrid, Stencil};
 use super::sweep;
+use super::tiers::{self, CHECK_EVERY, FLOOR, Snapshot, TOP, Tier};
 use crate::board::{Square, Window};
 use crate::solver::walk::options::{EdgeRule, Options};
 use crate::solver::walk::region::WalkRegion;
 use crate::solver::walk::scaled_float::{ScaledFloat, power_of_two};
 use crate::solver::{Budget, Error};
 
-const CHECK_EVERY: u64 = 32;
-/// The largest value is kept just under 2^`TOP`, which leaves room to add up a layer.
-pub(in crate::solver::walk) const TOP: i64 = 950;
-/// Values under 2^`FLOOR` are dropped. 32 steps shrink a value by at most 2^96.
-const FLOOR: i64 = -900;
 /// The most work in one pass, so that a cancelled walk stops within milliseconds.
 const PASS_WORK: u64 = 16_000_000;
 
 #[derive(Debug)]
 pub(in crate::solver::walk) struct SimdWalk {
     pub(in crate::solver::walk) stencil: Stencil,
-    /// Step k is in `grids[k % 2]`.
-    grids: [CellGrid; 2],
+    tiers: Vec<Tier>,
     pub(in crate::solver::walk) step: u64,
-    /// A chance is its cell times 2^`scale`.
-    scale: i64,
     options: Options,
-    dropped: Option<Dropped>,
-    is_accurate: bool,
+    underflow: Underflow,
+    /// The cells of the targets, by the parity of the steps that land on them.
+    targets: [Vec<usize>; 2],
+    /// The chance of having ended on a target.
+    pub(in crate::solver::walk) arrived: ScaledFloat,
+    /// The part of that from the last even step, and from the last odd one.
+    pub(in crate::solver::walk) arrivals: [ScaledFloat; 2],
+}
+
+/// What has become of values too small to keep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Underflow {
+    /// None that could matter was dropped.
+    Harmless,
+    /// All that were dropped add up to less than two to this power.
+    Dropped(i64),
+    /// They could show in the results, so the walk must start again.
+    Visible,
+    /// They are kept.
+    Kept,
 }
 
 /// A layer whose cells are the true chances of a fall-off walk, so that its step is a symmetric
@@ -47,22 +64,15 @@ impl<'a> FallOffLayer<'a> {
         self.0.step
     }
 
+    /// Leaves out only what is under 2^-1700 of the largest chance.
     /// A chance is its cell times two to the power of [`scale`](Self::scale).
     pub(in crate::solver::walk) fn cells(self) -> &'a CellGrid {
-        self.0.layer()
+        self.0.tiers[0].layer(self.0.step)
     }
 
     pub(in crate::solver::walk) fn scale(self) -> i64 {
-        self.0.scale
+        self.0.tiers[0].scale
     }
-}
-
-/// A bound on what has been dropped and could come to matter, in powers of two.
-#[derive(Clone, Copy, Debug)]
-struct Dropped {
-    bits: f64,
-    /// The least by which it shrinks from one check to the next.
-    decay: f64,
 }
 
 impl SimdWalk {
@@ -73,11 +83,47 @@ impl SimdWalk {
     ) -> Result<Self, Error> {
         budget.foresee_memory(Stencil::bytes(region, options.edge_rule, 2))?;
         let stencil = Stencil::new(region, options.edge_rule, budget)?;
-        let mut grids = [stencil.grid(budget)?, stencil.grid(budget)?];
-        let at = stencil.place(region.start);
-        grids[0][at] =
-            power_of_two(TOP) * Self::shares(&stencil, options, 0).map_or(1.0, |shares| shares[at]);
-        Ok(Self { stencil, grids, step: 0, scale: -TOP, options, dropped: None, is_accurate: true })
+        let targets = [0, 1].map(|step| {
+            region.targets.iter().filter_map(|&target| stencil.index(target, step)).collect()
+        });
+        let mut walk = Self {
+            stencil,
+            tiers: Vec::new(),
+            step: 0,
+            options,
+            underflow: Underflow::Harmless,
+            targets,
+            arrived: ScaledFloat::ZERO,
+            arrivals: [ScaledFloat::ZERO; 2],
+        };
+        walk.begin(region, budget)?;
+        Ok(walk)
+    }
+
+    fn begin(&mut self, region: &WalkRegion, budget: &Budget) -> Result<(), Error> {
+        self.tiers.clear();
+        let (mut tier, at) = (Tier::new(&self.stencil, budget)?, self.stencil.place(region.start));
+        tier.grids[0][at] = power_of_two(TOP) * self.shares(0).map_or(1.0, |shares| shares[at]);
+        self.tiers.push(Tier { window: Some(region.bounds), ..tier });
+        (self.step, self.arrived) = (0, ScaledFloat::ZERO);
+        Ok(())
+    }
+
+    /// Another walk on the same region, which goes on from a given layer.
+    pub(in crate::solver::walk) fn starting_from(
+        &self,
+        region: &WalkRegion,
+        layer: &Snapshot,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        debug_assert!(layer.step.is_multiple_of(CHECK_EVERY));
+        let mut walk = Self {
+            step: layer.step,
+            underflow: Underflow::Kept,
+            ..Self::new(region, self.options, budget)?
+        };
+        tiers::scatter(&mut walk.tiers, &walk.stencil, region, layer, budget)?;
+        Ok(walk)
     }
 
     /// The work of a whole walk.
@@ -86,134 +132,206 @@ impl SimdWalk {
     }
 
     /// What part of a square's chance its cell holds, if not all.
-    fn shares(stencil: &Stencil, options: Options, step: u64) -> Option<&CellGrid> {
-        stencil.weights(step).filter(|_| options.edge_rule == EdgeRule::LegalOnly)
-    }
-
-    fn layer(&self) -> &CellGrid {
-        &self.grids[self.step as usize % 2]
+    fn shares(&self, step: u64) -> Option<&CellGrid> {
+        self.stencil.weights(step).filter(|_| self.options.edge_rule == EdgeRule::LegalOnly)
     }
 
     pub(in crate::solver::walk) fn fall_off_layer(&self) -> Option<FallOffLayer<'_>> {
-        (self.options.edge_rule == EdgeRule::FallOff && self.is_accurate)
-            .then_some(FallOffLayer(self))
+        let is_symmetric =
+            self.options.edge_rule == EdgeRule::FallOff && self.targets.iter().all(Vec::is_empty);
+        (is_symmetric && self.underflow != Underflow::Visible).then_some(FallOffLayer(self))
     }
 
-    /// False once the dropped values may show in the results. Behind a long corridor, a chance too
-    /// small to keep can outlast all the rest.
-    pub(in crate::solver::walk) fn is_accurate(&self) -> bool {
-        self.is_accurate
+    /// Whether the layer of `target` is there to be read.
+    pub(in crate::solver::walk) fn has_reached(&self, target: u64) -> bool {
+        self.step >= target && self.underflow != Underflow::Visible
     }
 
-    /// Takes one pass of at least one step, and none past `target`.
+    pub(in crate::solver::walk) fn advance_to(
+        &mut self,
+        region: &WalkRegion,
+        target: u64,
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        while !self.has_reached(target) {
+            self.advance(region, target, budget)?;
+        }
+        Ok(())
+    }
+
+    /// Does a bounded piece of the work of getting to `target`. It may start again from step 0.
     pub(in crate::solver::walk) fn advance(
         &mut self,
         region: &WalkRegion,
         target: u64,
         budget: &Budget,
     ) -> Result<(), Error> {
+        if self.underflow == Underflow::Visible {
+            self.underflow = Underflow::Kept;
+            return self.begin(region, budget);
+        }
         debug_assert!(self.step < target);
-        let work = |step| Stencil::work(region, self.options.edge_rule, region.reach(step));
+        let work = |reach| Stencil::work(region, self.options.edge_rule, reach);
         let limit = target.min((self.step + 1).next_multiple_of(CHECK_EVERY));
-        let last =
-            limit.min(self.step + sweep::depth(&self.stencil).min(PASS_WORK / work(limit)).max(1));
-        budget.charge((last - self.step) * work((self.step + last).div_ceil(2)))?;
-        sweep::pass(
-            &self.stencil,
-            &mut self.grids,
-            self.step + 1..last + 1,
-            region.reach(last),
-            budget.threads(),
-        );
+        // Targets are emptied after each step, so a pass can take only one.
+        let depth = if region.targets.is_empty() { sweep::depth(&self.stencil) } else { 1 };
+        let last = limit.min(self.step + depth.min(PASS_WORK / work(region.reach(limit))).max(1));
+        for tier in &mut self.tiers {
+            let within = |step| tier.window?.overlap(region.reach(step));
+            let Some(reach) = within(last) else { continue };
+            let middle = within((self.step + last).div_ceil(2)).unwrap_or(reach);
+            budget.charge((last - self.step) * work(middle) + 3 * region.targets.len() as u64)?;
+            sweep::pass(
+                &self.stencil,
+                &mut tier.grids,
+                self.step + 1..last + 1,
+                reach,
+                budget.threads(),
+            );
+        }
         self.step = last;
+        if !region.targets.is_empty() {
+            self.empty_targets();
+        }
         if last.is_multiple_of(CHECK_EVERY) {
             self.check(region, budget)?;
         }
         Ok(())
     }
 
+    fn empty_targets(&mut self) {
+        let parity = self.step as usize % 2;
+        let shares = self
+            .stencil
+            .weights(self.step)
+            .filter(|_| self.options.edge_rule == EdgeRule::LegalOnly);
+        let take = |tier: &mut Tier| {
+            let chance = |&at: &usize| {
+                std::mem::take(&mut tier.grids[parity][at])
+                    / shares.map_or(1.0, |shares| shares[at])
+            };
+            ScaledFloat::new(self.targets[parity].iter().map(chance).sum(), tier.scale)
+        };
+        self.arrivals[parity] =
+            self.tiers.iter_mut().map(take).fold(ScaledFloat::ZERO, |sum, part| sum + part);
+        self.arrived = self.arrived + self.arrivals[parity];
+    }
+
     fn check(&mut self, region: &WalkRegion, budget: &Budget) -> Result<(), Error> {
-        let grid = &mut self.grids[self.step as usize % 2];
+        let (stencil, step, floor) = (&self.stencil, self.step, power_of_two(FLOOR));
+        if self.underflow == Underflow::Kept {
+            let is_too_small =
+                |[]: [f64; 0], [cell]: [f64; 1]| ([], f64::from(cell > 0.0 && cell < floor));
+            let has_small = |(_, span): (i64, Range<usize>)| {
+                stencil.kernel.update([], [&self.tiers[0].layer(step)[span]], is_too_small) > 0.0
+            };
+            if self.tiers[1..].iter().any(|tier| tier.window.is_some())
+                || stencil.spans(step).any(has_small)
+            {
+                let layer = tiers::gather(&self.tiers, stencil, step, budget)?;
+                return tiers::scatter(&mut self.tiers, stencil, region, &layer, budget);
+            }
+        }
+
+        let Tier { grids, scale, window } = &mut self.tiers[0];
+        *window = Some(region.bounds);
+        let grid = &mut grids[step as usize % 2];
         let (mut largest, mut has_dropped) = (0.0_f64, false);
-        for (_, span) in self.stencil.spans(self.step) {
-            let (top, lost) = self.stencil.kernel.prune(&mut grid[span], power_of_two(FLOOR));
+        for (_, span) in stencil.spans(step) {
+            let (top, lost) = stencil.kernel.prune(&mut grid[span], floor);
             (largest, has_dropped) = (largest.max(top), has_dropped | lost);
         }
         let top = ScaledFloat::new(largest, 0).exponent();
 
-        // In one open room, or where nothing is lost, what is negligible now stays so.
-        let matters =
-            has_dropped && !region.has_no_pockets() && self.options.edge_rule == EdgeRule::FallOff;
-        if matters && self.dropped.is_none() {
-            let decay = -libm::log2(region.slowest_decay(budget)?) * CHECK_EVERY as f64;
-            self.dropped = Some(Dropped { bits: f64::NEG_INFINITY, decay });
+        // Where no walk ends, what is negligible now stays so.
+        let can_end = self.options.edge_rule == EdgeRule::FallOff || !region.targets.is_empty();
+        if has_dropped
+            && can_end
+            && !region.has_no_pockets()
+            && self.underflow == Underflow::Harmless
+        {
+            // No budget allows 2^64 drops, and later ones are smaller.
+            self.underflow = Underflow::Dropped(FLOOR + *scale + 64);
         }
-        if let Some(dropped) = &mut self.dropped {
-            dropped.bits -= dropped.decay;
-            if matters {
-                // No budget allows 2^64 drops.
-                dropped.bits = dropped.bits.max((FLOOR + self.scale + 64) as f64);
-            }
-            // A conditional layer shows chances down to 2^-1074 of the survival.
-            let shown_bits = if self.options.conditional { 1_074.0 } else { 53.0 };
-            let least_survival = top + self.scale - 3 * CHECK_EVERY as i64;
-            self.is_accurate &= dropped.bits + shown_bits < least_survival as f64;
+        // A conditional layer shows chances down to 2^-1074 of the survival.
+        let shown_bits = if self.options.conditional { 1_074 } else { 53 };
+        let least_survival = top + *scale - 3 * CHECK_EVERY as i64;
+        if matches!(self.underflow, Underflow::Dropped(bits) if bits + shown_bits >= least_survival)
+        {
+            self.underflow = Underflow::Visible;
         }
 
         if largest > 0.0 && top < TOP - 64 {
             let factor = power_of_two(TOP - top);
-            for (_, span) in self.stencil.spans(self.step) {
+            for (_, span) in stencil.spans(step) {
                 grid[span].iter_mut().for_each(|cell| *cell *= factor);
             }
-            self.scale -= TOP - top;
+            *scale -= TOP - top;
         }
         Ok(())
     }
 
-    /// The sum of the layer, under [`EdgeRule::FallOff`].
-    pub(in crate::solver::walk) fn survival(&self) -> ScaledFloat {
-        debug_assert_eq!(self.options.edge_rule, EdgeRule::FallOff);
-        let rows = self
-            .stencil
-            .spans(self.step)
-            .map(|(_, span)| self.stencil.kernel.sum(&self.layer()[span]));
-        ScaledFloat::new(rows.sum(), self.scale)
+    /// A copy of the layer in which nothing is missing that could ever matter. If something was
+    /// dropped this gives `None`, and the walk must be taken to this step again.
+    pub(in crate::solver::walk) fn snapshot(
+        &mut self,
+        budget: &Budget,
+    ) -> Result<Option<Snapshot>, Error> {
+        if let Underflow::Dropped(_) | Underflow::Visible = self.underflow {
+            self.underflow = Underflow::Visible;
+            return Ok(None);
+        }
+        tiers::gather(&self.tiers, &self.stencil, self.step, budget).map(Some)
     }
 
-    /// The cells in reach at some step of this step's colour, in a fixed order.
-    pub(in crate::solver::walk) fn cells(&self, step: u64) -> impl Iterator<Item = ScaledFloat> {
-        self.stencil
-            .spans(step)
-            .flat_map(|(_, span)| &self.layer()[span])
-            .map(|&cell| ScaledFloat::new(cell, self.scale))
+    /// The sum of the layer of `step`, which is the present one or, unless a check came between, the
+    /// one before.
+    pub(in crate::solver::walk) fn survival(&self, step: u64) -> ScaledFloat {
+        let (kernel, shares) = (self.stencil.kernel, self.shares(step));
+        let chance = |[]: [f64; 0], [cell, share]: [f64; 2]| {
+            ([], if share > 0.0 { cell / share } else { 0.0 })
+        };
+        let sum = |tier: &Tier| {
+            let spans = self.stencil.spans_within(step, tier.window?).map(|(_, span)| span);
+            let rows = spans.map(|span| match shares {
+                None => kernel.sum(&tier.layer(step)[span]),
+                Some(shares) => {
+                    kernel.update([], [&tier.layer(step)[span.clone()], &shares[span]], chance)
+                }
+            });
+            Some(ScaledFloat::new(rows.sum(), tier.scale))
+        };
+        self.tiers.iter().filter_map(sum).fold(ScaledFloat::ZERO, |sum, part| sum + part)
     }
 
-    /// Writes the chances, each over `divisor`, into the zeros of a window of the real board.
-    pub(in crate::solver::walk) fn write(
+    /// The chances in a window of the real board, each over `divisor`. `step` is as for
+    /// [`survival`](Self::survival).
+    pub(in crate::solver::walk) fn probabilities(
         &self,
         region: &WalkRegion,
+        step: u64,
         window: Window,
         divisor: ScaledFloat,
-        out: &mut [f64],
-    ) {
-        let Some(view) = region.view(window).and_then(|view| view.overlap(region.reach(self.step)))
+    ) -> Vec<f64> {
+        let mut out = vec![0.0; window.area() as usize];
+        let Some(view) = region
+            .view(window)
+            .and_then(|view| view.overlap(region.reach(step)))
+            .filter(|_| !divisor.is_zero())
         else {
-            return;
+            return out;
         };
-        if divisor.is_zero() {
-            return;
-        }
+        let (fraction, shares) = (divisor.over_power_of_two(divisor.exponent()), self.shares(step));
+        // The other tiers are under 2^-1700 of the survival, too small to show in a double.
+        let tier = &self.tiers[0];
         // The power of two is applied in halves, since it need not be a double itself.
-        let fraction = (divisor / ScaledFloat::new(1.0, divisor.exponent())).to_f64();
-        let exponent = self.scale - divisor.exponent();
+        let exponent = tier.scale - divisor.exponent();
         let halves = [power_of_two(exponent / 2), power_of_two(exponent - exponent / 2)];
-        let shares = Self::shares(&self.stencil, self.options, self.step);
-
-        for row in self.stencil.rows(self.step, view) {
-            let skipped = (view.first().column + self.stencil.parity(row, self.step) as i64) % 2;
+        for row in self.stencil.rows(step, view) {
+            let skipped = (view.first().column + self.stencil.parity(row, step) as i64) % 2;
             let first = Square::new(row, view.first().column + skipped);
             let at = self.stencil.place(first);
-            let cells = &self.layer()[at..][..(view.columns() - skipped + 1) as usize / 2];
+            let cells = &tier.layer(step)[at..][..(view.columns() - skipped + 1) as usize / 2];
             if cells.is_empty() {
                 continue;
             }
@@ -226,10 +344,11 @@ impl SimdWalk {
                     for ((place, cell), share) in
                         places.zip(&shares[at..]).filter(|&(_, &share)| share > 0.0)
                     {
-                        place[0] = (cell / share * halves[0] * halves[1]).min(1.0);
+                        place[0] = (cell / (share * fraction) * halves[0] * halves[1]).min(1.0);
                     }
                 }
             }
         }
+        out
     }
 }

@@ -12,7 +12,7 @@ use crate::solver::flood::Flood;
 use crate::solver::walk::options::EdgeRule;
 use crate::solver::walk::region::WalkRegion;
 use crate::solver::walk::scaled_float::{ScaledFloat, power_of_two};
-use crate::solver::walk::simd::{CellGrid, FallOffLayer, Stencil, TOP};
+use crate::solver::walk::simd::{CellGrid, FallOffLayer, LATE_STEP, Stencil, TOP};
 use crate::solver::{Budget, Error};
 
 /// The work of one round of the recurrence.
@@ -24,7 +24,7 @@ fn round_work(region: &WalkRegion) -> u64 {
 /// The least work that the method can take for so many steps: news of the edges must cross the
 /// board, unless a polynomial of low degree can stand for the power.
 pub(super) fn least_work(region: &WalkRegion, steps: u64) -> u64 {
-    let crossing = region.bounds.rows().max(region.bounds.columns()) / (2 * region.leaper.legs().0);
+    let crossing = region.bounds.long_side() / (2 * region.leaper.legs().0);
     round_work(region).saturating_mul((crossing as u64).min(2 * steps.isqrt()))
 }
 
@@ -146,7 +146,7 @@ impl<'a> Recurrence<'a> {
         self.overlaps.push(overlap / self.layer_length / self.length);
 
         // Steps of the right colours at which the whole region is in reach.
-        let far = (1 << 40) + step % 2;
+        let far = LATE_STEP + step % 2;
         let copies = |row: i64| self.fold.map_or(1, |fold| fold.copies(row));
         let rows = |step: u64| stencil.spans(step).take_while(|&(row, _)| copies(row) > 0);
         let mut energy = 0.0;

@@ -15,18 +15,17 @@
 mod error_estimate;
 mod fold;
 mod lanczos;
-mod rate_bounds;
-mod squaring;
 mod tolerance;
 mod tridiagonal;
 
+use self::tolerance::tolerance;
+use super::far::{self, RateBounds, next_look};
 use super::graph::{ExactWalk, Graph};
 use super::options::{EdgeRule, Options, check};
 use super::region::{self, WalkRegion};
 use super::result::{Fraction, Survival};
 use super::scaled_float::ScaledFloat;
 use super::simd::{SimdWalk, Stencil};
-use super::stepper::Stepper;
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::{Budget, Error, Method};
 
@@ -131,10 +130,10 @@ fn on_region(region: &WalkRegion, steps: u64, budget: &Budget) -> Result<ScaledF
     ));
     if steps <= ALWAYS_STEPPED || stepping <= CHEAP_WORK.max(fast.saturating_mul(2)) {
         budget.foresee(stepping)?;
-        let mut walk = Stepper::new(region, Options::default(), budget)?;
+        let mut walk = SimdWalk::new(region, Options::default(), budget)?;
         walk.advance_to(region, steps, budget)?;
         budget.note(Method::Stepping);
-        return Ok(walk.survival());
+        return Ok(walk.survival(steps));
     }
 
     budget.foresee(fast)?;
@@ -143,11 +142,11 @@ fn on_region(region: &WalkRegion, steps: u64, budget: &Budget) -> Result<ScaledF
         // Only stepping is left, and a board this large does not settle in time to cut it short.
         budget.foresee(stepping)?;
     }
-    let mut walk = Stepper::new(region, Options::default(), budget)?;
+    let mut walk = SimdWalk::new(region, Options::default(), budget)?;
     walk.advance_to(region, warm_up, budget)?;
     // It may spend as much as a fallback would, and leaves them half; on an open board they are no better.
     let squares = region.bounds.area() - region.board.blocked_count();
-    let fallback = squaring::work(squares.div_ceil(2), steps)
+    let fallback = far::squaring_work(squares.div_ceil(2), steps)
         .clamp(CHEAP_WORK, CHEAP_WORK.max(budget.work_left() / 2));
     let allowance = if region.has_no_pockets() { stepping } else { stepping.min(fallback) };
     if let Some(layer) = walk.fall_off_layer()
@@ -160,16 +159,47 @@ fn on_region(region: &WalkRegion, steps: u64, budget: &Budget) -> Result<ScaledF
     }
 
     let graph = (squares < 1 << 16).then(|| Graph::new(region, steps, budget)).transpose()?;
-    let squaring = graph.map_or(u64::MAX, |graph| squaring::work(graph.most_occupied(), steps));
+    let squaring = graph.map_or(u64::MAX, |graph| far::squaring_work(graph.most_occupied(), steps));
     // Stepping gets as much as squaring would take, if both fit; or else all that there is.
     let allowance =
         budget.work_left().checked_sub(squaring).map_or(u64::MAX, |spare| squaring.min(spare / 2));
-    if let Some(chance) = rate_bounds::survival(region, &mut walk, steps, allowance, budget)? {
+    if let Some(chance) = by_rate_bounds(region, &mut walk, steps, allowance, budget)? {
         budget.note(Method::RateBounds);
         return Ok(chance);
     }
     budget.note(Method::Squaring);
-    squaring::survival(&Graph::new(region, steps, budget)?, steps, budget)
+    far::survival_by_squaring(&Graph::new(region, steps, budget)?, steps, budget)
+}
+
+/// Steps on until the rate bounds give the survival after `steps`, unless that takes more than about
+/// `allowance` operations.
+fn by_rate_bounds(
+    region: &WalkRegion,
+    walk: &mut SimdWalk,
+    steps: u64,
+    allowance: u64,
+    budget: &Budget,
+) -> Result<Option<ScaledFloat>, Error> {
+    let (limit, mut look, mut before) = (budget.spent().saturating_add(allowance), walk.step, None);
+    while budget.spent() < limit {
+        walk.advance_to(region, look.min(steps), budget)?;
+        if look >= steps {
+            return Ok(Some(walk.survival(steps)));
+        }
+        let Some(layer) = walk.snapshot(budget)? else { continue };
+        if let Some(bounds) = before.and_then(|before| RateBounds::between(&before, &layer)) {
+            // The bounds hold for whole periods, so the rest is stepped.
+            let (periods, rest) =
+                (((steps - look) / bounds.steps) as f64, (steps - look) % bounds.steps);
+            let ln_factor = periods * bounds.ln_factor;
+            if periods * bounds.error() <= tolerance(walk.survival(look).ln() + ln_factor) {
+                walk.advance_to(region, look + rest, budget)?;
+                return Ok(Some(walk.survival(look + rest) * ScaledFloat::from_ln(ln_factor)));
+            }
+        }
+        (look, before) = (next_look(look), Some(layer));
+    }
+    Ok(None)
 }
 
 #[cfg(test)]

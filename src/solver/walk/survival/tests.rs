@@ -12,15 +12,17 @@ fn log10(board: &Board, leaper: Leaper, start: Square, steps: u64) -> f64 {
 }
 
 fn stepped(board: &Board, leaper: Leaper, start: Square, steps: u64) -> f64 {
-    let mut walk =
-        Walk::new(board, leaper, start, steps, Options::default(), &Budget::default()).unwrap();
-    walk.layer(steps, Window::around(start, 0)).unwrap().survival().log10()
+    let budget = Budget::default();
+    let region = WalkRegion::new(board, leaper, start, leaper.reach(steps), &budget).unwrap();
+    let mut walk = SimdWalk::new(&region, Options::default(), &budget).unwrap();
+    walk.advance_to(&region, steps, &budget).unwrap();
+    walk.survival(steps).log10()
 }
 
 fn squared(board: &Board, leaper: Leaper, start: Square, steps: u64) -> f64 {
     let budget = Budget::default();
     let region = WalkRegion::new(board, leaper, start, u64::MAX, &budget).unwrap();
-    squaring::survival(&Graph::new(&region, u64::MAX, &budget).unwrap(), steps, &budget)
+    far::survival_by_squaring(&Graph::new(&region, u64::MAX, &budget).unwrap(), steps, &budget)
         .unwrap()
         .log10()
 }
@@ -51,7 +53,6 @@ fn each_method_answers_on_the_kind_of_board_that_it_is_for() {
         (open(12, 12), 1_000, Method::Stepping),
         (open(12, 12), 1_000_000_000, Method::Lanczos),
         (rooms(5, 900, 8), 200_000, Method::RateBounds),
-        (rooms(7, 3, 7), 600_000_000, Method::Squaring),
     ] {
         let budget = Budget::default();
         let found = survival(&board, KNIGHT, at("A1"), steps, &budget).unwrap().log10();
@@ -179,11 +180,14 @@ fn a_huge_board_costs_by_the_steps() {
 
 #[test]
 fn a_small_board_that_misleads_lanczos_is_soon_left_to_the_fallbacks() {
+    let mut methods = Vec::new();
     for corridor in 1..12 {
         let budget = Budget::default();
         survival(&rooms(9, corridor, 9), KNIGHT, at("A1"), 600_000_000, &budget).unwrap();
         assert!(budget.spent() < 200_000_000, "{corridor}: {}", budget.spent());
+        methods.extend(budget.take_methods());
     }
+    assert!(methods.contains(&Method::Squaring), "{methods:?}");
 }
 
 #[test]
@@ -228,7 +232,7 @@ proptest! {
         if !region::is_stuck(&board, leaper, start) {
             let (region, expected) = (WalkRegion::new(&board, leaper, start, u64::MAX, &budget).unwrap(), squared(&board, leaper, start, steps));
             let by_lanczos = lanczos::survival(&region, SimdWalk::new(&region, Options::default(), &budget).unwrap().fall_off_layer().unwrap(), steps / 2, 1 << 24, &budget);
-            let by_rate_bounds = rate_bounds::survival(&region, &mut Stepper::new(&region, Options::default(), &budget).unwrap(), steps, 1 << 24, &budget);
+            let by_rate_bounds = super::by_rate_bounds(&region, &mut SimdWalk::new(&region, Options::default(), &budget).unwrap(), steps, 1 << 24, &budget);
             prop_assert!(by_lanczos.as_ref().is_ok_and(Option::is_some) || !region.has_no_pockets());
             // A board this small with no pockets settles well within the allowance.
             prop_assert!(by_rate_bounds.as_ref().is_ok_and(Option::is_some) || !region.has_no_pockets());

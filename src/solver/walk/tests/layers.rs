@@ -114,10 +114,9 @@ fn every_instruction_set_matches_the_scalar_twin_bit_for_bit() {
             while walk.step < 71 {
                 walk.advance(&region, 71, &budget).unwrap();
             }
-            let mut found = vec![0.0; expected.len()];
-            walk.write(&region, bounds, ScaledFloat::ONE, &mut found);
+            let found = walk.probabilities(&region, 71, bounds, ScaledFloat::ONE);
             assert_eq!(found, expected, "{} on {board}, {leaper:?}", kernel.name());
-            (walk.survival(), kernel.dot(&found, &found))
+            (walk.survival(71), kernel.dot(&found, &found))
         });
         assert!(sums.collect::<Vec<_>>().windows(2).all(|pair| pair[0] == pair[1]));
     }
@@ -216,7 +215,7 @@ proptest! {
 
     #[test]
     fn layers_match_the_plain_walk(
-        (board, squares) in any_board_with(1..=12, 3..=3),
+        (board, squares) in any_board_with(1..=12, 3..=6),
         leaper in any_leaper(4),
         edge_rule in prop::sample::select(&[EdgeRule::FallOff, EdgeRule::LegalOnly]),
         conditional: bool,
@@ -225,7 +224,11 @@ proptest! {
     ) {
         let (board, steps) = if is_infinite { (blocked(Board::infinite(), board.blocked()), steps / 5) } else { (board, steps) };
         let (start, window) = (squares[0], Window::around(squares[1], 1).including(squares[2]));
-        let [mut doubles, mut exact] = [false, true].map(|exact| walk(&board, leaper, start, steps, Options { edge_rule, exact, conditional }));
+        let targets: Vec<_> = squares[3..].iter().map(|&square| if board.is_free(square) { square } else { start }).collect();
+        let [mut doubles, mut exact] = [false, true].map(|exact| {
+            Walk::with_targets(&board, leaper, start, &targets, steps, Options { edge_rule, exact, conditional }, &Budget::default()).unwrap()
+        });
+        let mut arrived = UBig::ZERO;
         let (mut plain, mut whole) = (HashMap::from([(start, UBig::ONE)]), UBig::ONE);
         let number = |text: &str| text.parse::<UBig>().unwrap();
         let is_close = |found: f64, numerator: &UBig, denominator: &UBig| {
@@ -239,6 +242,8 @@ proptest! {
             prop_assert_eq!(&numerator * &whole, &total * &denominator);
             prop_assert_eq!(dashu_int::ops::Gcd::gcd(numerator, denominator), UBig::ONE);
             prop_assert!(layers.iter().all(|layer| is_close(layer.survival().value(), &total, &whole)));
+            prop_assert_eq!(number(fractions.target_chance().numerator()) * &whole, &arrived * number(fractions.target_chance().denominator()));
+            prop_assert!(layers.iter().all(|layer| is_close(layer.target_chance(), &arrived, &whole)));
 
             let divisor = if conditional { total.max(UBig::ONE) } else { whole.clone() };
             for (place, square) in window.squares().enumerate() {
@@ -247,6 +252,7 @@ proptest! {
                 prop_assert!(layers.iter().all(|layer| is_close(layer.probabilities()[place], expected, &divisor)), "step {} at {}", step, square);
             }
             plain = plain_step(&plain, leaper, edge_rule, |square| square == start || board.is_free(square));
+            arrived = targets.iter().filter_map(|target| plain.remove(target)).fold(arrived * 840_u32, |sum, part| sum + part);
             whole *= 840_u32;
         }
     }

@@ -1,3 +1,5 @@
+mod analysis;
+mod far;
 mod layers;
 
 use super::*;

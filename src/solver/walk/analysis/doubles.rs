@@ -1,0 +1,85 @@
+//! The means of a walk in doubles, with a proven bound on their error.
+//!
+//! The bound comes from the residual r = b - (D - W) x of a solution, and not from how it was found.
+//!
+//! - The mean steps m from each square solve (D - W) m = D 1. The inverse is nonnegative, so if
+//!   |r| <= e D on every square, each m is within a relative e.
+//! - The visits over the choices, y, solve (D - W) y = b, where b marks where the first move can land.
+//!   The error that r makes in the chance of a target is the sum of r times that chance from each
+//!   square. So it is at most the sum of |r|.
+//!
+//! Each correction to a solution is cut to 48 bits, so that its product with the matrix is exact and
+//! the residual is known to its own last bit (iterative refinement).
+
+use super::system::{BEST_REDUCTION, EXACT_BITS, Place, System, Vector};
+use crate::solver::Error;
+use crate::solver::walk::scaled_float::power_of_two;
+
+/// The bound to aim for, well under the 1e-9 that is promised on small boards.
+const MEAN_GOAL: f64 = 1e-10;
+/// Lower, since the visits also give the shares.
+const VISITS_GOAL: f64 = 1e-11;
+
+/// Two are usual.
+const MOST_CORRECTIONS: u32 = 8;
+/// The rounding of adding up the corrections, and then the few terms of a result.
+const SUM_ROUNDING: f64 = 4.0 * MOST_CORRECTIONS as f64 * f64::EPSILON;
+
+/// A solution, and a bound on the norm of its residual.
+pub(super) struct Solution {
+    values: Vector,
+    pub(super) error_bound: f64,
+}
+
+impl Solution {
+    /// No true value is negative, so this only makes an error smaller.
+    pub(super) fn get(&self, (colour, at): Place) -> f64 {
+        self.values[colour][at].max(0.0)
+    }
+}
+
+/// The mean steps from each square. The bound is on their relative error.
+pub(super) fn mean_steps(system: &System<'_>) -> Result<Solution, Error> {
+    let mut b = system.zeros()?;
+    system.cells().for_each(|(colour, at)| b[colour][at] = system.choices[colour][at]);
+    refine(system, b, MEAN_GOAL, |residual| {
+        let relative =
+            |(colour, at): Place| residual[colour][at].abs() / system.choices[colour][at].max(1.0);
+        system.cells().map(relative).fold(0.0, f64::max)
+    })
+}
+
+/// The visits to each square after the first move, over its choices and times those of the start.
+/// The bound is on the absolute error of the chance of a target.
+pub(super) fn visits(system: &System<'_>) -> Result<Solution, Error> {
+    let mut b = system.zeros()?;
+    system.neighbours(system.region.start).for_each(|(colour, at)| b[colour][at] = 1.0);
+    refine(system, b, VISITS_GOAL, |residual| {
+        system.cells().map(|(colour, at)| residual[colour][at].abs()).sum()
+    })
+}
+
+fn refine(
+    system: &System<'_>,
+    mut residual: Vector,
+    goal: f64,
+    norm: impl Fn(&Vector) -> f64,
+) -> Result<Solution, Error> {
+    let (mut values, mut size, mut rounding) = (system.zeros()?, norm(&residual), SUM_ROUNDING);
+    for _ in 0..MOST_CORRECTIONS {
+        if size <= goal {
+            break;
+        }
+        // The solver measures the residual by another norm, hence the margin.
+        let mut correction = system.solve(&residual, (goal / size / 30.0).max(BEST_REDUCTION))?;
+        system.budget.charge(10 * system.region.bounds.area())?;
+        let unit = power_of_two(system.bits(&correction) - EXACT_BITS);
+        system.round(&mut correction, unit);
+        system.subtract_product(&correction, &mut residual)?;
+        system.cells().for_each(|(colour, at)| values[colour][at] += correction[colour][at]);
+        size = norm(&residual);
+        rounding += size * f64::EPSILON;
+    }
+    // The norm is rounded too, by less than a millionth.
+    Ok(Solution { values, error_bound: (size + rounding) * 1.000_001 })
+}
