@@ -11,7 +11,7 @@ use crate::{peer, table, workload};
 const LOOP: &str = "C loop, 1,000 steps";
 
 pub async fn compare() {
-    let (in_c, survival) = peer::best_of(5, peer::c("walk").args(["1000", "1000", "400", "333"]), "");
+    let (in_c, by_c) = peer::best_of(5, peer::c("walk").args(["1000", "1000", "400", "333"]), "");
     let (in_numpy, by_numpy) = peer::best_of(1, peer::python("walk").args(["1000", "1000", "400", "333"]), "");
 
     let mut layers = Vec::new();
@@ -23,9 +23,9 @@ pub async fn compare() {
         })
         .await;
         assert!(
-            [survival, by_numpy]
+            [by_c, by_numpy]
                 .iter()
-                .all(|theirs| (theirs / layer.survival() - 1.0).abs() < 1e-11)
+                .all(|theirs| (theirs / layer.probabilities[400_333] - 1.0).abs() < 1e-11)
         );
         let work = format!("Layer 1,000 of 1000x1000 from row 400, column 333, `--threads {threads}`");
         table::row(&work, ours, LOOP, in_c, Some(floor));

@@ -1,5 +1,5 @@
 // The usual fast answer to the walk: a padded loop over the whole board, for the compiler to vectorise.
-// Usage: walk SIDE STEPS. Prints the seconds taken and the survival from a corner.
+// Usage: walk SIDE STEPS ROW COLUMN. Prints the seconds taken and the chance of being back on the start.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,18 +17,17 @@ static void step(const double *restrict from, double *restrict to, long side) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 3) return 2;
+  if (argc != 5) return 2;
   const long side = atol(argv[1]), steps = atol(argv[2]), cells = (side + 4) * (side + 4);
+  const long start = (atol(argv[3]) + 2) * (side + 4) + atol(argv[4]) + 2;
   const double begun = now();
 
   double *layers[2] = {calloc((size_t)cells, sizeof(double)), calloc((size_t)cells, sizeof(double))};
   if (!layers[0] || !layers[1]) return 1;
-  layers[0][2 * (side + 4) + 2] = 1;
+  layers[0][start] = 1;
   for (long k = 0; k < steps; k++) step(layers[k % 2], layers[1 - k % 2], side);
-  double survival = 0;
-  for (long at = 0; at < cells; at++) survival += layers[steps % 2][at];
 
-  printf("%.9f %.17g\n", now() - begun, survival);
+  printf("%.9f %.17g\n", now() - begun, layers[steps % 2][start]);
   free(layers[0]);
   free(layers[1]);
   return 0;
