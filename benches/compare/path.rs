@@ -53,10 +53,18 @@ pub async fn with_costs() {
     let request = workload::corner_to_corner(pb::Board { costs, ..board(1_000) }, 1_000);
     let server = Server::start(&["--threads=1"]);
     let mut client = server.client().await;
-    let (ours, route) = table::best_of(20, async || client.find_path(request.clone()).await.unwrap().into_inner()).await;
+    let (ours, route) =
+        table::best_of(20, async || client.find_path(request.clone()).await.unwrap().into_inner())
+            .await;
     let (theirs, cost) = peer::best_of(3, peer::python("dijkstra").arg("1000"), &text.join(" "));
     assert_eq!(cost as i64, route.cost());
-    table::row("Route across 1000x1000, costs 1 to 9", ours, "SciPy `dijkstra`, solve alone", theirs, Some(4.0));
+    table::row(
+        "Route across 1000x1000, costs 1 to 9",
+        ours,
+        "SciPy `dijkstra`, solve alone",
+        theirs,
+        Some(4.0),
+    );
 }
 
 /// Batches, beside others that should take about as long.
@@ -64,21 +72,43 @@ pub async fn scaling() {
     let server = Server::start(&["--threads=1"]);
     let mut client = workload::client(&server).await;
     let mut random = Rng::with_seed(5);
-    let mut squares = |side: i64, count: usize| -> Vec<_> { (0..count).map(|_| workload::square(random.i64(0..side), random.i64(0..side))).collect() };
+    let mut squares = |side: i64, count: usize| -> Vec<_> {
+        (0..count).map(|_| workload::square(random.i64(0..side), random.i64(0..side))).collect()
+    };
 
     let (maze, hub) = (workload::strewn(1_000, 1_000, 20), workload::square(400, 333));
-    let request = pb::MapDistancesRequest { board: Some(maze.clone()), start: Some(hub.clone()), ..Default::default() };
-    let (map, _) = table::best_of(10, async || client.map_distances(request.clone()).await.unwrap()).await;
+    let request = pb::MapDistancesRequest {
+        board: Some(maze.clone()),
+        start: Some(hub.clone()),
+        ..Default::default()
+    };
+    let (map, _) =
+        table::best_of(10, async || client.map_distances(request.clone()).await.unwrap()).await;
     let mut batch = async |board: pb::Board, starts: &[pb::Square], targets: &[pb::Square]| {
-        let queries = starts.iter().zip(targets).map(|(start, target)| pb::Query { start: Some(start.clone()), target: Some(target.clone()) });
-        let request = pb::BatchFindPathsRequest { board: Some(board), queries: queries.collect(), ..Default::default() };
+        let queries = starts.iter().zip(targets).map(|(start, target)| pb::Query {
+            start: Some(start.clone()),
+            target: Some(target.clone()),
+        });
+        let request = pb::BatchFindPathsRequest {
+            board: Some(board),
+            queries: queries.collect(),
+            ..Default::default()
+        };
         table::best_of(5, async || client.batch_find_paths(request.clone()).await.unwrap()).await.0
     };
 
     let (hubs, others) = (vec![hub; 100_000], squares(1_000, 100_000));
-    for (words, starts, targets) in [("from one start", &hubs, &others), ("to one target", &others, &hubs)] {
+    for (words, starts, targets) in
+        [("from one start", &hubs, &others), ("to one target", &others, &hubs)]
+    {
         let time = batch(maze.clone(), starts, targets).await;
-        table::ceiling(&format!("100,000 queries {words}, 1000x1000, 20% blocked"), time, "one map", map, 10.0);
+        table::ceiling(
+            &format!("100,000 queries {words}, 1000x1000, 20% blocked"),
+            time,
+            "one map",
+            map,
+            10.0,
+        );
     }
 
     let (blocks, ends) = (squares(1_448, 150), squares(1_448, 200));
@@ -86,10 +116,12 @@ pub async fn scaling() {
         let (starts, targets) = ends.split_at(ends.len() / 2);
         batch(pb::Board { blocked: blocks.into(), ..board(side) }, starts, targets).await
     };
-    let (larger, smaller) = (among(1_449, &blocks, &ends).await, among(1_448, &blocks, &ends).await);
+    let (larger, smaller) =
+        (among(1_449, &blocks, &ends).await, among(1_448, &blocks, &ends).await);
     table::ceiling("100 queries among 150 blocks, 1449x1449", larger, "1448x1448", smaller, 3.0);
     let (blocks, ends) = (squares(2_000, 300), squares(2_000, 20));
-    let (fewer, more) = (among(2_000, &blocks[..200], &ends).await, among(2_000, &blocks, &ends).await);
+    let (fewer, more) =
+        (among(2_000, &blocks[..200], &ends).await, among(2_000, &blocks, &ends).await);
     table::ceiling("10 queries among 200 blocks, 2000x2000", fewer, "300 blocks", more, 3.0);
 }
 

@@ -23,7 +23,9 @@ pub fn row(work: &str, ours: f64, peer: &str, theirs: f64, floor: Option<f64>) {
 
 /// Begins a table of times that may be at most so many times others of our own.
 pub fn begin_ceilings() {
-    println!("\n| Work | Time | Compared with | Time | Ratio | Ceiling |\n|---|---|---|---|---|---|");
+    println!(
+        "\n| Work | Time | Compared with | Time | Ratio | Ceiling |\n|---|---|---|---|---|---|"
+    );
 }
 
 pub fn ceiling(work: &str, time_taken: f64, other: &str, other_time: f64, ceiling: f64) {

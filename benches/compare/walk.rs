@@ -12,7 +12,8 @@ const LOOP: &str = "C loop, 1,000 steps";
 
 pub async fn compare() {
     let (in_c, by_c) = peer::best_of(5, peer::c("walk").args(["1000", "1000", "400", "333"]), "");
-    let (in_numpy, by_numpy) = peer::best_of(1, peer::python("walk").args(["1000", "1000", "400", "333"]), "");
+    let (in_numpy, by_numpy) =
+        peer::best_of(1, peer::python("walk").args(["1000", "1000", "400", "333"]), "");
 
     let mut layers = Vec::new();
     for (threads, floor) in [("1", 4.0), ("2", 4.0)] {
@@ -27,7 +28,8 @@ pub async fn compare() {
                 .iter()
                 .all(|theirs| (theirs / layer.probabilities[400_333] - 1.0).abs() < 1e-11)
         );
-        let work = format!("Layer 1,000 of 1000x1000 from row 400, column 333, `--threads {threads}`");
+        let work =
+            format!("Layer 1,000 of 1000x1000 from row 400, column 333, `--threads {threads}`");
         table::row(&work, ours, LOOP, in_c, Some(floor));
         table::row(&work, ours, "NumPy", in_numpy, None);
         layers.push(layer);
@@ -42,10 +44,18 @@ pub async fn compare() {
     .await;
     table::row("Survival on 1000x1000 after 10^9 steps", ours, LOOP, in_c, Some(2.0));
 
-    let request = pb::AnalyzeWalkRequest { board: Some(board(1_000)), start: Some(workload::square(400, 333)), ..Default::default() };
-    let (ours, means) = table::best_of(3, async || client.analyze_walk(request.clone()).await.unwrap().into_inner()).await;
+    let request = pb::AnalyzeWalkRequest {
+        board: Some(board(1_000)),
+        start: Some(workload::square(400, 333)),
+        ..Default::default()
+    };
+    let (ours, means) = table::best_of(3, async || {
+        client.analyze_walk(request.clone()).await.unwrap().into_inner()
+    })
+    .await;
     for (solver, name) in [("pyamg", "PyAMG, solve alone"), ("scipy", "SciPy `cg`, solve alone")] {
-        let (theirs, mean) = peer::best_of(1, peer::python("mean_steps").args([solver, "1000", "400", "333"]), "");
+        let (theirs, mean) =
+            peer::best_of(1, peer::python("mean_steps").args([solver, "1000", "400", "333"]), "");
         assert!((mean / means.mean_steps() - 1.0).abs() < 1e-8);
         table::row("Mean steps on 1000x1000", ours, name, theirs, Some(8.0));
     }
@@ -56,13 +66,32 @@ pub async fn scaling() {
     let server = Server::start(&["--threads", "1"]);
     let mut client = workload::client(&server).await;
     let mut time = async |board: &pb::Board, rule: pb::EdgeRule, steps: i64| {
-        let request = pb::StreamLayersRequest { board: Some(board.clone()), first_step: steps, conditional: true, edge_rule: rule.into(), ..layers(1, steps) };
-        table::best_of(3, async || workload::first_layer(&mut client, request.clone()).await).await.0
+        let request = pb::StreamLayersRequest {
+            board: Some(board.clone()),
+            first_step: steps,
+            conditional: true,
+            edge_rule: rule.into(),
+            ..layers(1, steps)
+        };
+        table::best_of(3, async || workload::first_layer(&mut client, request.clone()).await)
+            .await
+            .0
     };
-    for (rule, words) in [(pb::EdgeRule::FallOff, ""), (pb::EdgeRule::LegalOnly, ", legal moves only")] {
+    for (rule, words) in
+        [(pb::EdgeRule::FallOff, ""), (pb::EdgeRule::LegalOnly, ", legal moves only")]
+    {
         for (side, power) in [(8, 4), (200, 5)] {
-            let (far, near) = (time(&board(side), rule, 10_i64.pow(18)).await, time(&board(side), rule, 10_i64.pow(power)).await);
-            table::ceiling(&format!("Layer 10^18 of {side}x{side}{words}"), far, &format!("layer 10^{power}"), near, 3.0);
+            let (far, near) = (
+                time(&board(side), rule, 10_i64.pow(18)).await,
+                time(&board(side), rule, 10_i64.pow(power)).await,
+            );
+            table::ceiling(
+                &format!("Layer 10^18 of {side}x{side}{words}"),
+                far,
+                &format!("layer 10^{power}"),
+                near,
+                3.0,
+            );
         }
     }
     let (strip, rule) = (workload::strewn(16, 3_000, 10), pb::EdgeRule::FallOff);

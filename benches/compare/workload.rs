@@ -39,9 +39,14 @@ pub fn maze(side: i64) -> pb::Board {
 pub fn strewn(rows: i64, columns: i64, percent: u8) -> pb::Board {
     let mut random = Rng::with_seed(1);
     let mut mark = |diagonal: i64| {
-        if random.u8(..100) < percent && (4..rows + columns - 5).contains(&diagonal) { '#' } else { '.' }
+        if random.u8(..100) < percent && (4..rows + columns - 5).contains(&diagonal) {
+            '#'
+        } else {
+            '.'
+        }
     };
-    let grid = (0..rows).map(|row| (0..columns).map(|column| mark(row + column)).collect()).collect();
+    let grid =
+        (0..rows).map(|row| (0..columns).map(|column| mark(row + column)).collect()).collect();
     pb::Board { grid, ..Default::default() }
 }
 
@@ -87,7 +92,10 @@ pub async fn last_layer(
     first_layer(client, request).await
 }
 
-pub async fn first_layer(client: &mut Client, request: pb::StreamLayersRequest) -> pb::StreamLayersResponse {
+pub async fn first_layer(
+    client: &mut Client,
+    request: pb::StreamLayersRequest,
+) -> pb::StreamLayersResponse {
     client
         .stream_layers(request)
         .await

@@ -8,6 +8,7 @@
 //! get a small share of what it would cost:
 //!
 //! - The guided search is by far the quickest among scattered blocks, but slow if they force a detour.
+//!   It gets more than its share where its own estimate is the lower.
 //! - The test of connectivity finds goals with no route, which a flood of a huge board would seek for ever.
 
 use super::connectivity::Connectivity;
@@ -107,6 +108,13 @@ impl<'a, 't> Search<'a, 't> {
     /// Takes the steps that are worth a share of a method's estimate.
     fn try_first(&mut self, estimate: u64) -> Result<Option<Oracle<'a>>, Error> {
         let allowance = estimate / SHARE;
+        // If the guided search is likely to be the cheaper, it gets enough to show it.
+        let likely = self.estimates.guided_search(self.goals.missing(), u64::MAX);
+        let guided_allowance = if likely < estimate {
+            allowance.max(likely.saturating_mul(3).min(estimate))
+        } else {
+            allowance
+        };
         let connectivity = self.estimates.connectivity(self.goals.missing());
         if !self.has_tested_connectivity && (connectivity < allowance || estimate == NEVER) {
             // A route that is found makes the test needless.
@@ -126,7 +134,7 @@ impl<'a, 't> Search<'a, 't> {
                 return Ok(Some(Box::new(self.context)));
             }
         }
-        self.guided_search(allowance, estimate)
+        self.guided_search(guided_allowance, estimate)
     }
 
     fn attempt(&mut self, attempt: Attempt, estimate: u64) -> Result<Option<Oracle<'a>>, Error> {
@@ -174,8 +182,8 @@ impl<'a, 't> Search<'a, 't> {
         estimate: u64,
     ) -> Result<Option<Oracle<'a>>, Error> {
         let (context, allowance) = (self.context, allowance.min(MAX_GUIDED_WORK));
-        let is_hopeless =
-            estimate != NEVER && self.estimates.guided_search(self.goals.missing()) > allowance;
+        let is_hopeless = estimate != NEVER
+            && self.estimates.guided_search(self.goals.missing(), 1_000) > allowance;
         if allowance <= self.guided_work || is_hopeless {
             return Ok(None);
         }

@@ -7,6 +7,7 @@
 //! With no costs this is breadth-first search. It then serves the questions that need a value on
 //! every square: counts of routes, and many routes with one end in common.
 
+use std::array;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
@@ -21,11 +22,12 @@ use crate::solver::{Budget, Error, Lease, Method};
 
 /// The work of laying out one square, and of searching from one.
 const LAYOUT_WORK: u64 = 3;
-const SQUARE_WORK: u64 = 20;
+const SQUARE_WORK: u64 = 25;
 /// The work of opening and closing a bucket.
 const BUCKET_WORK: u64 = 150;
 
-/// A cell holds these flags, and the cost of its square until that is found, and its moves afterwards.
+/// A cell holds these flags, and the cost of its square until that is found, and afterwards its place
+/// in the list of those found. Only the cells are read in a scattered order, so they are kept small.
 const FOUND: u32 = 1 << 31;
 const BLOCKED: u32 = 1 << 30;
 const VALUE: u32 = BLOCKED - 1;
@@ -44,12 +46,18 @@ pub(super) struct ShortestPaths<'a> {
     offsets: Vec<isize>,
     costs: Option<&'a Costs>,
     cells: Vec<u32>,
-    /// The cost from the root to each cell that was found; empty without costs.
-    totals: Vec<u64>,
-    /// The cells in the order in which they were found, so each comes after all that lead to it.
-    order: Vec<u32>,
+    /// In the order in which they were found, so each comes after all that lead to it.
+    found: Vec<Found>,
     budget: &'a Budget,
     lease: Lease,
+}
+
+/// A cell, with the length of the best route to it.
+#[derive(Clone, Copy)]
+struct Found {
+    cell: u32,
+    moves: u32,
+    cost: u64,
 }
 
 /// Cells by their cost, each with its moves.
@@ -84,7 +92,7 @@ impl<'a> ShortestPaths<'a> {
     /// About how much work a search of a whole window takes, or `u64::MAX` if it would not fit.
     pub(super) fn work(window: Window, leaper: Leaper, budget: &Budget) -> u64 {
         let cells = pad(window, leaper).area();
-        let fits = cells < VALUE.into() && budget.foresee_memory(16 * cells).is_ok();
+        let fits = cells < VALUE.into() && budget.foresee_memory(20 * cells).is_ok();
         if fits { 1_000 + LAYOUT_WORK * cells + SQUARE_WORK * window.area() } else { u64::MAX }
     }
 
@@ -100,8 +108,7 @@ impl<'a> ShortestPaths<'a> {
     ) -> Result<Self, Error> {
         debug_assert!(window.contains(root) && (costs.is_none() || board.bounds() == Some(window)));
         let padded = pad(window, leaper);
-        let lease =
-            budget.lease(padded.area().saturating_mul(if costs.is_some() { 24 } else { 12 }))?;
+        let lease = budget.lease(padded.area().saturating_mul(20))?;
         if padded.area() >= VALUE.into() {
             return Err(budget.out_of_memory());
         }
@@ -128,9 +135,8 @@ impl<'a> ShortestPaths<'a> {
                 .map(|(rows, columns)| (rows * padded.columns() + columns) as isize)
                 .collect(),
             costs,
-            totals: vec![0; if costs.is_some() { cells.len() } else { 0 }],
             cells,
-            order: Vec::with_capacity(window.area() as usize),
+            found: Vec::with_capacity(window.area() as usize),
             budget,
             lease,
         };
@@ -141,7 +147,9 @@ impl<'a> ShortestPaths<'a> {
 
     fn search(&mut self, goal: Option<usize>) -> Result<(), Error> {
         self.cells[self.root] = FOUND;
-        self.order.push(self.root as u32);
+        self.found.push(Found { cell: self.root as u32, moves: 0, cost: 0 });
+        // Eight, so that the loop over them is unrolled. A move of 0 finds nothing new.
+        let offsets: [isize; 8] = array::from_fn(|way| self.offsets.get(way).copied().unwrap_or(0));
         let mut queue = BucketQueue::default();
         queue.push(0, 0, self.root as u32);
         // The cells that cost nothing more than the open bucket. They come in the order of moves too.
@@ -156,21 +164,24 @@ impl<'a> ShortestPaths<'a> {
                 .or_else(|| bucket.pop())
             {
                 // Whether a neighbour is new is too random to predict, so this looks at all first.
-                let is_new = |(way, &offset): (usize, &isize)| {
-                    u32::from(self.cells[(at as usize).wrapping_add_signed(offset)] < FOUND) << way
-                };
-                let mut ways: u32 = self.offsets.iter().enumerate().map(is_new).sum();
+                let mut ways = 0_u32;
+                for (way, offset) in offsets.into_iter().enumerate() {
+                    ways |=
+                        u32::from(self.cells[(at as usize).wrapping_add_signed(offset)] < FOUND)
+                            << way;
+                }
                 while ways != 0 {
                     let next = (at as usize)
-                        .wrapping_add_signed(self.offsets[ways.trailing_zeros() as usize]);
+                        .wrapping_add_signed(offsets[ways.trailing_zeros() as usize % 8]);
                     ways &= ways - 1;
                     let cell = self.cells[next];
                     let cost = u64::from(cell & VALUE);
-                    self.cells[next] = FOUND | (cell & BLOCKED) | (moves + 1);
-                    self.order.push(next as u32);
-                    if let Some(entry) = self.totals.get_mut(next) {
-                        *entry = total + cost;
-                    }
+                    self.cells[next] = FOUND | (cell & BLOCKED) | self.found.len() as u32;
+                    self.found.push(Found {
+                        cell: next as u32,
+                        moves: moves + 1,
+                        cost: total + cost,
+                    });
                     match cell {
                         0 => free_moves.push_back((moves + 1, next as u32)),
                         1..BLOCKED => queue.push(total + cost, moves + 1, next as u32),
@@ -202,8 +213,10 @@ impl<'a> ShortestPaths<'a> {
 
     #[inline]
     fn length(&self, at: usize) -> Option<Length> {
-        let (cell, cost) = (self.cells[at], self.totals.get(at).copied().unwrap_or(0));
-        (cell >= FOUND && cell != MARGIN).then_some(Length { cost, moves: (cell & VALUE).into() })
+        // The margin's place is past the end of the list.
+        let Found { cost, moves, .. } =
+            *self.found.get((self.cells[at].checked_sub(FOUND)? & VALUE) as usize)?;
+        Some(Length { cost, moves: moves.into() })
     }
 
     /// The length of the best route from the root to a square.
@@ -221,11 +234,12 @@ impl<'a> ShortestPaths<'a> {
     /// Whether a best route from the root to `far` can end with a move from its neighbour `near`.
     #[inline]
     fn leads_to(&self, near: usize, far: usize) -> bool {
-        let (near_cell, far_cell) = (self.cells[near], self.cells[far]);
-        near_cell & (FOUND | BLOCKED) == FOUND
-            && far_cell & !BLOCKED == near_cell + 1
-            && (self.totals.is_empty()
-                || self.totals[near] + self.cost(self.square(far)) == self.totals[far])
+        let lengths =
+            self.length(near).filter(|_| self.cells[near] & BLOCKED == 0).zip(self.length(far));
+        lengths.is_some_and(|(before, after)| {
+            before.moves + 1 == after.moves
+                && (self.costs.is_none() || before.cost + self.cost(self.square(far)) == after.cost)
+        })
     }
 
     fn neighbours(&self, at: usize) -> impl DoubleEndedIterator<Item = usize> {
@@ -287,10 +301,12 @@ impl<'a> ShortestPaths<'a> {
         let mut counts = vec![UBig::ZERO; self.cells.len()];
         counts[self.root] = UBig::ONE;
         let farthest = wanted.squares().filter_map(|square| self.to(square)).max();
-        for stretch in self.order[1..].chunks(1 << 8) {
+        for stretch in self.found[1..].chunks(1 << 8) {
             let mut words = 0;
-            for at in
-                stretch.iter().map(|&at| at as usize).filter(|&at| self.length(at) <= farthest)
+            for at in stretch
+                .iter()
+                .map(|found| found.cell as usize)
+                .filter(|&at| self.length(at) <= farthest)
             {
                 let before = self.neighbours(at).filter(|&near| self.leads_to(near, at));
                 counts[at] = before.fold(UBig::ZERO, |sum, near| sum + &counts[near]);
@@ -312,7 +328,9 @@ fn pad(window: Window, leaper: Leaper) -> Window {
 
 impl DistanceOracle for ShortestPaths<'_> {
     fn is_at(&mut self, square: Square, moves: u64) -> Result<bool, Error> {
-        Ok(self.cells[self.padded.index(square)] == FOUND | moves as u32)
+        let at = self.padded.index(square);
+        Ok(self.cells[at] & BLOCKED == 0
+            && self.length(at).is_some_and(|length| length.moves == moves))
     }
 
     fn is_cheapest(&self, from: Square, to: Square) -> bool {

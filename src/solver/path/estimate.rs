@@ -99,14 +99,14 @@ impl<'a> Estimates<'a> {
         )
     }
 
-    /// The least that it usually takes: finding the gates, sifting them and the blocks for each
-    /// goal, and walking the first part of a route.
-    pub(super) fn guided_search(&self, goals: u64) -> u64 {
+    /// If no block forces a detour: finding the gates, sifting them and the blocks for each goal, and
+    /// walking a route as far as its last block. That is at most `moves` long.
+    pub(super) fn guided_search(&self, goals: u64, moves: u64) -> u64 {
         let SearchContext { board, formula, leaper, .. } = self.context;
         let (a, b) = leaper.reduced().legs();
         let gates = (70 * (a * a + b * b) as u64).min(5_000);
         let sifting = 2 * (gates + board.blocked_count());
-        let walking = 40 * self.depth.min(1_000);
+        let walking = self.depth.min(moves).saturating_mul(40);
         self.flooding(self.tiles_within(GATE_DEPTH)).saturating_add(
             (goals.saturating_mul(sifting).saturating_add(walking)).saturating_mul(formula.work()),
         )

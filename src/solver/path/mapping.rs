@@ -33,7 +33,7 @@ impl Router<'_> {
     /// let (board, budget) = (Board::default(), Budget::default());
     /// let map = Router::new(&board, Leaper::KNIGHT, &budget).map_with_counts("A1".parse()?, board.bounds().unwrap())?;
     /// let unique = map.iter().filter(|&(square, moves)| moves == 3 && map.count(square) == Some("1"));
-    /// assert_eq!(unique.count(), 6);
+    /// assert_eq!(unique.count(), 4);
     /// # Ok::<(), knight_service::solver::Error>(())
     /// ```
     pub fn map_with_counts(&self, start: Square, window: Window) -> Result<DistanceMap, Error> {

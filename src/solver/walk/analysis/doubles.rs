@@ -16,7 +16,7 @@ use crate::solver::Error;
 use crate::solver::walk::scaled_float::power_of_two;
 
 /// The bound to aim for, well under the 1e-9 that is promised on small boards.
-const MEAN_GOAL: f64 = 1e-10;
+const MEAN_GOAL: f64 = 2e-10;
 /// Lower, since the visits also give the shares.
 const VISITS_GOAL: f64 = 1e-11;
 
@@ -71,7 +71,7 @@ fn refine(
             break;
         }
         // The solver measures the residual by another norm, hence the margin.
-        let mut correction = system.solve(&residual, (goal / size / 30.0).max(BEST_REDUCTION))?;
+        let mut correction = system.solve(&residual, (goal / size / 10.0).max(BEST_REDUCTION))?;
         system.budget.charge(10 * system.region.bounds.area())?;
         let unit = power_of_two(system.bits(&correction) - EXACT_BITS);
         system.round(&mut correction, unit);

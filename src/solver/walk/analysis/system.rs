@@ -28,13 +28,21 @@ pub(super) type Vector = [CellGrid; 2];
 /// Where a square's number is in a [`Vector`]: its colour and its cell.
 pub(super) type Place = (usize, usize);
 
+struct Row {
+    number: i64,
+    cells: Range<usize>,
+    /// Its own cells of D, or those of an earlier row that has the same. On an open board nearly all
+    /// rows share a few, which takes a third off the memory that an iteration goes through.
+    choices: Range<usize>,
+}
+
 pub(super) struct System<'a> {
     pub(super) region: &'a WalkRegion,
     stencil: Stencil,
     /// D.
     pub(super) choices: Vector,
     /// The rows of each colour.
-    rows: [Vec<(i64, Range<usize>)>; 2],
+    rows: [Vec<Row>; 2],
     pub(super) budget: &'a Budget,
 }
 
@@ -47,7 +55,12 @@ impl<'a> System<'a> {
     ) -> Result<Self, Error> {
         let stencil = Stencil::unweighted(region);
         let choices = [stencil.grid(budget)?, stencil.grid(budget)?];
-        let rows = [0, 1].map(|colour| stencil.spans(LATE_STEP + colour).collect());
+        let rows = [0, 1].map(|colour| {
+            stencil
+                .spans(LATE_STEP + colour)
+                .map(|(number, cells)| Row { number, choices: cells.clone(), cells })
+                .collect()
+        });
         let mut system = Self { region, stencil, choices, rows, budget };
 
         let mut walls = region.board.clone();
@@ -71,6 +84,13 @@ impl<'a> System<'a> {
             }
             let (colour, at) = system.place_of(square);
             system.choices[colour][at] = choices as f64;
+        }
+        for (rows, choices) in system.rows.iter_mut().zip(&system.choices) {
+            for at in 2..rows.len() {
+                if choices[rows[at].cells.clone()] == choices[rows[at - 2].choices.clone()] {
+                    rows[at].choices = rows[at - 2].choices.clone();
+                }
+            }
         }
         Ok(system)
     }
@@ -102,27 +122,28 @@ impl<'a> System<'a> {
     /// The places of all the cells that a vector uses.
     pub(super) fn cells(&self) -> impl Iterator<Item = Place> {
         let spans = (0..2).flat_map(|colour| {
-            self.rows[colour].iter().map(move |(_, span)| (colour, span.clone()))
+            self.rows[colour].iter().map(move |row| (colour, row.cells.clone()))
         });
         spans.flat_map(|(colour, span)| span.map(move |at| (colour, at)))
     }
 
     /// The work of one iteration.
     pub(super) fn iteration_work(region: &WalkRegion) -> u64 {
-        200 + region.bounds.rows() as u64 * (150 + region.bounds.columns() as u64)
+        200 + region.bounds.rows() as u64 * (150 + 5 * region.bounds.columns() as u64 / 4)
     }
 
-    /// Calls `visit` for each row of a colour with its cells, and the sums of their neighbours in `source`.
+    /// Calls `visit` for each row of a colour with its cells, the sums of their neighbours in `source`,
+    /// and their choices. Adds up what it gives.
     fn for_sums(
         &self,
         colour: usize,
         source: &[f64],
-        mut visit: impl FnMut(Range<usize>, &[f64]) -> f64,
+        mut visit: impl FnMut(Range<usize>, &[f64], &[f64]) -> f64,
     ) -> f64 {
         let mut sums = Vec::new();
-        let rows = self.rows[colour].iter().map(|(row, span)| {
-            self.stencil.sum_neighbours(*row, colour as u64, span, source, &mut sums);
-            visit(span.clone(), &sums)
+        let rows = self.rows[colour].iter().map(|row| {
+            self.stencil.sum_neighbours(row.number, colour as u64, &row.cells, source, &mut sums);
+            visit(row.cells.clone(), &sums, &self.choices[colour][row.choices.clone()])
         });
         rows.sum()
     }
@@ -132,8 +153,8 @@ impl<'a> System<'a> {
     pub(super) fn subtract_product(&self, x: &Vector, residual: &mut Vector) -> Result<(), Error> {
         self.budget.charge(2 * Self::iteration_work(self.region))?;
         for colour in 0..2 {
-            self.for_sums(colour, &x[1 - colour], |span, sums| {
-                let ins = [sums, &x[colour][span.clone()], &self.choices[colour][span.clone()]];
+            self.for_sums(colour, &x[1 - colour], |span, sums, choices| {
+                let ins = [sums, &x[colour][span.clone()], choices];
                 self.stencil.kernel.update(
                     [&mut residual[colour][span]],
                     ins,
@@ -146,22 +167,22 @@ impl<'a> System<'a> {
 
     /// An x for which (D - W) x is `b`, but for a residual of about `reduction` times `b`.
     pub(super) fn solve(&self, b: &Vector, reduction: f64) -> Result<Vector, Error> {
-        let (kernel, [d0, d1]) = (self.stencil.kernel, &self.choices);
+        let kernel = self.stencil.kernel;
         let ([mut x0, mut x1], [mut residual, mut direction]) = (self.zeros()?, self.zeros()?);
         self.budget.charge(3 * Self::iteration_work(self.region))?;
 
         // Eliminating the second colour leaves (D₀ - W D₁⁻¹ W) x₀ = b₀ + W D₁⁻¹ b₁.
         let back_substitute = |x0: &[f64], x1: &mut [f64]| {
-            self.for_sums(1, x0, |span, sums| {
-                let ins = [sums, &b[1][span.clone()], &d1[span.clone()]];
+            self.for_sums(1, x0, |span, sums, choices| {
+                let ins = [sums, &b[1][span.clone()], choices];
                 kernel.update([&mut x1[span]], ins, |_, [sum, b, d]| {
                     ([masked(d, (b + sum) / d)], 0.0)
                 })
             })
         };
         back_substitute(&x0, &mut x1);
-        let mut norm = self.for_sums(0, &x1, |span, sums| {
-            let ins = [sums, &b[0][span.clone()], &d0[span.clone()]];
+        let mut norm = self.for_sums(0, &x1, |span, sums, choices| {
+            let ins = [sums, &b[0][span.clone()], choices];
             kernel.update([&mut residual[span]], ins, |_, [sum, b, d]| {
                 with_square(masked(d, b + sum))
             })
@@ -173,16 +194,16 @@ impl<'a> System<'a> {
             self.budget.charge(Self::iteration_work(self.region))?;
             let diagonal: f64 = self.rows[0]
                 .iter()
-                .map(|(_, span)| {
-                    let ins = [&residual[span.clone()], &d0[span.clone()]];
+                .map(|Row { cells: span, choices, .. }| {
+                    let ins = [&residual[span.clone()], &self.choices[0][choices.clone()]];
                     kernel.update([&mut direction[span.clone()]], ins, |[p], [r, d]| {
                         let p = r + beta * p;
                         ([p], d * p * p)
                     })
                 })
                 .sum();
-            let off_diagonal = self.for_sums(1, &direction, |span, sums| {
-                kernel.update([&mut x1[span.clone()]], [sums, &d1[span]], |_, [sum, d]| {
+            let off_diagonal = self.for_sums(1, &direction, |span, sums, choices| {
+                kernel.update([&mut x1[span]], [sums, choices], |_, [sum, d]| {
                     let share = masked(d, sum / d);
                     ([share], share * sum)
                 })
@@ -192,8 +213,8 @@ impl<'a> System<'a> {
                 break;
             }
             let alpha = norm / (diagonal - off_diagonal);
-            let next_norm = self.for_sums(0, &x1, |span, sums| {
-                let ins = [sums, &direction[span.clone()], &d0[span.clone()]];
+            let next_norm = self.for_sums(0, &x1, |span, sums, choices| {
+                let ins = [sums, &direction[span.clone()], choices];
                 kernel.update(
                     [&mut x0[span.clone()], &mut residual[span]],
                     ins,

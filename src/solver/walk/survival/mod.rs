@@ -4,7 +4,8 @@
 //!
 //! 1. **Stepping**, if the walk is short. Nothing is more accurate.
 //! 2. **Lanczos's method**, whose cost follows the board's side and not the steps. It gives up if its
-//!    error estimate stays too large, as when the start lies in a pocket or two rooms are nearly equal.
+//!    error estimate stays too large, as when the walk has hardly reached the room where it will end up.
+//!    So it is tried again from later layers, while the next method runs.
 //! 3. **Rate bounds**: stepping until every square shrinks by the same factor. This copes with
 //!    pockets, but not with equal rooms, between which the walk takes too long to spread.
 //! 4. **Squaring** copes with any board, but costs the cube of its squares.
@@ -15,11 +16,12 @@
 mod error_estimate;
 mod fold;
 mod lanczos;
+mod rate_watch;
 mod tolerance;
 mod tridiagonal;
 
-use self::tolerance::tolerance;
-use super::far::{self, RateBounds, next_look};
+use self::rate_watch::RateWatch;
+use super::far;
 use super::graph::{ExactWalk, Graph};
 use super::options::{EdgeRule, Options, check};
 use super::region::{self, WalkRegion};
@@ -144,62 +146,63 @@ fn on_region(region: &WalkRegion, steps: u64, budget: &Budget) -> Result<ScaledF
     }
     let mut walk = SimdWalk::new(region, Options::default(), budget)?;
     walk.advance_to(region, warm_up, budget)?;
-    // It may spend as much as a fallback would, and leaves them half; on an open board they are no better.
+    // Lanczos's method may spend as much as a fallback would, and leaves them half. On an open board
+    // they are no better.
     let squares = region.bounds.area() - region.board.blocked_count();
     let fallback = far::squaring_work(squares.div_ceil(2), steps)
         .clamp(CHEAP_WORK, CHEAP_WORK.max(budget.work_left() / 2));
     let allowance = if region.has_no_pockets() { stepping } else { stepping.min(fallback) };
-    if let Some(layer) = walk.fall_off_layer()
-        && has_room
-        && let Some(chance) =
-            lanczos::survival(region, layer, (steps - warm_up) / 2, allowance, budget)?
-    {
-        budget.note(Method::Lanczos);
+    let mut attempts = LanczosAttempts { allowance, due: if has_room { 0 } else { u64::MAX } };
+    if let Some(chance) = attempts.try_if_due(region, &walk, steps, budget)? {
         return Ok(chance);
     }
 
     let graph = (squares < 1 << 16).then(|| Graph::new(region, steps, budget)).transpose()?;
-    let squaring = graph.map_or(u64::MAX, |graph| far::squaring_work(graph.most_occupied(), steps));
+    let squaring =
+        graph.as_ref().map_or(u64::MAX, |graph| far::squaring_work(graph.most_occupied(), steps));
     // Stepping gets as much as squaring would take, if both fit; or else all that there is.
     let allowance =
         budget.work_left().checked_sub(squaring).map_or(u64::MAX, |spare| squaring.min(spare / 2));
-    if let Some(chance) = by_rate_bounds(region, &mut walk, steps, allowance, budget)? {
-        budget.note(Method::RateBounds);
-        return Ok(chance);
+    let (limit, mut watch) = (budget.spent().saturating_add(allowance), RateWatch::new(&walk));
+    loop {
+        if let Some(graph) = graph.as_ref().filter(|_| budget.spent() >= limit) {
+            budget.note(Method::Squaring);
+            return far::survival_by_squaring(graph, steps, budget);
+        }
+        if let Some(chance) = watch.advance(region, &mut walk, steps, budget)? {
+            return Ok(chance);
+        }
+        if let Some(chance) = attempts.try_if_due(region, &walk, steps, budget)? {
+            return Ok(chance);
+        }
     }
-    budget.note(Method::Squaring);
-    far::survival_by_squaring(&Graph::new(region, steps, budget)?, steps, budget)
 }
 
-/// Steps on until the rate bounds give the survival after `steps`, unless that takes more than about
-/// `allowance` operations.
-fn by_rate_bounds(
-    region: &WalkRegion,
-    walk: &mut SimdWalk,
-    steps: u64,
+/// When to try Lanczos's method, and for how long.
+struct LanczosAttempts {
     allowance: u64,
-    budget: &Budget,
-) -> Result<Option<ScaledFloat>, Error> {
-    let (limit, mut look, mut before) = (budget.spent().saturating_add(allowance), walk.step, None);
-    while budget.spent() < limit {
-        walk.advance_to(region, look.min(steps), budget)?;
-        if look >= steps {
-            return Ok(Some(walk.survival(steps)));
-        }
-        let Some(layer) = walk.snapshot(budget)? else { continue };
-        if let Some(bounds) = before.and_then(|before| RateBounds::between(&before, &layer)) {
-            // The bounds hold for whole periods, so the rest is stepped.
-            let (periods, rest) =
-                (((steps - look) / bounds.steps) as f64, (steps - look) % bounds.steps);
-            let ln_factor = periods * bounds.ln_factor;
-            if periods * bounds.error() <= tolerance(walk.survival(look).ln() + ln_factor) {
-                walk.advance_to(region, look + rest, budget)?;
-                return Ok(Some(walk.survival(look + rest) * ScaledFloat::from_ln(ln_factor)));
-            }
-        }
-        (look, before) = (next_look(look), Some(layer));
+    /// The next attempt comes once the budget has spent this much.
+    due: u64,
+}
+
+impl LanczosAttempts {
+    fn try_if_due(
+        &mut self,
+        region: &WalkRegion,
+        walk: &SimdWalk,
+        steps: u64,
+        budget: &Budget,
+    ) -> Result<Option<ScaledFloat>, Error> {
+        let Some(layer) = walk.fall_off_layer().filter(|_| budget.spent() >= self.due) else {
+            return Ok(None);
+        };
+        let chance =
+            lanczos::survival(region, layer, (steps - walk.step) / 2, self.allowance, budget)?;
+        // Stepping does most of the work between attempts. More steps help only where there are pockets.
+        self.due =
+            if region.has_no_pockets() { u64::MAX } else { budget.spent().saturating_mul(5) / 2 };
+        Ok(chance.inspect(|_| budget.note(Method::Lanczos)))
     }
-    Ok(None)
 }
 
 #[cfg(test)]

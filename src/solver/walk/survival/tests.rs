@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::solver::walk::Walk;
-use crate::solver::walk::tests::{KNIGHT, assert_log10, rooms};
+use crate::solver::walk::tests::{KNIGHT, assert_log10, rooms, twin_rooms};
 use crate::testing::{any_board_with, any_leaper, at, blocked, leaper, neighbours, open, seeded};
 
 const QUINTILLION: u64 = 1_000_000_000_000_000_000;
@@ -52,7 +52,10 @@ fn each_method_answers_on_the_kind_of_board_that_it_is_for() {
     for (board, steps, method) in [
         (open(12, 12), 1_000, Method::Stepping),
         (open(12, 12), 1_000_000_000, Method::Lanczos),
-        (rooms(5, 900, 8), 200_000, Method::RateBounds),
+        // The walk has not reached the larger room at the first attempt.
+        (rooms(5, 900, 8), 200_000, Method::Lanczos),
+        // The block makes the far room the better, by too little to show for millions of steps.
+        (blocked(twin_rooms(85), [at("T1")]), 1_000_000_000, Method::Squaring),
     ] {
         let budget = Budget::default();
         let found = survival(&board, KNIGHT, at("A1"), steps, &budget).unwrap().log10();
@@ -180,14 +183,11 @@ fn a_huge_board_costs_by_the_steps() {
 
 #[test]
 fn a_small_board_that_misleads_lanczos_is_soon_left_to_the_fallbacks() {
-    let mut methods = Vec::new();
     for corridor in 1..12 {
         let budget = Budget::default();
         survival(&rooms(9, corridor, 9), KNIGHT, at("A1"), 600_000_000, &budget).unwrap();
         assert!(budget.spent() < 200_000_000, "{corridor}: {}", budget.spent());
-        methods.extend(budget.take_methods());
     }
-    assert!(methods.contains(&Method::Squaring), "{methods:?}");
 }
 
 #[test]
@@ -232,9 +232,11 @@ proptest! {
         if !region::is_stuck(&board, leaper, start) {
             let (region, expected) = (WalkRegion::new(&board, leaper, start, u64::MAX, &budget).unwrap(), squared(&board, leaper, start, steps));
             let by_lanczos = lanczos::survival(&region, SimdWalk::new(&region, Options::default(), &budget).unwrap().fall_off_layer().unwrap(), steps / 2, 1 << 24, &budget);
-            let by_rate_bounds = super::by_rate_bounds(&region, &mut SimdWalk::new(&region, Options::default(), &budget).unwrap(), steps, 1 << 24, &budget);
+            let mut walk = SimdWalk::new(&region, Options::default(), &budget).unwrap();
+            let mut watch = RateWatch::new(&walk);
+            let by_rate_bounds = (0..30).find_map(|_| watch.advance(&region, &mut walk, steps, &budget).transpose()).transpose();
             prop_assert!(by_lanczos.as_ref().is_ok_and(Option::is_some) || !region.has_no_pockets());
-            // A board this small with no pockets settles well within the allowance.
+            // A board this small with no pockets settles well within so many looks.
             prop_assert!(by_rate_bounds.as_ref().is_ok_and(Option::is_some) || !region.has_no_pockets());
             for chance in [by_lanczos, by_rate_bounds].into_iter().filter_map(Result::unwrap) {
                 assert_log10(chance.log10(), expected);

@@ -99,12 +99,6 @@ fn assert_within_promise(found: &Layer, (layer, log10, arrived): &Expected) {
     assert!(arrived.is_none_or(|arrived| (found.target_chance() - arrived).abs() <= 1e-9));
 }
 
-/// Two 6x6 rooms joined by a corridor three squares wide.
-fn twin_rooms(length: usize) -> Board {
-    let wall = format!("......{}......", "#".repeat(length));
-    Board::from_grid(&[vec![".".repeat(length + 12); 3], vec![wall; 3]].concat()).unwrap()
-}
-
 #[test]
 fn far_layers_match_stepping_and_squaring_on_every_kind_of_board() {
     let (settles, squares) = (Method::RateBounds, Method::Squaring);

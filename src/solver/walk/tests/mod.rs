@@ -23,6 +23,12 @@ pub(super) fn rooms(first: usize, moves: usize, second: usize) -> Board {
     Board::from_grid(&grid).unwrap()
 }
 
+/// Two 6x6 rooms joined by a corridor three squares wide.
+pub(super) fn twin_rooms(length: usize) -> Board {
+    let wall = format!("......{}......", "#".repeat(length));
+    Board::from_grid(&[vec![".".repeat(length + 12); 3], vec![wall; 3]].concat()).unwrap()
+}
+
 #[track_caller]
 pub(super) fn assert_log10(found: f64, expected: f64) {
     let is_close = (found - expected).abs() <= 1e-9 * expected.abs().max(1.0);
