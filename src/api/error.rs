@@ -67,15 +67,14 @@ impl Error {
             &mut self
         {
             // A search that just ran out knows no more than that it needs more.
-            match budget.needed() / (*allowed).max(1) {
-                0 | 1 => {}
-                times @ ..1_000 => {
-                    *what = what.replace("more than", &format!("at least {times} times"))
-                }
-                times => {
-                    *what =
-                        what.replace("more than", &format!("at least 10^{} times", times.ilog10()))
-                }
+            let times = budget.needed() / (*allowed).max(1);
+            if times > 1 {
+                let times = if times < 1_000 {
+                    times.to_string()
+                } else {
+                    format!("10^{}", times.ilog10())
+                };
+                *what = what.replace("more than", &format!("at least {times} times"));
             }
             let applying: Vec<_> = ways_out.iter().filter(|way| way.0).map(|way| way.1).collect();
             if !applying.is_empty() {

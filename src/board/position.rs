@@ -85,15 +85,14 @@ impl Position {
     /// # Errors
     /// If the start is off the board, the board has over 1,000,000 squares, or the side has a piece
     /// that is not one of standard chess.
-    pub fn threats(&self, attacker: Colour, start: Option<Square>) -> Result<Threats, Error> {
+    pub fn threats(&self, side: Colour, start: Option<Square>) -> Result<Threats, Error> {
         let bounds = self.board.bounds().filter(|bounds| bounds.area() <= MAX_ATTACKED_AREA);
         let bounds = bounds.ok_or(Error::TooLargeForAttacks)?;
         let mut position = self.clone();
         start.map_or(Ok(()), |start| position.clear(start))?;
 
         let mut attacked = Board::rectangle(bounds.rows(), bounds.columns())?;
-        for (&square, &piece) in
-            position.pieces.iter().filter(|(_, piece)| colour(**piece) == attacker)
+        for (&square, &piece) in position.pieces.iter().filter(|(_, piece)| colour(**piece) == side)
         {
             let (directions, range) = movement(piece).ok_or(Error::UnknownMoves(square, piece))?;
             for (rows, columns) in directions {
@@ -110,7 +109,7 @@ impl Position {
         }
         let mut safe = position.board.clone();
         attacked.blocked().try_for_each(|square| safe.block(square))?;
-        Ok(Threats { position, attacker, attacked, safe })
+        Ok(Threats { position, attacker: side, attacked, safe })
     }
 }
 

@@ -290,7 +290,7 @@ pub(super) fn about_crossings(leaper: Leaper) -> u64 {
 ///
 /// A block guards at most one leg's length of wall, and a wall of length w encloses at most w²
 /// squares, which are w²/64 tiles. The 256 more cover a small pocket that lies across many tiles.
-/// The cap of 2^17 tiles, about 25 MB and 50 ms, keeps the attempt short; a caller must allow for
+/// The cap of 2^17 tiles, about 28 MB and 60 ms, keeps the attempt short; a caller must allow for
 /// a pocket that is larger.
 pub(super) fn pocket_tiles(board: &Board, leaper: Leaper) -> u64 {
     let wall = board.blocked_count() * leaper.legs().0 as u64;

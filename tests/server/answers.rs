@@ -124,8 +124,8 @@ async fn large_requests_and_answers_arrive_whole_compressed_or_not() {
 async fn the_sample_request_of_every_rpc_is_answered() {
     let server = Server::start(&[]);
     let wire = Wire::connect(server.address).await;
-    let contract: &[u8] = tonic::include_file_descriptor_set!("knight.v1");
-    let service = DescriptorPool::decode(contract).unwrap().services().next().unwrap();
+    let descriptors: &[u8] = tonic::include_file_descriptor_set!("knight.v1");
+    let service = DescriptorPool::decode(descriptors).unwrap().services().next().unwrap();
     let file = service.parent_file();
     let locations = &file.file_descriptor_proto().source_code_info.as_ref().unwrap().location;
     assert_eq!(service.methods().len(), 10);

@@ -92,7 +92,7 @@ impl<'a> ShortestPaths<'a> {
     /// About how much work a search of a whole window takes, or `u64::MAX` if it would not fit.
     pub(super) fn work(window: Window, leaper: Leaper, budget: &Budget) -> u64 {
         let cells = pad(window, leaper).area();
-        let fits = cells < VALUE.into() && budget.foresee_memory(20 * cells).is_ok();
+        let fits = cells < VALUE.into() && budget.foresee_memory(32 * cells).is_ok();
         if fits { 1_000 + LAYOUT_WORK * cells + SQUARE_WORK * window.area() } else { u64::MAX }
     }
 

@@ -77,7 +77,7 @@ impl Stepper {
             _ if self.walk.has_reached(target) => return Ok(true),
             &mut Phase::Settled { last, .. } if self.walk.has_reached(last) => return Ok(true),
             &mut Phase::Stepping { look, .. } if self.walk.has_reached(look) => {
-                self.look(region, budget)?
+                self.look(region, budget)?;
             }
             &mut (Phase::Stepping { look: pause, .. } | Phase::Settled { last: pause, .. }) => {
                 self.walk.advance(region, target.min(pause), budget)?;

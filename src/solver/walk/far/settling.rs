@@ -26,10 +26,12 @@ const MIXING_TOLERANCE: f64 = 1e-8;
 
 /// About the step at which a walk settles on an open board. It must diffuse across the board some
 /// twenty times over, and three times as often if the edges turn it back. Measured for the knight.
+/// Blocks hold a walk in one part of a strip, so there it need not cross the whole length.
 pub(in crate::solver::walk) fn settling_step(region: &WalkRegion, rule: EdgeRule) -> u64 {
     let ((a, b), side) = (region.leaper.legs(), region.bounds.long_side() as u64);
     let crossings = if rule == EdgeRule::LegalOnly { 9 } else { 3 };
-    (side * side / (a * a + b * b) as u64).saturating_mul(crossings)
+    let squares = if region.board.is_open() { side * side } else { region.bounds.area() };
+    (squares / (a * a + b * b) as u64).saturating_mul(crossings)
 }
 
 /// The natural logarithm of the factor of two steps, if the bounds show that the walk has settled.

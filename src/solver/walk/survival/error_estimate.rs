@@ -9,9 +9,10 @@
 //!   added dies away at the rate of the gap, so it grows to r·min(h, 1/gap).
 //!
 //! Those forms are derived. But they need the true gap, and the method sees only the eigenvalues that
-//! it has found. The four margins below allow for that. They are not derived but tuned, by comparing
-//! results with `squaring` on the kinds of board in this folder's tests: open rectangles, random
-//! blocks, and rooms joined by corridors.
+//! it has found. The four margins below allow for that, and none of them is derived. The gap's
+//! was tuned on 17x20, which is off by 1.1e-9 without it. The other three are round safety factors.
+//! The tests check all four against squaring, on open rectangles, random blocks, and rooms joined by
+//! corridors.
 
 use super::tolerance::tolerance;
 

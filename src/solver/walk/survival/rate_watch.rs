@@ -1,0 +1,51 @@
+//! Stepping that stops once the rate bounds give the rest of the walk's survival.
+
+use super::tolerance::tolerance;
+use crate::solver::walk::far::{RateBounds, next_look};
+use crate::solver::walk::region::WalkRegion;
+use crate::solver::walk::scaled_float::ScaledFloat;
+use crate::solver::walk::simd::{SimdWalk, Snapshot};
+use crate::solver::{Budget, Error, Method};
+
+pub(super) struct RateWatch {
+    look: u64,
+    before: Option<Snapshot>,
+}
+
+impl RateWatch {
+    pub(super) fn new(walk: &SimdWalk) -> Self {
+        Self { look: walk.step, before: None }
+    }
+
+    /// Steps to the next look, and gives the survival after `steps` if that is now known.
+    pub(super) fn advance(
+        &mut self,
+        region: &WalkRegion,
+        walk: &mut SimdWalk,
+        steps: u64,
+        budget: &Budget,
+    ) -> Result<Option<ScaledFloat>, Error> {
+        let look = self.look.min(steps);
+        walk.advance_to(region, look, budget)?;
+        if look == steps {
+            budget.note(Method::Stepping);
+            return Ok(Some(walk.survival(steps)));
+        }
+        let Some(layer) = walk.snapshot(budget)? else { return Ok(None) };
+        if let Some(bounds) =
+            self.before.as_ref().and_then(|before| RateBounds::between(before, &layer))
+        {
+            // The bounds hold for whole periods, so the rest is stepped.
+            let (periods, rest) =
+                (((steps - look) / bounds.steps) as f64, (steps - look) % bounds.steps);
+            let ln_factor = periods * bounds.ln_factor;
+            if periods * bounds.error() <= tolerance(walk.survival(look).ln() + ln_factor) {
+                walk.advance_to(region, look + rest, budget)?;
+                budget.note(Method::RateBounds);
+                return Ok(Some(walk.survival(look + rest) * ScaledFloat::from_ln(ln_factor)));
+            }
+        }
+        *self = Self { look: next_look(look), before: Some(layer) };
+        Ok(None)
+    }
+}
