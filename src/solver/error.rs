@@ -36,7 +36,7 @@ pub enum Error {
     #[error("the route is empty; give at least its start")]
     EmptyRoute,
     /// A target of a walk lies on a blocked square other than the start.
-    #[error("{0} is blocked, so no move can land on it; remove the target or the block")]
+    #[error("{0} is blocked or attacked, so no move can land on it; choose another target")]
     BlockedTarget(Square),
     /// The means of a walk were asked for on the infinite board.
     #[error("a walk on the infinite board has no means to compute; give the board a size")]

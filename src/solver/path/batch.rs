@@ -1,5 +1,7 @@
 //! Many routes on one board. Queries that have an end in common share one search.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 
 use super::dijkstra::ShortestPaths;
@@ -73,18 +75,16 @@ impl Router<'_> {
         let _lease = self.budget.lease(120 * queries.len() as u64)?;
         for group in self.group(queries)?.chunk_by(|one, other| one.0 == other.0) {
             let end = group[0].0;
-            let (window, exact_moves) =
-                self.search_window(end, group.iter().map(|&(_, index)| queries[index]));
-            let shared_work = ShortestPaths::work(window, self.leaper, self.budget);
+            let window_from = |done: usize| self.search_window(end, queries[group[done].1]);
 
-            // One at a time, until that shows that the rest would cost more than sharing a search.
+            // One at a time, until that has cost a good part of a shared search and the rest look
+            // dearer than one. So one hard query cannot make many easy ones costly.
             let (began, mut done) = (self.budget.spent(), 0);
             while done < group.len() {
-                let (left, mean) = (
-                    (group.len() - done) as u64,
-                    (self.budget.spent() - began) / done.max(1) as u64,
-                );
-                if left > 1 && (self.costs.is_some() || mean.saturating_mul(left) > shared_work) {
+                let (left, spent) = ((group.len() - done) as u64, self.budget.spent() - began);
+                let shared = ShortestPaths::work(window_from(done).0, self.leaper, self.budget);
+                let rest = (spent / done.max(1) as u64).saturating_mul(left);
+                if left > 1 && (self.costs.is_some() || (spent > shared / 4 && rest > shared)) {
                     break;
                 }
                 find_alone(group[done].1, &mut take)?;
@@ -95,6 +95,7 @@ impl Router<'_> {
             }
 
             let (SharedEnd::Start(root) | SharedEnd::Target(root)) = end;
+            let (window, exact_moves) = window_from(done);
             let mut paths = self.search(window, root, None)?;
             let parents = if end == SharedEnd::Start(root) && max_squares > 0 {
                 paths.parents()?
@@ -125,7 +126,8 @@ impl Router<'_> {
         Ok(())
     }
 
-    /// The indices of the queries that may have a route, sorted by whichever of their ends is commoner.
+    /// The indices of the queries that may have a route, sorted by whichever of their ends is
+    /// commoner, and then with the longest first.
     fn group(&self, queries: &[(Square, Square)]) -> Result<Vec<(SharedEnd, usize)>, Error> {
         self.budget.charge(GROUPING_WORK * queries.len() as u64)?;
         let mut counts: HashMap<SharedEnd, u32> = HashMap::default();
@@ -143,26 +145,23 @@ impl Router<'_> {
                 (if counts[&start] > counts[&target] { start } else { target }, index)
             })
             .collect();
-        grouped.sort_unstable();
+        grouped.sort_unstable_by_key(|&(end, index)| (end, Reverse(span(queries[index])), index));
         Ok(grouped)
     }
 
-    /// The window for a shared search, and up to how many moves its routes are sure to be the best of
-    /// the whole board: so many moves from the root cannot leave it.
-    fn search_window(
-        &self,
-        end: SharedEnd,
-        queries: impl Iterator<Item = (Square, Square)>,
-    ) -> (Window, u64) {
+    /// The window for a shared search whose longest query is this, and up to how many moves its
+    /// routes are sure to be the best of the whole board: so many moves from the root cannot leave it.
+    fn search_window(&self, end: SharedEnd, longest: (Square, Square)) -> (Window, u64) {
         let (SharedEnd::Start(root) | SharedEnd::Target(root)) = end;
         let (a, b) = self.leaper.legs();
-        let span = |(start, target): (Square, Square)| {
-            start.row.abs_diff(target.row).max(start.column.abs_diff(target.column))
-        };
         // A diagonal takes the most moves for its span.
-        let moves = queries.map(span).max().unwrap_or(0) / (a + b) as u64 * 2 + (a + b) as u64;
+        let moves = span(longest) / (a + b) as u64 * 2 + (a + b) as u64;
         let moves = if self.costs.is_some() { u64::MAX } else { moves + aimed_slack(moves) };
         let window = self.board.clip(Window::around(root, self.leaper.reach(moves).min(1 << 40)));
         (window, if self.board.bounds() == Some(window) { u64::MAX } else { moves })
     }
+}
+
+fn span((start, target): (Square, Square)) -> u64 {
+    start.row.abs_diff(target.row).max(start.column.abs_diff(target.column))
 }

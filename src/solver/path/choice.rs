@@ -117,15 +117,19 @@ impl<'a, 't> Search<'a, 't> {
         };
         let connectivity = self.estimates.connectivity(self.goals.missing());
         if !self.has_tested_connectivity && (connectivity < allowance || estimate == NEVER) {
-            // A route that is found makes the test needless.
-            if let Some(oracle) = self.guided_search(connectivity.min(allowance), estimate)? {
-                return Ok(Some(oracle));
+            // Either a route or a small pocket around the root makes the test needless, so the
+            // searches for the two take turns, each time with eight times the work.
+            let pocket = flood::pocket_tiles(self.context.board, self.context.leaper);
+            for part in [512, 64, 8, 1] {
+                let guided = self.guided_search(connectivity.min(allowance) / part, estimate)?;
+                if let Some(oracle) = guided {
+                    return Ok(Some(oracle));
+                }
+                if let Some(oracle) = self.flood(pocket / part)? {
+                    return Ok(Some(oracle));
+                }
             }
             self.has_tested_connectivity = true;
-            let pocket = flood::pocket_tiles(self.context.board, self.context.leaper);
-            if let Some(oracle) = self.flood(pocket)? {
-                return Ok(Some(oracle));
-            }
             let connectivity = Connectivity::new(self.context)?;
             self.goals.one_by_one(&self.context, |square, _| {
                 Ok(if connectivity.cut_off(square)? { Verdict::NoRoute } else { Verdict::Unknown })
@@ -182,20 +186,26 @@ impl<'a, 't> Search<'a, 't> {
         estimate: u64,
     ) -> Result<Option<Oracle<'a>>, Error> {
         let (context, allowance) = (self.context, allowance.min(MAX_GUIDED_WORK));
-        let is_hopeless = estimate != NEVER
-            && self.estimates.guided_search(self.goals.missing(), 1_000) > allowance;
+        let is_last_hope = estimate == NEVER && allowance == MAX_GUIDED_WORK;
+        let is_hopeless =
+            !is_last_hope && self.estimates.guided_search(self.goals.missing(), 1_000) > allowance;
         if allowance <= self.guided_work || is_hopeless {
             return Ok(None);
         }
         self.guided_work = allowance;
         let mut guided = Guided::new(context, allowance)?;
+        let mut farthest = 0;
         let outcome = self.goals.one_by_one(&context, |square, least| {
-            Ok(guided.distance(square, least)?.map_or(Verdict::GaveUp, Verdict::Moves))
+            let distance = guided.distance(square, least)?;
+            farthest = farthest.max(distance.unwrap_or(0));
+            Ok(distance.map_or(Verdict::GaveUp, Verdict::Moves))
         });
         match outcome {
             Ok(()) if self.goals.missing() == 0 => {
                 context.budget.note(Method::GuidedSearch);
-                guided.allow(estimate / 2);
+                // Counting routes is worth what finding them would cost the other methods.
+                let others = self.estimates.at_depth(farthest);
+                guided.allow(others.aimed_flood().min(others.near_flood()).min(others.portals()));
                 Ok(Some(Box::new(GuidedFirst { context, guided, fallback: None })))
             }
             Ok(()) | Err(Error::Memory(_)) => Ok(None),

@@ -33,6 +33,11 @@ impl<'a> Estimates<'a> {
         Self { context, window, depth }
     }
 
+    /// The estimates once a goal is known to be so many moves away.
+    pub(super) fn at_depth(&self, moves: u64) -> Self {
+        Self { depth: self.depth.max(moves), ..*self }
+    }
+
     /// The tiles that hold so many squares of the leaper's lattice.
     fn tiles(&self, squares: u64) -> u64 {
         squares / self.context.leaper.unit().max(8).pow(2) as u64 + 1

@@ -2,7 +2,7 @@
 //!
 //! The walk is stepped, and from time to time its layer is compared with the one before. Once it has
 //! settled, later layers are scaled copies. If stepping has cost a good part of what squaring would
-//! and it has not settled, squaring takes over. The walk alone fixes the steps at which these things
+//! and it has not settled, squaring gives the layers that would cost more to step to. The walk alone fixes the steps at which these things
 //! happen, so a layer's bits do not depend on which other layers were read.
 
 use super::far::{Jump, MixingTest, RateBounds, next_look, settled_rate, settling_step};
@@ -46,7 +46,12 @@ enum Phase {
         last: u64,
         ln_rate: f64,
     },
-    Jumping(Box<Jump>),
+    /// It has stopped looking. Layers before step `jump_from` are stepped, and the others squared.
+    Unsettled {
+        jump_from: u64,
+        arrived: f64,
+        jump: Option<Box<Jump>>,
+    },
 }
 
 impl Stepper {
@@ -72,9 +77,16 @@ impl Stepper {
         budget: &Budget,
     ) -> Result<bool, Error> {
         match &mut self.phase {
-            Phase::Jumping(jump) if jump.has_reached(target) => return Ok(true),
-            Phase::Jumping(jump) => jump.advance(target, budget)?,
+            Phase::Unsettled { jump: Some(jump), .. } if jump.has_reached(target) => {
+                return Ok(true);
+            }
+            Phase::Unsettled { jump: Some(jump), .. } => jump.advance(target, budget)?,
+            Phase::Unsettled { jump_from, jump, .. } if target >= *jump_from => {
+                budget.note(Method::Squaring);
+                *jump = Some(Box::new(Jump::new(region, self.options.edge_rule, budget)?));
+            }
             _ if self.walk.has_reached(target) => return Ok(true),
+            Phase::Unsettled { .. } => self.walk.advance(region, target, budget)?,
             &mut Phase::Settled { last, .. } if self.walk.has_reached(last) => return Ok(true),
             &mut Phase::Stepping { look, .. } if self.walk.has_reached(look) => {
                 self.look(region, budget)?;
@@ -105,7 +117,8 @@ impl Stepper {
         let (step, rule) = (layer.step, self.options.edge_rule);
         let can_end = rule == EdgeRule::FallOff || !self.walk.arrived.is_zero();
         let bounds = before.as_ref().and_then(|before| RateBounds::between(before, &layer));
-        let stepping = step.saturating_mul(Stencil::work(region, rule, region.bounds));
+        // The step that costs as much to reach by stepping as by squaring.
+        let break_even = Jump::work(region) / Stencil::work(region, rule, region.bounds).max(1);
         match bounds.and_then(|bounds| settled_rate(bounds, can_end)) {
             Some(ln_rate) if region.has_no_pockets() => self.settle(ln_rate, budget),
             Some(ln_rate) if step >= *next_test => {
@@ -113,9 +126,9 @@ impl Stepper {
                     self.phase = Phase::Testing { test: Box::new(test), layer, ln_rate };
                 }
             }
-            _ if step >= FIRST_JUMP && stepping >= Jump::work(region) / 8 => {
-                budget.note(Method::Squaring);
-                self.phase = Phase::Jumping(Box::new(Jump::new(region, rule, budget)?));
+            _ if step >= FIRST_JUMP.max(break_even / 8) => {
+                let arrived = self.walk.arrived.to_f64();
+                self.phase = Phase::Unsettled { jump_from: break_even, arrived, jump: None };
             }
             _ => (*look, *before) = (next_look(step), Some(layer)),
         }
@@ -154,9 +167,11 @@ impl Stepper {
                 let factor = ScaledFloat::from_ln(((step - base) / 2) as f64 * ln_rate);
                 (base, factor, walk.arrived.to_f64() + series(last - 1) + series(last))
             }
+            Phase::Unsettled { arrived, jump: Some(_), .. } => (step, ScaledFloat::ONE, arrived),
             _ => (step, ScaledFloat::ONE, walk.arrived.to_f64()),
         };
-        let jump = if let Phase::Jumping(jump) = &self.phase { Some(jump) } else { None };
+        let jump =
+            if let Phase::Unsettled { jump, .. } = &self.phase { jump.as_ref() } else { None };
         let sum = match jump {
             _ if is_safe && walk.arrived.is_zero() => ScaledFloat::ONE,
             Some(jump) => jump.survival(),

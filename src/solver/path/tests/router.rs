@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, HashMap};
 use proptest::prelude::*;
 
 use crate::board::{Board, Colour, Costs, Leaper, Position, Square, Window};
-use crate::solver::path::{Length, MoveFault, Route, Router};
+use crate::solver::path::{Length, MoveFault, Route, Router, distance, find};
 use crate::solver::{Budget, Error, Method};
 use crate::testing::{any_board_with, any_leaper, at, blocked, neighbours, open, seeded};
 
@@ -193,6 +193,47 @@ fn queries_with_a_common_end_share_one_search() {
         let methods = budget.take_methods();
         assert!(methods.len() < 5 && methods.ends_with(&[Method::Dijkstra]), "{methods:?}");
     }
+}
+
+#[test]
+fn one_hard_query_does_not_make_a_batch_of_easy_ones_costly() {
+    let wall = (340..400).flat_map(|long| [370, 371].map(|short| (long, short)));
+    let board = blocked(
+        Board::infinite(),
+        wall.flat_map(|(long, short)| [Square::new(long, short), Square::new(short, long)]),
+    );
+    let hard = (at("A1"), Square::new(390, 390));
+    let easy = Window::around(at("A1"), 9).squares().map(|target| (at("A1"), target));
+    let work = |queries: &[_]| {
+        let budget = Budget::default();
+        Router::new(&board, Leaper::KNIGHT, &budget).find_all(queries, 0).unwrap();
+        budget.spent()
+    };
+    let batch: Vec<_> = [hard].into_iter().chain(easy).collect();
+    assert!(work(&batch) < 2 * (work(&batch[..1]) + work(&batch[1..])));
+}
+
+#[test]
+fn a_pocket_costs_little_however_many_blocks_lie_elsewhere() {
+    let far_blocks = (0..1_000).map(|n| Square::new(1_000 + 10 * n, -1_000));
+    for side in [3, 40] {
+        let (outer, inner) = (Window::around(at("A1"), side + 2), Window::around(at("A1"), side));
+        let wall = outer.squares().filter(|&square| !inner.contains(square));
+        let (board, budget) =
+            (blocked(Board::infinite(), wall.chain(far_blocks.clone())), Budget::default());
+        let start = Square::new(1_000_000, 1_000_000);
+        assert_eq!(distance(&board, Leaper::KNIGHT, start, at("A1"), &budget), Ok(None));
+        assert!(budget.spent() < 1_000_000, "{}", budget.spent());
+    }
+}
+
+#[test]
+fn a_long_leaper_counts_its_routes_out_of_a_corner_without_a_flood() {
+    let board = blocked(open(1_000_000_000, 1_000_000_000), [Square::new(15, 28)]);
+    let (leaper, budget) = (Leaper::new(100, 99).unwrap(), Budget::default());
+    let routes = find(&board, leaper, at("A1"), Square::new(16, 7), &budget).unwrap();
+    routes.unwrap().count().unwrap();
+    assert_eq!(budget.take_methods(), [Method::GuidedSearch]);
 }
 
 #[test]

@@ -138,11 +138,22 @@ fn rooms_that_only_seem_to_have_settled_are_squared() {
 }
 
 #[test]
+fn a_layer_is_stepped_to_while_that_is_cheaper_than_squaring() {
+    let (case, budget) =
+        (Case::new(twin_rooms(45), "A1", &[], EdgeRule::FallOff), Budget::default());
+    case.layers(&[471_000], &budget);
+    assert_eq!(budget.take_methods(), []);
+    let squared = case.layers(&[473_000], &budget);
+    assert_eq!(budget.take_methods(), [Method::Squaring]);
+    assert_within_promise(&squared[0], &case.stepped(473_000));
+}
+
+#[test]
 fn a_layer_has_the_same_bits_whichever_others_are_read() {
     for (case, last) in [
         (Case::new(open(8, 8), "A1", &[], EdgeRule::FallOff), 2_000),
         (Case::new(open(9, 7), "A1", &["G9"], EdgeRule::LegalOnly), 3_000),
-        (Case::new(twin_rooms(45), "A1", &[], EdgeRule::FallOff), 80_000),
+        (Case::new(twin_rooms(45), "A1", &[], EdgeRule::FallOff), 473_000),
     ] {
         let (steps, budget): (Vec<_>, _) = ((last - 2_000..last).collect(), Budget::default());
         let whole = case.layers(&steps, &budget);
