@@ -65,7 +65,7 @@ fn a_position_is_read_from_the_top_rank_down() {
 fn bad_boards_name_their_fault() {
     let faults = [
         (Board::from_fen("8/7"), "rank 2 has 8 squares but rank 1 has 7"),
-        (Board::from_fen("8/3x4"), "rank 1 has 'x'"),
+        (Board::from_fen("8/3?4"), "rank 1 has '?'"),
         (Board::from_fen("8//8"), "rank 2 is empty"),
         (Board::from_fen("08"), "begins with 0"),
         (Board::from_fen("99999999999999999999"), "wider than any board"),
