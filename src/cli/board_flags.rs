@@ -1,13 +1,16 @@
 //! The flags that say which board and which piece, and the messages that they stand for.
 
+use std::cell::Cell;
 use std::env;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::Error;
-use super::input::{Grid, Marks, Squares};
+use super::input::{Costs, Grid, Marks, Squares, position, whole_number};
+use super::notation::Notation;
+use super::setup::{Setup, all_numbered};
 use crate::api::{self, Limits, pb};
-use crate::board::{Board, Leaper, Square, Window, excerpt};
+use crate::board::{Board, Leaper, Window, excerpt};
 use crate::solver::Budget;
 
 #[derive(clap::Args)]
@@ -21,92 +24,147 @@ pub(super) struct BoardFlags {
     /// A board with no edge
     #[arg(long, group = "shape")]
     infinite: bool,
-    /// Rows in which . or 0 is free, #, X or 1 is blocked and K is the start; the first is rank 1
-    #[arg(long, value_name = "FILE", group = "shape")]
+    /// Rows in which . is free, # blocked, K the start and T the target; the first is rank 1
+    #[arg(long, value_name = "FILE", group = "shape", group = "filled")]
     grid: Option<PathBuf>,
-    /// A chess position, in which every piece blocks its square
-    #[arg(long, group = "shape", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    /// The grid's own marks, such as free=1,blocked=0/2,start=3,target=4
+    #[arg(long, requires = "grid", conflicts_with_all = ["size", "infinite", "fen"])]
+    marks: Option<Marks>,
+    /// A chess position, a link to one or startpos; every piece blocks its square
+    #[arg(long, group = "shape", group = "filled")]
     fen: Option<String>,
-    /// Squares on which no move may land, such as a2,b3
+    /// Block the squares that this side's pieces attack, too
+    #[arg(long, value_name = "SIDE", ignore_case = true, requires = "fen")]
+    #[arg(conflicts_with_all = ["size", "infinite", "grid"])]
+    attacked_by: Option<Side>,
+    /// Squares of the grid or the position to empty
+    #[arg(long, value_name = "SQUARES", requires = "filled")]
+    #[arg(conflicts_with_all = ["size", "infinite"])]
+    cleared: Vec<Squares>,
+    /// Squares on which no move may land, such as a2,b3 or the rectangle b2:c3
     #[arg(long, value_name = "SQUARES")]
     blocked: Vec<Squares>,
     /// The legs of the jump, such as 3,1 for a camel [default: 2,1]
     #[arg(long, value_name = "A,B", value_parser = leaper)]
     leaper: Option<pb::Leaper>,
+    #[command(flatten)]
+    notation: Notation,
 }
 
-/// The board of a command: as messages for its requests, and as a value to place squares on.
-pub(super) struct Setup {
-    pub message: pb::Board,
-    pub leaper: Option<pb::Leaper>,
-    pub board: Board,
-    /// Where the grid has a `K`.
-    pub start: Option<Square>,
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Side {
+    White,
+    Black,
 }
 
 impl BoardFlags {
     pub fn are_absent(&self) -> bool {
-        matches!(
-            self,
-            Self { size: None, infinite: false, grid: None, fen: None, leaper: None, .. }
-        ) && self.blocked.is_empty()
+        !self.give_shape() && self.leaper.is_none() && self.blocked.is_empty()
     }
 
-    pub fn read_stdin(&self) -> bool {
-        self.grid.as_ref().is_some_and(|path| path == "-")
+    fn give_shape(&self) -> bool {
+        self.size.is_some() || self.infinite || self.grid.is_some() || self.fen.is_some()
     }
 
     pub fn setup(self) -> Result<Setup, Error> {
         let mut message = pb::Board::default();
-        let mut start = None;
+        let mut grid = Grid::default();
         if let Some(path) = &self.grid {
-            Grid { rows: message.grid, start } = Grid::load(path, Marks::BLOCKS)?;
-        } else if let Some(fen) = self.fen {
-            message.fen = fen;
+            grid = Grid::load(path, self.marks.as_ref())?;
+            check_room(&grid.rows)?;
+        } else if let Some(text) = &self.fen {
+            message.fen = position(text).map_err(|problem| Error::invalid("--fen", problem))?;
         } else if self.infinite {
             message.infinite = true;
         } else if let Some(size) = self.size.map(Ok).or_else(Size::from_environment).transpose()? {
             (message.rows, message.columns) = (Some(size.rows), Some(size.columns));
         }
-        // The limits are the back end's to enforce.
-        let budget = Budget::unlimited();
-        let mut board = api::board(Some(&message), &Limits::DEFAULT, &budget)?;
-        for square in listed("--blocked", &self.blocked, &board)? {
-            board.block(square)?;
-            message.blocked.push(numbered(square));
+        let board = match grid.rows.first() {
+            Some(row) => Board::rectangle(grid.rows.len() as i64, row.len() as i64)?,
+            // The limits are the back end's to enforce.
+            None => api::board(Some(&message), &Limits::DEFAULT, &Budget::unlimited())?,
+        };
+        message.grid = grid.rows;
+        message.set_attacked_by(match self.attacked_by {
+            Some(Side::White) => pb::Side::White,
+            Some(Side::Black) => pb::Side::Black,
+            None => pb::Side::Unspecified,
+        });
+        let mut setup = Setup {
+            message,
+            leaper: self.leaper,
+            board,
+            notation: self.notation,
+            start: grid.start,
+            targets: grid.targets,
+            has_numbers: Cell::new(false),
+        };
+        setup.clear(&setup.listed("--cleared", &self.cleared)?)?;
+        let blocked = setup.listed("--blocked", &self.blocked)?;
+        blocked.iter().try_for_each(|&square| setup.board.block(square))?;
+        setup.message.blocked = all_numbered(&blocked);
+        Ok(setup)
+    }
+}
+
+/// Refuses a grid whose board the system has no memory for, since a failed allocation aborts. Walls
+/// are kept in tiles of 8x8, so they take up to 12 times their text in a grid of one row.
+fn check_room(rows: &[String]) -> Result<(), Error> {
+    const TILE_BYTES: usize = 96;
+    let width = rows.first().map_or(0, String::len);
+    let walls: usize = rows.iter().map(|row| row.matches('#').count()).sum();
+    let tiles = walls.min(rows.len().div_ceil(8) * width.div_ceil(8));
+    let bytes = (rows.len() + 2) * width + TILE_BYTES * tiles;
+    let mut room = Vec::<u8>::new();
+    room.try_reserve_exact(bytes).map_err(|_| {
+        let problem = format!("needs about {} MiB, which the system refuses", bytes >> 20);
+        Error::Refused(format!(
+            "--grid: the board {problem}; use a smaller one, or allow more memory"
+        ))
+    })?;
+    // The compiler may remove an allocation that nothing uses.
+    std::hint::black_box(room);
+    Ok(())
+}
+
+/// The flags of a board for routes, which may have costs.
+#[derive(clap::Args)]
+pub(super) struct TerrainFlags {
+    #[command(flatten)]
+    board: BoardFlags,
+    /// Rows of what it costs to land on each square; the first is rank 1
+    #[arg(long, value_name = "FILE", conflicts_with = "infinite")]
+    costs: Option<PathBuf>,
+}
+
+impl TerrainFlags {
+    /// The flags that read their file from standard input.
+    pub fn on_stdin(&self) -> impl Iterator<Item = &'static str> {
+        let files = [("--grid", &self.board.grid), ("--costs", &self.costs)];
+        files
+            .into_iter()
+            .filter(|(_, file)| file.as_ref().is_some_and(|it| it == "-"))
+            .map(|it| it.0)
+    }
+
+    /// The costs give the board its size, unless another flag does.
+    pub fn setup(mut self) -> Result<Setup, Error> {
+        if self.on_stdin().count() > 1 {
+            return Err(Error::invalid("--costs", "--grid takes standard input, so give a file"));
         }
-        Ok(Setup { message, leaper: self.leaper, board, start })
-    }
-}
-
-impl Setup {
-    /// The one square of the arguments, or else the grid's `K`.
-    pub fn start(&self, arguments: &[String]) -> Result<Square, Error> {
-        let squares = self.locate(&arguments.join(" "))?;
-        match (&squares[..], self.start) {
-            (&[start], _) | (&[], Some(start)) => Ok(start),
-            ([], None) => Err(Error::Invalid(
-                "the start is missing; give a square such as D4, or a --grid with a K".into(),
-            )),
-            _ => {
-                Err(Error::Invalid(format!("there are {} squares; give one start", squares.len())))
-            }
+        let Some(path) = &self.costs else { return self.board.setup() };
+        let (mut setup, costs);
+        if self.board.give_shape() {
+            setup = self.board.setup()?;
+            costs = Costs::load(path, setup.board.bounds())?;
+        } else {
+            costs = Costs::load(path, None)?;
+            self.board.size = Some(Size { rows: costs.rows as i64, columns: costs.columns as i64 });
+            setup = self.board.setup()?;
         }
+        setup.message.costs = costs.values;
+        Ok(setup)
     }
-
-    pub fn locate(&self, text: &str) -> Result<Vec<Square>, Error> {
-        Ok(text.parse::<Squares>().map_err(Error::Invalid)?.on(&self.board)?)
-    }
-}
-
-/// Places the squares of a flag that may be given several times.
-pub(super) fn listed(flag: &str, lists: &[Squares], board: &Board) -> Result<Vec<Square>, Error> {
-    Squares::join(lists).on(board).map_err(|error| Error::invalid(flag, error))
-}
-
-/// A square for a request. It goes without its name, which the numbers make needless.
-pub(super) fn numbered(square: Square) -> pb::Square {
-    pb::Square { name: String::new(), row: Some(square.row), column: Some(square.column) }
 }
 
 /// The sides of a rectangular board.
@@ -128,7 +186,7 @@ impl FromStr for Size {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (rows, columns) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-        let (Ok(rows), Ok(columns)) = (rows.trim().parse(), columns.trim().parse()) else {
+        let (Some(rows), Some(columns)) = (whole_number(rows), whole_number(columns)) else {
             return Err(format!(
                 "{:?} is not a size; write a side such as 8, or rows x columns such as 5x9",
                 excerpt(text)
@@ -156,13 +214,16 @@ pub(super) struct WindowFlag {
 }
 
 impl WindowFlag {
-    pub fn on(&self, board: &Board) -> Result<Option<Window>, Error> {
+    pub fn on(&self, setup: &Setup) -> Result<Option<Window>, Error> {
         let Some(corners) = &self.window else { return Ok(None) };
-        let invalid = |error| Error::invalid("--window", error);
-        let [one, other] = corners.on(board).map_err(invalid)?[..] else {
+        let [one, other] =
+            setup.locate(corners).map_err(|error| Error::invalid("--window", error))?[..]
+        else {
             return Err(Error::invalid("--window", "give two opposite corners, such as B2:F6"));
         };
         let span = Window::around(one, 0).including(other);
-        Window::new(span.first(), span.rows(), span.columns()).map(Some).map_err(invalid)
+        Window::new(span.first(), span.rows(), span.columns())
+            .map(Some)
+            .map_err(|error| Error::invalid("--window", error))
     }
 }

@@ -24,6 +24,9 @@ pub(super) enum Error {
     /// Some lines of input got no answer, and each has said why.
     #[error("some lines have no answer")]
     Lines { any_invalid: bool },
+    /// The user has seen enough of an animation.
+    #[error("stopped")]
+    Stopped,
 }
 
 impl Error {
@@ -50,13 +53,22 @@ impl Error {
 
 /// Writes one line to standard error. A file name or a server's text cannot drive the terminal.
 pub(super) fn warn(message: impl Display) {
-    let mut line = String::from("knight: ");
-    for mark in message.to_string().chars() {
-        if mark.is_control() { line.extend(mark.escape_default()) } else { line.push(mark) }
-    }
-    line.push('\n');
+    let line = format!("knight: {}\n", escape(&message.to_string()));
     // If standard error is closed there is nobody left to tell.
     let _ = io::stderr().write_all(line.as_bytes());
+}
+
+/// Spells out control characters, and those that turn the direction of text.
+pub(super) fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for mark in text.chars() {
+        if mark.is_control() || matches!(mark, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            escaped.extend(mark.escape_default());
+        } else {
+            escaped.push(mark);
+        }
+    }
+    escaped
 }
 
 impl From<Status> for Error {
@@ -71,16 +83,34 @@ impl From<Status> for Error {
     }
 }
 
-/// Renames the field that leads a message as the flag that sets it.
+/// Renames the fields in a message as the flags that set them.
 fn in_terms_of_flags(message: &str) -> String {
-    let Some((field, problem)) = message.split_once(": ").filter(|(field, _)| !field.contains(' '))
-    else {
-        return message.to_owned();
-    };
-    match field.trim_start_matches("board.").split(['.', '[']).next().unwrap_or(field) {
-        "board" | "start" | "target" => problem.to_owned(),
-        "max_alternatives" => format!("--alternatives: {problem}"),
-        flag => format!("--{}: {problem}", flag.replace('_', "-")),
+    let leading = message.split_once(": ").filter(|(field, _)| !field.contains(' '));
+    let (field, problem) = leading.unwrap_or(("board", message));
+    let mut words: Vec<_> = flag(field).map(|flag| flag + ":").into_iter().collect();
+    let mut before = "";
+    for word in problem.split(' ') {
+        let name = word.trim_end_matches([',', ';']);
+        // A field that is a plain word too is known by the word before it.
+        let is_field = name.starts_with("board.")
+            || name.contains('_')
+                && !name.contains(|mark: char| !mark.is_ascii_lowercase() && mark != '_')
+            || ["exact", "stride", "window", "fen"].contains(&name)
+                && ["a", "longer", "smaller", "set", "with", "without", "in", "for"]
+                    .contains(&before);
+        let flag = flag(name).filter(|_| is_field);
+        words.push(flag.map_or_else(|| word.into(), |flag| flag + &word[name.len()..]));
+        before = word;
+    }
+    words.join(" ")
+}
+
+/// The flag for a field such as `board.blocked[2]`, unless bare arguments set it.
+fn flag(field: &str) -> Option<String> {
+    match field.trim_start_matches("board.").split(['.', '[']).next()? {
+        "board" | "start" | "target" | "path" | "queries" => None,
+        "max_alternatives" => Some("--alternatives".into()),
+        name => Some(format!("--{}", name.replace('_', "-"))),
     }
 }
 

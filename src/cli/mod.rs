@@ -4,19 +4,22 @@
 //! remote, and prints the response, so the output cannot depend on who answered. Nothing else in
 //! the crate depends on this module.
 
+mod arguments;
 mod backend;
 mod board_flags;
 mod command;
 mod error;
 mod input;
+mod notation;
 mod output;
 mod picture;
+mod setup;
+mod square_arguments;
 
-use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
 use crate::server;
 use error::Error;
@@ -28,6 +31,8 @@ use output::Output;
 enum Command {
     /// Find a shortest route between squares
     Path(command::Path),
+    /// Judge a route: optimal, legal or illegal
+    Check(command::Check),
     /// Give the distance from one square to every other
     Map(command::Map),
     /// Fill a board with white and black knights so that the most pairs duel
@@ -38,6 +43,8 @@ enum Command {
     Survival(command::Survival),
     /// Show where a randomly moving knight is after each step
     Walk(command::Walk),
+    /// Give the mean length of a random walk, where it ends and where it spends its time
+    Analyze(command::Analyze),
     /// Answer these questions over gRPC
     #[command(after_help = "Example:\n  knight serve --listen 127.0.0.1:50051")]
     Serve(server::Settings),
@@ -54,11 +61,13 @@ enum Command {
 const EXAMPLES: &str = "\
 Examples:
   knight path D4 G7                        D4 F5 G7
+  knight check D4 E6 G7                    optimal in 2 moves
   knight map D4                            a table of distances
   knight duel 3                            WBW, BWB, WBW
   knight duel 8 | knight score             168 of 168
   knight survival A1 --size 3 --steps 2    0.0625
   knight walk D4 --steps 20 --animate      a moving heat map
+  knight analyze A1                        mean_steps: 1.95252499952
   knight serve                             listens on 127.0.0.1:50051
   knight health                            SERVING
 
@@ -67,8 +76,10 @@ The exit status is 0 for an answer, 2 for bad input and 1 for any other failure.
 /// Runs the `knight` command line on the arguments of this process.
 #[must_use]
 pub fn run() -> ExitCode {
-    let command = Command::parse_from(std::env::args_os().map(shield_negative_square));
-    command.run().map_or_else(Error::report, |()| ExitCode::SUCCESS)
+    match arguments::parse::<Command>() {
+        Ok(command) => command.run().map_or_else(Error::report, |()| ExitCode::SUCCESS),
+        Err(status) => status,
+    }
 }
 
 impl Command {
@@ -76,31 +87,27 @@ impl Command {
         let mut output = Output::open();
         match self {
             Self::Path(path) => path.run(&mut output),
+            Self::Check(check) => check.run(&mut output),
             Self::Map(map) => map.run(&mut output),
             Self::Duel(duel) => duel.run(&mut output),
             Self::Score(score) => score.run(&mut output),
             Self::Survival(survival) => survival.run(&mut output),
             Self::Walk(walk) => walk.run(&mut output),
+            Self::Analyze(analyze) => analyze.run(&mut output),
             Self::Serve(settings) => server::run(&settings).map_err(Error::from),
             Self::Health(health) => health.run(&mut output),
             Self::Completions { shell } => {
                 // The generator panics if it cannot write, so it never sees the pipe.
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Self::command(), "knight", &mut script);
+                clap_complete::generate(
+                    shell,
+                    &mut arguments::command::<Self>(),
+                    "knight",
+                    &mut script,
+                );
                 Ok(output.write_all(&script)?)
             }
         }?;
         Ok(output.flush()?)
-    }
-}
-
-/// Puts a space before a square such as `-1,2`, which clap would take for a flag. Its own
-/// `allow_hyphen_values` would make squares of all the flags that follow.
-fn shield_negative_square(argument: OsString) -> OsString {
-    match argument.to_str() {
-        Some(text) if matches!(text.as_bytes(), [b'-', b'0'..=b'9', ..]) && text.contains(',') => {
-            format!(" {text}").into()
-        }
-        _ => argument,
     }
 }

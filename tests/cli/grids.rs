@@ -28,13 +28,9 @@ fn variants(rows: [&str; 3]) -> Vec<Vec<u8>> {
     ];
     texts.extend(["\r\n", "\r", "\n\n"].map(|ending| rows.join(ending)));
     texts.extend([" ", "  ", ",", ", ", ";", "\t", "\u{a0}"].map(parted));
-    let headings = ["3 4", "4 3", "3x4", "3,4", "3", "Maze", "# my board", "Round 2\n\n3 4"];
+    let headings = ["3 4", "4 3", "3x4", "3,4", "3"];
     texts.extend(headings.map(|heading| format!("{heading}\n{plain}")));
-    let encoded = [
-        utf16(&plain, u16::to_le_bytes),
-        utf16(&plain, u16::to_be_bytes),
-        [b"\xc9chiquier\n", plain.as_bytes()].concat(),
-    ];
+    let encoded = [utf16(&plain, u16::to_le_bytes), utf16(&plain, u16::to_be_bytes)];
     texts.into_iter().map(String::into_bytes).chain(encoded).collect()
 }
 
@@ -81,7 +77,7 @@ fn a_doubtful_board_is_refused_by_line() {
     ] {
         score(board).assert_fails(2, cause);
     }
-    map("K.\n.k").assert_fails(2, "line 2: K marks both A1 and B2");
+    map("K.\n.k").assert_fails(2, "line 2: both A1 and B2 are marked as the start");
 }
 
 #[test]
@@ -101,4 +97,104 @@ fn a_file_past_the_limit_is_refused() {
     file.as_file().set_len((64 << 20) + 1).unwrap();
     feed(knight("score").arg(file.path()), "").assert_fails(2, "at most 64 MiB");
     score(vec![b'W'; (64 << 20) + 1]).assert_fails(2, "at most 64 MiB");
+    feed(&mut knight("map A1 --costs -"), vec![b'7'; 25_000_001]).assert_fails(2, "25000000 costs");
+}
+
+#[test]
+fn whatever_is_skipped_gets_a_note() {
+    for title in [&b"Maze"[..], b"# my board", b"Round 2\n\n2 3", b"\xc9chiquier", b"a b c"] {
+        let skipped = "standard input: line 1: skipped";
+        assert_eq!(map([title, b"\nK..\n..."].concat()).remarked(skipped), "0 -1 -1\n-1 -1 1\n");
+        assert_eq!(score([title, b"\nWBW\nBWB"].concat()).remarked(skipped), "2 of 2\n");
+    }
+}
+
+#[test]
+fn a_sheet_of_blank_cells_reports_its_size() {
+    assert_eq!(map("K\tX\t\n\t\t\n").remarked("the board is 2x3"), "0 -1 -1\n-1 -1 1\n");
+}
+
+#[test]
+fn a_grids_target_stands_in_for_a_missing_one() {
+    let file = NamedTempFile::new().unwrap();
+    let with = |grid, arguments, input| {
+        std::fs::write(&file, grid).unwrap();
+        feed(knight(arguments).arg("--grid").arg(file.path()), input)
+    };
+    let (one, two) = ("S..\n..T\n...", "S..\n..T\nT..");
+    assert_eq!(with(one, "path", "").answer(), "A1 C2\n");
+    assert_eq!(with(one, "path", "b3\n").answer(), "A1 B3\n");
+    assert_eq!(with("...\n..T\n...", "path A3", "").answer(), "A3 C2\n");
+    assert!(with(one, "walk --at 1", "").answer().contains("target chance 0.125"));
+    assert_eq!(with(two, "path --marks target=T --any-order", "").answer(), "A1 C2 A3\n");
+    with(two, "path --marks target=T", "").assert_fails(2, "--any-order");
+    with(one, "analyze --targets b3 c2", "").assert_fails(2, "\"c2\" could belong to --targets");
+}
+
+#[test]
+fn costs_choose_the_route_and_are_printed() {
+    let with = |arguments| {
+        feed(knight(arguments).args(["--costs", "-"]), "1 1 1 1\n1 1 9 1\n1 2 1 1\n1 1 1 3")
+    };
+    for (arguments, expected) in [
+        ("path A1 D4 --alternatives 3", "A1 B3 D4 (cost 5)\n"),
+        ("path A1 D4 --moves", "2\n"),
+        ("path A1 D4 --blocked b3,c2", "unreachable\n"),
+        ("path A1 C2 B3 --any-order", "A1 B3 A1 C2 (cost 12)\n"),
+        ("check A1 C2 D4", "legal in 2 moves at cost 12; the best route takes 2 moves at cost 5\n"),
+        ("map A1 --window C2:D2", "9 3\n"),
+        (
+            "map A1 --window D4:D4 --count-paths --csv",
+            "row,column,moves,cost,path_count\n3,3,2,5,1\n",
+        ),
+        (
+            "path A1 B3 --window A1:C3 --draw",
+            "A1 B3 (cost 2)\nA1 to B3: 1 move at cost 2\n3    1  [1]    1\n2    1    1    9\n\
+             1  [0]    1    1\n     A    B    C\n(moves are in brackets, and other numbers are costs)\n",
+        ),
+    ] {
+        assert_eq!(with(arguments).answer(), expected, "{arguments}");
+    }
+    with("path A1 D4 --size 8").assert_fails(2, "the costs make 4x4 but the board is 8x8");
+    with("path A1 D4 --grid -").assert_fails(2, "--grid takes standard input");
+}
+
+#[test]
+fn the_checker_accepts_only_a_best_board_in_the_judges_form() {
+    let check = |board: &str| feed(&mut knight("score --check 3"), board);
+    for board in ["WBW\nBWB\nWBW\n", "BWB\r\nWWW\r\nBWB"] {
+        assert_eq!(check(board).answer(), "8 of 8\n");
+    }
+    for (board, cause) in [
+        ("", "there are 0 lines"),
+        ("wbw\nbwb\nwbw\n", "square 1 is 'w'"),
+        ("W#W\nBWB\nWBW\n", "square 2 is '#'"),
+        ("WBW \nBWB\nWBW\n", "square 4 is ' '"),
+        ("\u{feff}WBW\nBWB\nWBW\n", "square 1 is '\\xef'"),
+        ("WBW\nBWB\nWBW\n\n", "line 4: there must be nothing"),
+        ("WBW\nBWBW\nWBW\n", "line 2: this row has 4 squares"),
+    ] {
+        check(board).assert_fails(1, cause);
+    }
+    feed(&mut knight("score --check 3 no-such-file"), "").assert_fails(1, "no-such-file");
+
+    // A closed pipe, which is otherwise a success, must not pass a wrong answer.
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(feed(knight("score --check 3").stdout(writer), "WWW\nWWW\nWWW\n").code, Some(1));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn large_boards_are_answered_or_refused_in_768_mebibytes() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("row"), "..#".repeat(20_000_000)).unwrap();
+    for (arguments, code) in [("map A1 --size 4000 --svg map.svg", 0), ("path A1 B1 --grid row", 1)]
+    {
+        let line = format!("ulimit -v {}; exec \"$0\" {arguments} >/dev/null", 768 << 10);
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &line, crate::process::BINARY]).current_dir(&folder).env_clear();
+        let output = shell.output().unwrap();
+        assert!([Some(0), Some(code)].contains(&output.status.code()), "{arguments}: {output:?}");
+    }
 }

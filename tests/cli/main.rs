@@ -5,9 +5,11 @@ mod grids;
 mod pictures;
 mod process;
 mod pty;
+mod queries;
 mod released;
 mod remote;
 mod squares;
 #[path = "../support/mod.rs"]
 mod support;
 mod terminal;
+mod typed_input;

@@ -51,6 +51,63 @@ moves from A1
 ",
     ),
     (
+        "path A1 B3 --fen 2r/3/N2 --attacked-by black --cleared c3 --numbers --origin 1 --draw",
+        "
+1,1 3,2
+1,1 to 3,2: 1 move
+3  .  1  .
+2  .  .  .
+1  0  .  .
+   1  2  3
+(x is attacked by black; rows and columns count from 1)
+",
+    ),
+    (
+        "check A1 B3 C1 A2 --fen 3/2p/N2 --attacked-by black --blocked c1 --draw",
+        "
+illegal at move 2: B3 to C1 lands on a blocked square; no route joins its ends
+illegal at move 2: B3 to C1 lands on a blocked square
+3   .   1   .
+2   T   .   #
+1   0   x  2!
+    A   B   C
+(x is attacked by black; ! is the illegal move)
+",
+    ),
+    (
+        "path A1 C2 B3 --size 3 --any-order --draw",
+        "
+A1 C2 A1 B3
+A1 to 2 targets: 3 moves
+3    .   3*    .
+2    .    .   1*
+1  0,2    .    .
+     A    B    C
+(* is a target)
+",
+    ),
+    (
+        "walk A1 --size 3 --at 1 --targets c2 --exact",
+        "
+step 1: survival 1/8, target chance 1/8
+3    .  1/8    .
+2    .    .    T
+1    .    .    .
+     A    B    C
+",
+    ),
+    (
+        "analyze A1 --size 2x3 --exact --draw",
+        "
+mean_steps: 8/7
+target_chance: 0
+share of the time on each square
+2    .    .  1/9
+1  8/9    .    .
+     A    B    C
+",
+    ),
+    (
         "duel 2x3 --blocked b2 --draw",
         "
 2 of 2 pairs duel
@@ -117,7 +174,13 @@ fn svg_files_hold_the_labels_and_leave_the_output_alone() {
         ("path D4 G7 --blocked a1", &["D4 to G7: 2 moves", "0", "#", "H", "8"][..]),
         ("map A1 --size 3", &["moves from A1", "4", "C"]),
         ("duel 3", &["8 of 8 pairs duel", "W", "B"]),
-        ("walk A1 --size 3 --steps 3 --exact", &["step 0: survival 1", "2/64", "3/512"]),
+        (
+            "walk A1 --size 3 --steps 3 --exact",
+            &["step 0: survival 1", "the denominator is 512", "3"],
+        ),
+        ("walk D4 --at 1", &["knight on 8x8, from D4; it can fall off", "chance 0", "0.125"]),
+        ("path B1 C3 --fen startpos", &["♔&#xFE0E;", "♜&#xFE0E;"]),
+        ("duel 3 --black b2", &["[B]"]),
         ("map A1 --size 300", &["each cell is 3x3 squares"]),
     ] {
         let file = NamedTempFile::new().unwrap();
@@ -130,4 +193,25 @@ fn svg_files_hold_the_labels_and_leave_the_output_alone() {
         }
     }
     run("duel 3 --svg no/such/folder.svg").assert_fails(1, "cannot write no/such/folder.svg");
+}
+
+#[test]
+fn a_file_named_for_another_format_gets_a_warning() {
+    let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
+    feed(knight("duel 2 --svg").arg(file.path()), "").remarked("will hold SVG");
+    assert!(std::fs::read_to_string(file).unwrap().starts_with("<svg "));
+}
+
+#[test]
+fn a_shared_scale_gives_a_small_chance_a_pale_colour() {
+    // The first square that is drawn is the one in the window.
+    let fill = |arguments: &str| {
+        let file = NamedTempFile::new().unwrap();
+        feed(knight(arguments).args(["--window", "A1:A1", "--svg"]).arg(file.path()), "").answer();
+        let svg = std::fs::read_to_string(file).unwrap();
+        svg.split("height=\"48\" fill=\"").nth(1).unwrap()[..7].to_owned()
+    };
+    assert_eq!(fill("walk A1 --at 0"), fill("walk A1 --at 60"));
+    assert_eq!(fill("walk A1 --at 0"), fill("walk A1 --at 0 --shared-scale"));
+    assert_eq!(fill("walk A1 --at 80 --shared-scale"), "#ffffd7");
 }

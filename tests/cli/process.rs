@@ -49,6 +49,13 @@ impl Outcome {
         self.stdout
     }
 
+    /// What a command printed, which must have succeeded with this remark on standard error.
+    #[track_caller]
+    pub fn remarked(self, remark: &str) -> String {
+        assert!(self.code == Some(0) && self.stderr.contains(remark), "no {remark:?} in {self:?}");
+        self.stdout
+    }
+
     #[track_caller]
     pub fn assert_fails(&self, code: i32, cause: &str) {
         assert_eq!((self.code, &*self.stdout), (Some(code), ""), "{self:?}");

@@ -5,6 +5,7 @@ use std::process::{Child, ExitStatus};
 
 use pty_process::Size;
 use pty_process::blocking::{Command, Pty};
+use rustix::termios::{LocalModes, tcgetattr};
 
 use crate::process::BINARY;
 
@@ -39,10 +40,18 @@ impl Terminal {
         }
     }
 
+    pub fn echoes(&self) -> bool {
+        tcgetattr(&self.pty).unwrap().local_modes.contains(LocalModes::ECHO)
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
+        while self.read() {}
+        self.child.wait().unwrap()
+    }
+
     /// Waits for the end, and gives what is still unread.
     pub fn finish(mut self) -> (ExitStatus, String) {
-        while self.read() {}
-        (self.child.wait().unwrap(), String::from_utf8_lossy(&self.unread).replace("\r\n", "\n"))
+        (self.wait(), String::from_utf8_lossy(&self.unread).replace("\r\n", "\n"))
     }
 
     /// Linux reports the end of the other side as an error.

@@ -29,6 +29,8 @@ fn every_spelling_gives_the_same_route() {
         "  d4   g7  ",
         "\"d4\";\"g7\"",
         "d4 6,6",
+        "d4:g7",
+        "3 3 6 6",
     ] {
         assert_eq!(feed(&mut knight("path"), spelling).answer(), "D4 F5 G7\n", "{spelling}");
         assert_eq!(feed(knight("path").arg(spelling), "").answer(), "D4 F5 G7\n", "{spelling}");
@@ -42,7 +44,7 @@ fn doubtful_spellings_are_refused() {
         ("(0,0)-1,2", "put a space between"),
         ("d4xg7", "put a space between"),
         ("Nd4 g7", "could mean a knight on D4"),
-        ("3 3 6 6", "\"3\" is not a square"),
+        ("3 3 6", "a number with no partner"),
         ("d4 g", "\"g\" is not a square"),
         ("d0 g7", "\"d0\" is not a square"),
         ("0,0 5,1e9", "\"5,1e9\" is not a square"),
@@ -100,9 +102,9 @@ fn lines_answered_together_equal_lines_answered_alone() {
     let squares: Vec<_> = (0..1_300).map(|n| format!("{},{}", n * 7 % 19, n * n % 17)).collect();
     let lines: Vec<_> = squares.windows(2).map(|pair| pair.join(" ")).collect();
     let options = "path --size 19 --blocked c2,d5,e5,k9";
-    let together = feed(&mut knight(options), lines.join("\n")).answer();
+    let together = feed(&mut knight(options), lines.join("\n")).remarked("is occupied");
     assert_eq!(together.lines().count(), lines.len());
-    assert_eq!(together, run(&format!("{options} {}", squares.join(" "))).answer());
+    assert_eq!(together, run(&format!("{options} {}", squares.join(" "))).remarked("is occupied"));
 }
 
 #[test]

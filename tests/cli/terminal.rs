@@ -62,8 +62,9 @@ fn pictures_of_wide_boards_fit_the_terminal() {
     for (arguments, sign) in [
         ("map A1 --size 3x60", " BH\n"),
         ("map A1 --size 200", "each cell is 6x6 squares"),
-        ("walk A1 --size 30 --steps 9 --first-step 9", "shades run up to"),
-        ("walk A1 --steps 12 --first-step 12 --exact", "/68719476736"),
+        ("walk A1 --size 30 --steps 9 --first-step 9", "\nchance 0 ░░▒▒▓▓██ 0.0"),
+        ("walk A1 --at 12 --exact", "the denominator is 68719476736"),
+        ("path B1 C3 --fen startpos --draw", "♜  ♞  ♝  ♛  ♚"),
         ("duel 3x50 --draw", " AX\n"),
     ] {
         let text = screen(arguments, NO_COLOR);
@@ -76,12 +77,53 @@ fn pictures_of_wide_boards_fit_the_terminal() {
 fn an_animation_goes_back_over_exactly_the_last_frame() {
     let text = screen("walk A1 --size 60 --steps 3 --animate --fps 1000", &[]);
     let frames: Vec<_> = text.split("F\x1b[J").collect();
-    assert_eq!(frames.len(), 4);
+    // After the last frame, only the line about the keys is erased.
+    assert_eq!(frames.len(), 5);
     for frame in &frames[..3] {
         let (picture, lines_up) = frame.rsplit_once("\x1b[").unwrap();
         assert_eq!(picture.lines().count().to_string(), lines_up);
         assert!(picture.lines().count() < 24);
     }
+}
+
+#[test]
+fn long_numerators_keep_a_chessboard_in_one_piece() {
+    let text = screen("walk A1 --at 20 --exact", NO_COLOR);
+    let lines: Vec<_> = text.lines().collect();
+    assert!(lines.iter().all(|line| line.len() <= 80), "{text}");
+    let files =
+        lines.iter().position(|line| line.split_whitespace().eq("A B C D E F G H".split(' ')));
+    let in_a1 = |line: &&str| line[2..11].trim().to_owned();
+    let digits: String = lines[files.expect(&text) - 2..][..2].iter().map(in_a1).collect();
+    let table = crate::process::run("walk A1 --at 20 --exact --csv").answer();
+    assert_eq!(table.lines().nth(1).unwrap().split(',').nth(4), Some(&*digits));
+}
+
+#[test]
+fn an_animation_pauses_steps_and_quits() {
+    let mut terminal = Terminal::start("walk A1 --steps 1000 --animate --fps 1", &[]);
+    terminal.expect("space pauses");
+    for (keys, shown) in [
+        (" ", "paused"),
+        ("\x1b[C\x1b[C\x1b[C", "step 3:"),
+        ("\x1b[D", "step 2:"),
+        (" ", "step 3:"),
+    ] {
+        terminal.press(keys);
+        terminal.expect(shown);
+    }
+    terminal.press("q");
+    assert!(terminal.finish().0.success());
+}
+
+#[test]
+fn ctrl_c_stops_an_animation_and_leaves_the_terminal_as_it_was() {
+    let mut terminal = Terminal::start("walk A1 --steps 1000 --animate", &[]);
+    terminal.expect("space pauses");
+    assert!(!terminal.echoes());
+    terminal.press("\x03");
+    assert_eq!(terminal.wait().signal(), Some(2));
+    assert!(terminal.echoes());
 }
 
 #[test]

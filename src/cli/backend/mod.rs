@@ -14,7 +14,8 @@ pub(super) use connection::ConnectionFlags;
 use connection::time;
 use local::Local;
 use progress::Meter;
-use remote::{Remote, Rpc};
+use remote::Remote;
+pub(super) use remote::Rpc;
 
 #[derive(clap::Args)]
 #[command(mut_args = hide_limit)]

@@ -1,18 +1,22 @@
 //! `knight duel`
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 
 use super::view::{ViewFlags, canvas};
 use crate::api::{self, pb};
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
-use crate::cli::board_flags::{BoardFlags, Size, listed, numbered};
+use crate::cli::board_flags::{BoardFlags, Size};
 use crate::cli::input::{Line, Lines, Squares};
 use crate::cli::output::Output;
-use crate::cli::picture::Picture;
+use crate::cli::picture::{Picture, Scenery};
+use crate::cli::setup::all_numbered;
 use crate::solver;
 
 const LONGEST_LINE: usize = 1_024;
+
+/// Bounds the blank lines round a size.
+const LONGEST_INPUT: u64 = 1 << 20;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,21 +56,21 @@ impl Duel {
             self.board.size = Some(ask_for_size()?);
         }
         let setup = self.board.setup()?;
-        let window = self.view.window.on(&setup.board)?.or(setup.board.bounds());
+        let window = self.view.window.on(&setup)?.or(setup.board.bounds());
         let window = window.ok_or_else(|| api::Error::from(solver::Error::InfiniteDuel))?;
-        let pins = |flag, lists| {
-            listed(flag, lists, &setup.board).map(|pins| pins.into_iter().map(numbered).collect())
-        };
+        let (white, black) =
+            (setup.listed("--white", &self.white)?, setup.listed("--black", &self.black)?);
         let request = pb::BuildDuelBoardRequest {
-            white: pins("--white", &self.white)?,
-            black: pins("--black", &self.black)?,
+            white: all_numbered(&white),
+            black: all_numbered(&black),
             window: Some(window.into()),
-            board: Some(setup.message),
+            board: Some(setup.message.clone()),
             leaper: setup.leaper,
         };
-        let answer = self.backend.open()?.call(&request)?;
+        let answer = setup.call(&self.backend.open()?, &request)?;
 
-        let picture = || Picture::duel(&setup.board, window, &answer);
+        let scenery = Scenery::new(&setup, None, &[])?;
+        let picture = || Picture::duel(&scenery, window, &answer, white.iter().chain(&black));
         self.view.save(picture)?;
         if self.view.json {
             output.json(&answer)?;
@@ -103,7 +107,8 @@ fn ask_for_size() -> Result<Size, Error> {
 
 /// Reads the one line of standard input that is not blank, if there is any.
 fn sole_line(text: &mut String) -> io::Result<()> {
-    for line in Lines::new(io::stdin(), LONGEST_LINE) {
+    let mut input = io::stdin().take(LONGEST_INPUT);
+    for line in Lines::new(&mut input, LONGEST_LINE) {
         match line? {
             line if line.is_blank() => {}
             Line { number, .. } if !text.is_empty() => {
@@ -113,6 +118,11 @@ fn sole_line(text: &mut String) -> io::Result<()> {
             }
             line => *text = line.text.map_err(io::Error::other)?,
         }
+    }
+    if input.limit() == 0 {
+        return Err(io::Error::other(
+            "it has over 1 MiB of blank lines; give one size and nothing else",
+        ));
     }
     Ok(())
 }

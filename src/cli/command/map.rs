@@ -1,15 +1,18 @@
 //! `knight map`
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use super::view::{ViewFlags, canvas, vicinity};
 use crate::api::pb;
-
+use crate::board::Window;
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
-use crate::cli::board_flags::{BoardFlags, numbered};
+use crate::cli::board_flags::TerrainFlags;
+use crate::cli::notation::Notation;
 use crate::cli::output::Output;
-use crate::cli::picture::Picture;
+use crate::cli::picture::{Picture, Scenery};
+use crate::cli::setup::numbered;
+use crate::cli::square_arguments::SquareArguments;
 
 /// How far from the start a map of the infinite board reaches, unless a window says otherwise.
 const RADIUS: u64 = 8;
@@ -18,23 +21,34 @@ const EXAMPLES: &str = "\
 Examples:
   knight map D4
   knight map A1 --size 20 --leaper 3,2 --svg zebra.svg
+  knight map G1 --fen startpos --allow-capture --count-paths --csv
   knight map 0,0 --infinite --window -5,-5:5,5
 
 On a terminal the table is a picture. In a pipe it is bare numbers: rank 1 first, and -1 for a \
-square out of reach.";
+square out of reach. With --costs it holds the least costs.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(in crate::cli) struct Map {
-    /// Where the knight stands: a name such as D4, or row,column from 0
-    square: Vec<String>,
+    #[command(flatten)]
+    square: SquareArguments,
+    /// Give the number of best routes to each square in place of the distance
+    #[arg(long)]
+    count_paths: bool,
+    /// Give the distance to each blocked square that a last move could take, too
+    #[arg(long)]
+    allow_capture: bool,
     /// Print the picture even in a pipe
     #[arg(long, conflicts_with = "json")]
     draw: bool,
+    /// Print a header, then a line for each square with all its numbers
+    #[arg(long, conflicts_with_all = ["json", "draw"])]
+    csv: bool,
     #[command(flatten)]
     view: ViewFlags,
     #[command(flatten)]
-    board: BoardFlags,
+    board: TerrainFlags,
     #[command(flatten)]
     backend: BackendFlags,
 }
@@ -43,28 +57,66 @@ impl Map {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
         let setup = self.board.setup()?;
         let start = setup.start(&self.square)?;
-        let window = self.view.window.on(&setup.board)?.or(setup.board.bounds());
+        let window = self.view.window.on(&setup)?.or(setup.board.bounds());
         let window = window.unwrap_or_else(|| vicinity(&setup.board, start, RADIUS));
-        let answer = self.backend.open()?.call(&pb::MapDistancesRequest {
-            board: Some(setup.message),
+        let request = pb::MapDistancesRequest {
+            board: Some(setup.message.clone()),
             leaper: setup.leaper,
             start: Some(numbered(start)),
             window: Some(window.into()),
-            ..Default::default()
-        })?;
+            allow_capture: self.allow_capture,
+            count_paths: self.count_paths,
+        };
+        let answer = setup.call(&self.backend.open()?, &request)?;
 
-        let picture = || Picture::distances(&setup.board, start, window, &answer.moves);
+        let scenery = Scenery::new(&setup, Some(start), &[])?;
+        let picture = || Picture::distances(&scenery, window, start, &answer);
         self.view.save(picture)?;
         if self.view.json {
             output.json(&answer)?;
+        } else if self.csv {
+            write_csv(&answer, window, setup.notation, output)?;
         } else if self.draw || output.screen().is_some() {
             picture().write(output, canvas(output))?;
+        } else if self.count_paths {
+            write_rows(&answer.path_counts, window, output)?;
         } else {
-            for row in answer.moves.chunks(window.columns() as usize) {
-                output.spaced(row)?;
-                writeln!(output)?;
-            }
+            let values = if answer.costs.is_empty() { &answer.moves } else { &answer.costs };
+            write_rows(values, window, output)?;
         }
         Ok(())
     }
+}
+
+fn write_rows(
+    values: &[impl std::fmt::Display],
+    window: Window,
+    output: &mut Output,
+) -> io::Result<()> {
+    values.chunks(window.columns() as usize).try_for_each(|row| {
+        output.spaced(row)?;
+        writeln!(output)
+    })
+}
+
+fn write_csv(
+    answer: &pb::MapDistancesResponse,
+    window: Window,
+    notation: Notation,
+    output: &mut Output,
+) -> io::Result<()> {
+    let cost = if answer.costs.is_empty() { "" } else { ",cost" };
+    let count = if answer.path_counts.is_empty() { "" } else { ",path_count" };
+    writeln!(output, "row,column,moves{cost}{count}")?;
+    for (index, (square, moves)) in window.squares().zip(&answer.moves).enumerate() {
+        write!(output, "{},{moves}", notation.in_numbers().show(square))?;
+        if let Some(cost) = answer.costs.get(index) {
+            write!(output, ",{cost}")?;
+        }
+        if let Some(count) = answer.path_counts.get(index) {
+            write!(output, ",{count}")?;
+        }
+        writeln!(output)?;
+    }
+    Ok(())
 }

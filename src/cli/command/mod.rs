@@ -1,5 +1,8 @@
 //! The commands: for each its flags, the request that they make and how the answer is printed.
 
+mod analyze;
+mod animation;
+mod check;
 mod duel;
 mod health;
 mod map;
@@ -8,7 +11,10 @@ mod score;
 mod survival;
 mod view;
 mod walk;
+mod walk_flags;
 
+pub(super) use analyze::Analyze;
+pub(super) use check::Check;
 pub(super) use duel::Duel;
 pub(super) use health::Health;
 pub(super) use map::Map;

@@ -2,11 +2,14 @@
 
 use std::io::Write;
 
+use super::walk_flags::steps;
 use crate::api::pb;
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
-use crate::cli::board_flags::{BoardFlags, numbered};
+use crate::cli::board_flags::BoardFlags;
 use crate::cli::output::{Output, chance};
+use crate::cli::setup::numbered;
+use crate::cli::square_arguments::SquareArguments;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,8 +20,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Survival {
-    /// Where the walk begins: a name such as D4, or row,column from 0
-    square: Vec<String>,
+    #[command(flatten)]
+    square: SquareArguments,
     /// The length of the walk, up to 1e18
     #[arg(long, value_name = "K", value_parser = steps, allow_negative_numbers = true)]
     steps: i64,
@@ -39,12 +42,12 @@ impl Survival {
         let setup = self.board.setup()?;
         let request = pb::ComputeSurvivalRequest {
             start: Some(numbered(setup.start(&self.square)?)),
-            board: Some(setup.message),
+            board: Some(setup.message.clone()),
             leaper: setup.leaper,
             steps: Some(self.steps),
             exact: self.exact,
         };
-        let answer = self.backend.open()?.call(&request)?;
+        let answer = setup.call(&self.backend.open()?, &request)?;
         if self.json {
             return Ok(output.json(&answer)?);
         }
@@ -54,14 +57,4 @@ impl Survival {
         };
         Ok(writeln!(output, "{text}")?)
     }
-}
-
-/// Reads a number of steps. They run to 19 digits, so `1e9` and `1_000_000` will do too.
-pub(super) fn steps(text: &str) -> Result<i64, &'static str> {
-    let text = text.trim().replace('_', "");
-    let (digits, zeros) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
-    let read = || digits.parse::<i64>().ok()?.checked_mul(10_i64.checked_pow(zeros.parse().ok()?)?);
-    read()
-        .filter(|steps| *steps >= 0)
-        .ok_or("write a whole number from 0 to 1e18, such as 30 or 1e9")
 }

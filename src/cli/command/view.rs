@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::board::{Board, Square, Window};
 use crate::cli::Error;
 use crate::cli::board_flags::WindowFlag;
+use crate::cli::error::warn;
 use crate::cli::output::Output;
 use crate::cli::picture::{Canvas, Picture, Sheet};
 
@@ -23,7 +24,11 @@ pub(super) struct ViewFlags {
 
 impl ViewFlags {
     pub(super) fn sheet(&self) -> Option<Sheet> {
-        self.svg.clone().map(Sheet::new)
+        let file = self.svg.clone()?;
+        if file.extension().is_some_and(|kind| !kind.eq_ignore_ascii_case("svg")) {
+            warn(format_args!("--svg: {} will hold SVG, whatever its name says", file.display()));
+        }
+        Some(Sheet::new(file))
     }
 
     /// Saves the one picture of a command, if that was asked for.

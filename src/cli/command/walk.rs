@@ -1,18 +1,19 @@
 //! `knight walk`
 
 use std::io::{self, Write};
-use std::thread;
-use std::time::{Duration, Instant};
 
-use super::survival::steps;
+use super::animation::Animation;
 use super::view::{ViewFlags, canvas, vicinity};
+use super::walk_flags::{RuleFlags, steps};
 use crate::api::{self, WHOLE_BOARD_SQUARES, pb};
 use crate::board::{Square, Window};
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
-use crate::cli::board_flags::{BoardFlags, Setup, numbered};
-use crate::cli::output::{Output, Screen};
-use crate::cli::picture::{Canvas, Picture, Sheet};
+use crate::cli::board_flags::BoardFlags;
+use crate::cli::output::Output;
+use crate::cli::picture::{Picture, Scenery, Sheet, WalkStyle};
+use crate::cli::setup::{Setup, all_numbered, numbered};
+use crate::cli::square_arguments::SquareArguments;
 
 /// A board of more squares is cropped to what the walk can reach. JSON keeps the proto's rule.
 const WHOLE_IN_PICTURES: u64 = 1_000;
@@ -21,32 +22,44 @@ const EXAMPLES: &str = "\
 Examples:
   knight walk A1 --size 3 --steps 3 --exact
   knight walk A1 --size 30 --steps 60 --animate
+  knight walk A1 --at 20 --targets h8
   knight walk D4 --steps 5000 --stride 1000 --conditional --svg walk.svg";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(in crate::cli) struct Walk {
-    /// Where the walk begins: a name such as D4, or row,column from 0
-    square: Vec<String>,
+    #[command(flatten)]
+    square: SquareArguments,
     /// The last step
     #[arg(long, value_name = "K", value_parser = steps, allow_negative_numbers = true)]
-    steps: i64,
+    #[arg(required_unless_present = "at")]
+    steps: Option<i64>,
+    /// Show this step alone
+    #[arg(long, value_name = "K", value_parser = steps, allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["steps", "first_step", "stride"])]
+    at: Option<i64>,
     /// Show no step before this one
     #[arg(long, value_name = "K", value_parser = steps, default_value = "0")]
     first_step: i64,
     /// Show only the multiples of this number, and the last step
     #[arg(long, value_name = "K", value_parser = steps, default_value = "1")]
     stride: i64,
-    /// What becomes of a move off the board or onto a blocked square
-    #[arg(long, value_name = "RULE", default_value = "fall-off")]
-    edge_rule: EdgeRule,
+    #[command(flatten)]
+    rule: RuleFlags,
     /// Show fractions, such as 2/64
     #[arg(long)]
     exact: bool,
-    /// Show where the knight is, given that it is still on the board
+    /// Show where the knight is, given that the walk has not ended
     #[arg(long)]
     conditional: bool,
-    /// Redraw each step in the place of the last, on a terminal
+    /// Colour every step on one logarithmic scale, and not each on its own
+    #[arg(long, conflicts_with_all = ["json", "csv"])]
+    shared_scale: bool,
+    /// Print a header, then a line for each step and square
+    #[arg(long, conflicts_with_all = ["json", "animate"])]
+    csv: bool,
+    /// Redraw each step in place, on a terminal; space pauses and the arrow keys step
     #[arg(long, conflicts_with = "json")]
     animate: bool,
     /// Steps a second for --animate
@@ -61,63 +74,74 @@ pub(in crate::cli) struct Walk {
     backend: BackendFlags,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum EdgeRule {
-    /// It ends the walk
-    FallOff,
-    /// It is never picked
-    LegalOnly,
-}
-
 impl Walk {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
-        let mut sheet = self.sheet()?;
+        let (first_step, last_step) =
+            (self.at.unwrap_or(self.first_step), self.at.or(self.steps).unwrap_or_default());
+        let mut sheet = self.sheet(first_step, last_step)?;
         let setup = self.board.setup()?;
         let start = setup.start(&self.square)?;
-        let window = window(&self.view, &setup, start, self.steps)?;
+        let targets = self.rule.targets(&setup)?;
+        let window = window(&self.view, &setup, start, last_step)?;
         let request = pb::StreamLayersRequest {
-            board: Some(setup.message),
+            board: Some(setup.message.clone()),
             leaper: setup.leaper,
             start: Some(numbered(start)),
-            steps: Some(self.steps),
-            edge_rule: pb::EdgeRule::from(self.edge_rule).into(),
+            steps: Some(last_step),
+            edge_rule: self.rule.edge_rule().into(),
             window: Some(window.into()),
-            first_step: self.first_step,
+            first_step,
             stride: self.stride,
             exact: self.exact,
             conditional: self.conditional,
-            targets: Vec::new(),
+            targets: all_numbered(&targets),
         };
 
+        let scenery = Scenery::new(&setup, Some(start), &targets)?;
+        let style = WalkStyle {
+            start,
+            edge_rule: self.rule.edge_rule(),
+            is_conditional: self.conditional,
+            has_shared_scale: self.shared_scale,
+        };
+        let backend = self.backend.open()?;
         let screen = output.screen().filter(|_| self.animate && output.has_escapes);
         let mut animation = screen.map(|_| Animation::new(self.fps));
-        let mut gap = "";
-        self.backend.open()?.layers(&request, |layer| {
-            let picture = || Picture::layer(&setup.board, window, &layer);
+        let mut is_first = true;
+        let streamed = backend.layers(&request, |layer| {
+            let picture = || Picture::layer(&scenery, window, style, &layer);
             if let Some(sheet) = &mut sheet {
                 sheet.add(&picture());
             }
             if self.view.json {
                 output.json(&layer)?;
+            } else if self.csv {
+                write_csv(&layer, window, &setup, is_first, output)?;
             } else if let Some(animation) = &mut animation {
                 animation.show(&picture(), output)?;
             } else {
-                write!(output, "{}", std::mem::replace(&mut gap, "\n"))?;
+                write!(output, "{}", if is_first { "" } else { "\n" })?;
                 picture().write(output, canvas(output))?;
             }
+            is_first = false;
             Ok(output.flush()?)
-        })?;
-        sheet.map_or(Ok(()), Sheet::save)
+        });
+        match streamed.and_then(|()| animation.map_or(Ok(()), |it| it.finish(output))) {
+            Ok(()) | Err(Error::Stopped) => sheet.map_or(Ok(()), Sheet::save),
+            Err(Error::Invalid(problem)) if self.at.is_some() => {
+                Err(setup.reword(Error::Invalid(problem.replacen("--steps:", "--at:", 1))))
+            }
+            Err(error) => Err(setup.reword(error)),
+        }
     }
 
     /// The sheet for `--svg`, unless the walk has more pictures than one can hold.
-    fn sheet(&self) -> Result<Option<Sheet>, Error> {
+    fn sheet(&self, first_step: i64, last_step: i64) -> Result<Option<Sheet>, Error> {
         let stride = self.stride.max(1);
         // The multiples of the stride from the first step to before the last, and then the last.
         let multiples_below =
             |step: i64| step.cast_unsigned().div_ceil(stride.cast_unsigned()) as i64;
-        let count =
-            (multiples_below(self.steps) - multiples_below(self.first_step)).saturating_add(1);
+        let count = (multiples_below(last_step) - multiples_below(first_step)).saturating_add(1);
         match self.view.sheet() {
             Some(_) if count > Sheet::MOST_PICTURES => Err(Error::invalid(
                 "--svg",
@@ -135,7 +159,7 @@ impl Walk {
 fn window(view: &ViewFlags, setup: &Setup, start: Square, steps: i64) -> Result<Window, Error> {
     let whole_up_to = if view.json { WHOLE_BOARD_SQUARES } else { WHOLE_IN_PICTURES };
     let whole = setup.board.bounds().filter(|whole| whole.area() <= whole_up_to);
-    if let Some(window) = view.window.on(&setup.board)?.or(whole) {
+    if let Some(window) = view.window.on(setup)?.or(whole) {
         return Ok(window);
     }
     let reach =
@@ -147,46 +171,25 @@ fn window(view: &ViewFlags, setup: &Setup, start: Square, steps: i64) -> Result<
     })
 }
 
-impl From<EdgeRule> for pb::EdgeRule {
-    fn from(rule: EdgeRule) -> Self {
-        match rule {
-            EdgeRule::FallOff => Self::FallOff,
-            EdgeRule::LegalOnly => Self::LegalOnly,
+fn write_csv(
+    layer: &pb::StreamLayersResponse,
+    window: Window,
+    setup: &Setup,
+    is_first: bool,
+    output: &mut Output,
+) -> io::Result<()> {
+    if is_first {
+        let exact = if layer.exact.is_some() { ",numerator,denominator" } else { "" };
+        writeln!(output, "step,row,column,probability{exact}")?;
+    }
+    for (index, (square, chance)) in window.squares().zip(&layer.probabilities).enumerate() {
+        write!(output, "{},{},{chance:?}", layer.step(), setup.notation.in_numbers().show(square))?;
+        if let Some(exact) = &layer.exact
+            && let Some(numerator) = exact.numerators.get(index)
+        {
+            write!(output, ",{numerator},{}", exact.denominator)?;
         }
+        writeln!(output)?;
     }
-}
-
-/// Draws each picture over the one before, at a steady pace.
-struct Animation {
-    period: Duration,
-    due: Instant,
-    /// The lines of the screen that the last picture took.
-    lines: usize,
-}
-
-impl Animation {
-    fn new(fps: u32) -> Self {
-        Self { period: Duration::from_secs(1) / fps, due: Instant::now(), lines: 0 }
-    }
-
-    fn show(&mut self, picture: &Picture, output: &mut Output) -> io::Result<()> {
-        let canvas = Canvas { is_frame: true, ..canvas(output) };
-        let mut frame = Vec::new();
-        picture.write(&mut frame, canvas)?;
-
-        thread::sleep(self.due.saturating_duration_since(Instant::now()));
-        self.due = Instant::now() + self.period;
-        if self.lines > 0 {
-            // Up to the start of the last picture, then erase from there down.
-            write!(output, "\x1b[{}F\x1b[J", self.lines)?;
-        }
-        self.lines = canvas.screen.map_or(0, |screen| lines_taken(&frame, screen));
-        output.write_all(&frame)
-    }
-}
-
-/// Counts a line that wraps, such as a caption with a long fraction, as often as it does.
-fn lines_taken(frame: &[u8], screen: Screen) -> usize {
-    let text = anstream::adapter::strip_str(&String::from_utf8_lossy(frame)).to_string();
-    text.lines().map(|line| line.chars().count().div_ceil(screen.width.max(1)).max(1)).sum()
+    Ok(())
 }

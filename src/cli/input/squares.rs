@@ -2,15 +2,28 @@
 
 use std::str::FromStr;
 
-use crate::board::{self, Board, Square, excerpt};
+use super::cells::is_padding;
+use super::number::{could_be_thousands, whole_float};
+use crate::board::{self, Board, Square, Window, excerpt};
+use crate::cli::notation::Notation;
+
+/// Bounds the memory that rectangles take. The back end has a limit of its own on a list.
+const MOST_LISTED: u64 = 1_000_000;
 
 /// Squares as they were typed. What a name such as `Nd4` means depends on the board.
 #[derive(Clone, Debug, Default)]
-pub(in crate::cli) struct Squares(Vec<Typed>);
+pub(in crate::cli) struct Squares {
+    typed: Vec<Typed>,
+    /// The places of the squares that follow a colon.
+    after_colon: Vec<usize>,
+    /// Whether these are numbers that nothing but their order makes into pairs.
+    pub is_bare: bool,
+}
 
 #[derive(Clone, Debug)]
 enum Typed {
     Name(String),
+    /// Before the origin is taken away.
     Numbers(Square),
 }
 
@@ -19,18 +32,138 @@ const OPENING: [char; 3] = ['(', '[', '{'];
 const CLOSING: [char; 3] = [')', ']', '}'];
 
 impl Squares {
-    /// Finds each square on a board.
-    pub fn on(&self, board: &Board) -> Result<Vec<Square>, board::Error> {
-        let locate = |typed: &Typed| match *typed {
-            Typed::Name(ref name) => board.locate(name),
-            Typed::Numbers(square) => board.check(square).map(|()| square),
-        };
-        self.0.iter().map(locate).collect()
+    pub fn len(&self) -> usize {
+        self.typed.len()
     }
 
-    /// Joins the lists of a flag that was given several times.
-    pub fn join(lists: &[Self]) -> Self {
-        Self(lists.iter().flat_map(|list| list.0.iter().cloned()).collect())
+    pub fn has_numbers(&self) -> bool {
+        self.typed.iter().any(|typed| matches!(typed, Typed::Numbers(_)))
+    }
+
+    /// Reads the numbers as `column,row`.
+    pub fn transpose(&mut self) {
+        for typed in &mut self.typed {
+            if let Typed::Numbers(square) = typed {
+                *square = Square::new(square.column, square.row);
+            }
+        }
+    }
+
+    /// Finds each square on a board.
+    pub fn on(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
+        let locate = |typed: &Typed| {
+            typed.locate(board, notation).map_err(|error| typed.explain(&error, notation))
+        };
+        self.typed.iter().map(locate).collect()
+    }
+
+    /// Like [`on`](Self::on), for a player's route, in which any square but the first may be off the board.
+    pub fn near(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
+        let locate = |(index, typed): (usize, &Typed)| match typed.locate(board, notation) {
+            Err(board::Error::OffBoard { square, .. }) if index > 0 => Ok(square),
+            found => found.map_err(|error| typed.explain(&error, notation)),
+        };
+        self.typed.iter().enumerate().map(locate).collect()
+    }
+
+    /// Adds the squares to a list, in which `B2:C3` is a rectangle.
+    pub fn add_to(
+        &self,
+        list: &mut Vec<Square>,
+        board: &Board,
+        notation: Notation,
+    ) -> Result<(), String> {
+        if self.after_colon.windows(2).any(|pair| pair[0] + 1 == pair[1]) {
+            return Err("a colon makes a rectangle of two corners, such as B2:C3; \
+                        put commas between single squares"
+                .into());
+        }
+        let mut squares = self.on(board, notation)?.into_iter().enumerate().peekable();
+        let is_corner =
+            |(index, _): &(usize, Square)| self.after_colon.binary_search(index).is_ok();
+        while let Some((_, square)) = squares.next() {
+            let corner = squares.next_if(is_corner).map_or(square, |(_, corner)| corner);
+            let rectangle = Window::around(square, 0).including(corner);
+            if rectangle.area() > MOST_LISTED - list.len() as u64 {
+                return Err(format!("a list may have at most {MOST_LISTED} squares"));
+            }
+            list.extend(rectangle.squares());
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, square: Typed, gap: &str) {
+        if gap.contains(':') && !self.typed.is_empty() {
+            self.after_colon.push(self.typed.len());
+        }
+        self.typed.push(square);
+    }
+
+    /// Makes squares of numbers, two by two.
+    fn paired(text: &str, numbers: &[Token<i64>]) -> Result<Self, String> {
+        let refuse = |problem| {
+            let text = excerpt(text.trim());
+            Err(format!("{text:?} {problem}; write each square as row,column, such as 3,3 6,6"))
+        };
+        let (pairs, []) = numbers.as_chunks() else {
+            return refuse("has a number with no partner");
+        };
+        let joint = |[_, column]: &[Token<i64>; 2]| column.gap.replace(char::is_whitespace, "");
+        let mut squares = Self { is_bare: true, ..Self::default() };
+        for pair @ [row, column] in pairs {
+            let between = joint(pair);
+            if between != joint(&pairs[0])
+                || !["", ",", ";", "|"].contains(&between.trim_matches(is_padding))
+            {
+                return refuse("does not show which numbers belong together");
+            }
+            if could_be_thousands(row.text)
+                || could_be_thousands(column.text)
+                || column.text == "000" && row.text.len() < 3
+            {
+                return refuse("could have separators of thousands");
+            }
+            squares.push(Typed::Numbers(Square::new(row.value, column.value)), row.gap);
+        }
+        Ok(squares)
+    }
+}
+
+impl Typed {
+    fn locate(
+        &self,
+        board: &Board,
+        Notation { origin, .. }: Notation,
+    ) -> Result<Square, board::Error> {
+        match self {
+            Self::Name(name) => board.locate(name),
+            Self::Numbers(typed) => {
+                let square = Square::new(typed.row - origin, typed.column - origin);
+                board.check(square).map(|()| square)
+            }
+        }
+    }
+
+    /// Says what is wrong in the form that was typed.
+    fn explain(&self, error: &board::Error, notation: Notation) -> String {
+        let show = |square| notation.in_numbers().show(square);
+        match (self, error) {
+            (Self::Numbers(_), &board::Error::OffBoard { square, bounds }) => {
+                let is_from_one = notation.origin == 0
+                    && bounds.contains(Square::new(square.row - 1, square.column - 1));
+                format!(
+                    "{} is off the {}x{} board; choose a square from {} to {}, or {}",
+                    show(square),
+                    bounds.rows(),
+                    bounds.columns(),
+                    show(bounds.first()),
+                    show(bounds.last()),
+                    if is_from_one { "count from 1 with --origin 1" } else { "a larger board" },
+                )
+            }
+            (&Self::Numbers(typed), _) => board::Error::OutOfRange(typed).to_string(),
+            _ => error.to_string(),
+        }
     }
 }
 
@@ -41,31 +174,55 @@ impl FromStr for Squares {
         if text.matches(OPENING).count() != text.matches(CLOSING).count() {
             return Err(format!("the brackets of {:?} do not pair up", excerpt(text.trim())));
         }
-        let mut squares = Vec::new();
-        let mut rest = text;
-        // Whether `rest` follows a square with nothing between.
-        let mut is_joined = false;
-        while !rest.is_empty() {
-            if let Some((square, after)) = name(rest).or_else(|| numbers(rest)) {
-                if is_joined {
-                    refuse_ambiguous_join(&rest[..rest.len() - after.len()])?;
+        match scan(text, |rest| name(rest).or_else(|| numbers(rest))) {
+            Ok(tokens) => {
+                let mut squares = Self::default();
+                for token in tokens {
+                    squares.push(token.value, token.gap);
                 }
-                squares.push(square);
-                (rest, is_joined) = (after, true);
-            } else if let Some(after) = separator(rest) {
-                // In `(0,0)-1,2` the dash is as doubtful as without the bracket.
-                is_joined &= rest.starts_with(CLOSING);
-                rest = after;
-            } else {
-                let word = rest.split_whitespace().next().unwrap_or(rest);
-                return Err(format!(
-                    "{:?} is not a square; write a name such as D4, or row,column from 0 such as 3,3",
-                    excerpt(word)
-                ));
+                Ok(squares)
             }
+            Err(problem) => Self::paired(text, &scan(text, bare_number).map_err(|_| problem)?),
         }
-        Ok(Self(squares))
     }
+}
+
+/// A square or a number in a line.
+struct Token<'a, T> {
+    value: T,
+    text: &'a str,
+    /// What separates it from the one before.
+    gap: &'a str,
+}
+
+/// Splits a line into the things that `read` knows and the separators between them.
+fn scan<'a, T>(
+    text: &'a str,
+    read: impl Fn(&'a str) -> Option<(T, &'a str)>,
+) -> Result<Vec<Token<'a, T>>, String> {
+    let before = |from: &'a str, rest: &str| &from[..from.len() - rest.len()];
+    let mut tokens = Vec::new();
+    let (mut after_token, mut rest) = (text, text);
+    while !rest.is_empty() {
+        if let Some((value, after)) = read(rest) {
+            let token = Token { value, text: before(rest, after), gap: before(after_token, rest) };
+            // In `(0,0)-1,2` the dash is as doubtful as without the bracket.
+            if !tokens.is_empty() && token.gap.trim_start_matches(CLOSING).is_empty() {
+                refuse_ambiguous_join(token.text)?;
+            }
+            tokens.push(token);
+            (after_token, rest) = (after, after);
+        } else if let Some(after) = separator(rest) {
+            rest = after;
+        } else {
+            let word = rest.split_whitespace().next().unwrap_or(rest);
+            return Err(format!(
+                "{:?} is not a square; write a name such as D4, or row,column such as 3,3",
+                excerpt(word)
+            ));
+        }
+    }
+    Ok(tokens)
 }
 
 /// Refuses a square whose first character could instead be what joins it to the square before.
@@ -95,6 +252,16 @@ fn numbers(text: &str) -> Option<(Typed, &str)> {
     Some((Typed::Numbers(Square::new(row, column)), rest))
 }
 
+/// Unlike a row or a column before a comma, it may have been saved as a float.
+fn bare_number(text: &str) -> Option<(i64, &str)> {
+    let (value, rest) = integer(text)?;
+    if !rest.starts_with('.') {
+        return Some((value, rest));
+    }
+    let rest = rest.trim_start_matches(|mark: char| mark.is_ascii_digit() || ".eE+".contains(mark));
+    Some((whole_float(&text[..text.len() - rest.len()])?, rest))
+}
+
 fn integer(text: &str) -> Option<(i64, &str)> {
     let (sign, digits) = text.strip_prefix(MINUS).map_or((1, text), |digits| (-1, digits));
     let rest = skip(digits, char::is_ascii_digit)?;
@@ -108,7 +275,7 @@ fn integer(text: &str) -> Option<(i64, &str)> {
 fn separator(text: &str) -> Option<&str> {
     let is_mark = |mark: char| {
         mark.is_whitespace()
-            || ",;:>→–—\"'\u{feff}".contains(mark)
+            || ",;:|>→–—\"'\u{feff}".contains(mark)
             || [&MINUS[..], &OPENING, &CLOSING].iter().any(|marks| marks.contains(&mark))
     };
     text.strip_prefix(is_mark).or_else(|| {
@@ -131,7 +298,7 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Option<Vec<Square>> {
-        text.parse::<Squares>().ok()?.on(&Board::infinite()).ok()
+        text.parse::<Squares>().ok()?.on(&Board::infinite(), Notation::default()).ok()
     }
 
     proptest! {
@@ -145,6 +312,17 @@ mod tests {
             let route: Vec<_> = route.iter().map(|&(row, column)| Square::new(row, column)).collect();
             let names: Vec<_> = route.iter().map(Square::to_string).collect();
             prop_assert_eq!(read(&names.join(joint)), Some(route));
+        }
+
+        #[test]
+        fn bare_numbers_read_back(
+            route in prop::collection::vec((-999_i64..999, -999_i64..999), 1..6),
+            joint in prop::sample::select(&[" ", "\t", ";", " | ", "\",\"", ".0,"]),
+        ) {
+            let numbers: Vec<_> = route.iter().flat_map(|&(row, column)| [row, column]).map(|n| n.to_string()).collect();
+            let route = route.iter().map(|&(row, column)| Square::new(row, column)).collect();
+            prop_assert_eq!(read(&numbers.join(joint)), Some(route));
+            prop_assert_eq!(read(&numbers[1..].join(joint)), None);
         }
 
         #[test]

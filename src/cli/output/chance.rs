@@ -37,6 +37,41 @@ pub(in crate::cli) fn brief(value: f64) -> String {
     rounded(value, if value < 1e-3 { 2 } else { 3 }, 1e-3)
 }
 
+/// A chance that is off by at most `error`, with the decimals that are known.
+pub(in crate::cli) fn within(value: f64, error: f64) -> String {
+    let decimals = known_digits(error);
+    let text = format!("{value:.decimals$}");
+    match text.trim_end_matches('0').trim_end_matches('.') {
+        "0" if value > 0.0 => format!("<2e-{decimals}"),
+        text => text.to_owned(),
+    }
+}
+
+/// A number of at least 1 whose relative error is at most `error`, with the digits that are known.
+pub(in crate::cli) fn mean(value: f64, error: f64) -> String {
+    let digits = known_digits(error);
+    if value.is_infinite() {
+        return "Infinity".into();
+    }
+    match scientific(value, digits) {
+        (mantissa, exponent) if exponent >= digits as i64 => format!("{mantissa}e{exponent}"),
+        (_, exponent) => {
+            let text = format!("{value:.*}", (digits as i64 - 1 - exponent) as usize);
+            let trimmed = text.trim_end_matches('0').trim_end_matches('.');
+            if text.contains('.') { trimmed.to_owned() } else { text }
+        }
+    }
+}
+
+/// A bound in two digits. The factor keeps rounding from lowering it.
+pub(in crate::cli) fn bound(value: f64) -> String {
+    rounded(value * 1.05, 2, 1e-3)
+}
+
+fn known_digits(error: f64) -> usize {
+    (-libm::log10(error)).clamp(1.0, 12.0) as usize
+}
+
 pub(in crate::cli) fn fraction(fraction: &pb::Fraction) -> String {
     ratio(&fraction.numerator, &fraction.denominator)
 }
@@ -68,6 +103,17 @@ fn scientific(value: f64, digits: usize) -> (String, i64) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn means_and_target_chances_stop_at_their_error() {
+        assert_eq!(mean(167.999_999_999_97, 3e-12), "168");
+        assert_eq!(mean(1.952_524_999_5, 2e-7), "1.95252");
+        assert_eq!(mean(123_400.2, 2e-7), "123400");
+        assert_eq!(mean(3_988_008.4, 2e-7), "3.98801e6");
+        assert_eq!(within(0.123_456_789, 2e-7), "0.123457");
+        assert_eq!([0.0, 3e-15, 1.0].map(|value| within(value, 1e-9)), ["0", "<2e-9", "1"]);
+        assert_eq!(bound(1.04e-13), "1.1e-13");
+    }
 
     #[test]
     fn survival_has_the_digits_that_are_known() {

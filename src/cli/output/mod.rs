@@ -60,6 +60,12 @@ impl Output {
     }
 }
 
+/// The length of a route: `1 move`, or `4 moves at cost 12`.
+pub(super) fn length(moves: i64, cost: Option<i64>) -> String {
+    let cost = cost.map_or_else(String::new, |cost| format!(" at cost {cost}"));
+    format!("{moves} move{}{cost}", if moves == 1 { "" } else { "s" })
+}
+
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.stdout.write(bytes)

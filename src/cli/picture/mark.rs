@@ -1,29 +1,49 @@
 //! What a square can show, in words, in shades and in colour.
 
-use std::fmt;
-
-use crate::board::Square;
+use super::colour::{COOL, Colour, EARTH, SHADES, WARM, pick};
 use crate::cli::output::chance;
 
-/// A `level` is the value's share of the largest in its picture.
+/// A `level` is the value's place, from 0 to 1, on the scale of its picture.
 #[derive(Clone, Copy)]
 pub(super) enum Mark<'a> {
     Blocked,
+    /// The letter of a chess piece.
+    Piece(char),
+    Attacked,
+    /// What it costs to land here.
+    Cost {
+        cost: i32,
+        level: f64,
+    },
     /// A target that the route does not reach.
     Target,
+    /// A target that ends a walk. Its colour is not on the ramp of chances.
+    Exit,
+    /// A square of a route, labelled with the moves that land on it.
     Stop {
-        number: usize,
-        is_last: bool,
+        label: &'a str,
+        role: Role,
     },
     Distance {
-        moves: i64,
+        value: i64,
+        level: f64,
+    },
+    Count {
+        digits: &'a str,
         level: f64,
     },
     Knight {
         is_white: bool,
+        is_fixed: bool,
     },
     Chance {
         value: f64,
+        level: f64,
+    },
+    /// A fraction whose denominator is that of the whole picture.
+    Numerator {
+        numerator: &'a str,
+        denominator: &'a str,
         level: f64,
     },
     Fraction {
@@ -33,108 +53,121 @@ pub(super) enum Mark<'a> {
     },
 }
 
-/// One of xterm's colours 16 to 255, which nearly every terminal has and no theme changes.
+/// What a square is to a route.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Colour(pub u8);
-
-// Each ramp darkens steadily, so it reads in grey and to every kind of colour vision.
-const WARM: [u8; 11] = [230, 229, 228, 221, 220, 214, 208, 202, 160, 124, 88];
-const COOL: [u8; 10] = [230, 193, 157, 115, 79, 38, 32, 26, 19, 17];
-const SHADES: [char; 4] = ['░', '▒', '▓', '█'];
+pub(super) enum Role {
+    Start,
+    Step,
+    Target,
+    /// Where an illegal move lands.
+    Fault,
+}
 
 impl Mark<'_> {
-    pub fn colour(self) -> Colour {
+    pub fn label(self, is_rich: bool) -> String {
+        match self {
+            Self::Piece(letter) if is_rich => figurine(letter).into(),
+            Self::Knight { is_fixed: true, .. } if is_rich => format!("[{}]", self.shade()),
+            Self::Numerator { numerator, .. } if is_rich => numerator.into(),
+            Self::Blocked
+            | Self::Piece(_)
+            | Self::Attacked
+            | Self::Target
+            | Self::Exit
+            | Self::Knight { .. } => self.shade().into(),
+            Self::Cost { cost, .. } => cost.to_string(),
+            Self::Stop { label: text, .. } | Self::Count { digits: text, .. } => text.into(),
+            Self::Distance { value, .. } => value.to_string(),
+            Self::Chance { value, .. } => chance::brief(value),
+            Self::Numerator { numerator, denominator, .. }
+            | Self::Fraction { numerator, denominator, .. } => {
+                chance::ratio(numerator, denominator)
+            }
+        }
+    }
+
+    pub fn colour(self, is_rich: bool) -> Colour {
         Colour(match self {
-            Self::Blocked => 241,
-            Self::Stop { number: 0, .. } => 28,
-            Self::Target | Self::Stop { is_last: true, .. } => 160,
-            Self::Stop { .. } => 26,
-            Self::Distance { level, .. } => pick(&COOL, level),
-            Self::Knight { is_white: true } => 231,
-            Self::Knight { is_white: false } => 234,
-            Self::Chance { level, .. } | Self::Fraction { level, .. } => pick(&WARM, level),
+            // Light enough for black ink, in which a white piece looks white.
+            Self::Piece(_) if is_rich => 249,
+            Self::Blocked | Self::Piece(_) => 241,
+            Self::Attacked => 217,
+            Self::Stop { role: Role::Start, .. } => 28,
+            Self::Stop { role: Role::Step, .. } | Self::Exit => 26,
+            Self::Stop { role: Role::Fault, .. } => 220,
+            Self::Stop { role: Role::Target, .. } | Self::Target => 160,
+            Self::Knight { is_white: true, is_fixed } => {
+                if is_fixed && is_rich {
+                    153
+                } else {
+                    231
+                }
+            }
+            Self::Knight { is_white: false, is_fixed } => {
+                if is_fixed && is_rich {
+                    19
+                } else {
+                    234
+                }
+            }
+            Self::Cost { level, .. } => pick(EARTH, level),
+            Self::Distance { level, .. } | Self::Count { level, .. } => pick(COOL, level),
+            Self::Chance { level, .. }
+            | Self::Numerator { level, .. }
+            | Self::Fraction { level, .. } => pick(WARM, level),
         })
     }
 
     /// One character, for where there is neither colour nor room for the label.
     pub fn shade(self) -> char {
         match self {
-            Self::Blocked => '#',
-            Self::Stop { number: 0, .. } => 'S',
-            Self::Target | Self::Stop { is_last: true, .. } => 'T',
-            Self::Stop { .. } => '*',
-            Self::Knight { is_white } => {
-                if is_white {
-                    'W'
-                } else {
-                    'B'
-                }
-            }
-            Self::Distance { level, .. }
-            | Self::Chance { level, .. }
-            | Self::Fraction { level, .. } => pick(&SHADES, level),
+            Self::Attacked => 'x',
+            Self::Stop { role: Role::Start, .. } => 'S',
+            Self::Stop { role: Role::Step, .. } => '*',
+            Self::Stop { role: Role::Fault, .. } => '!',
+            Self::Stop { role: Role::Target, .. } | Self::Target | Self::Exit => 'T',
+            Self::Knight { is_white: true, .. } => 'W',
+            Self::Knight { is_white: false, .. } => 'B',
+            _ => self.level().map_or('#', |level| pick(&SHADES, level)),
         }
     }
 
     /// Of the marks that share a cell, the weightiest is shown.
     pub fn weight(self) -> f64 {
         match self {
-            Self::Blocked => -1.0,
-            Self::Target | Self::Stop { number: 0, .. } | Self::Stop { is_last: true, .. } => 1.0,
-            Self::Stop { .. } | Self::Knight { .. } => 0.0,
-            Self::Distance { level, .. }
+            Self::Cost { level, .. } => level - 4.0,
+            Self::Attacked => -2.0,
+            Self::Blocked | Self::Piece(_) => -1.0,
+            Self::Stop { role: Role::Step, .. } | Self::Knight { .. } => 0.0,
+            _ => self.level().unwrap_or(1.0),
+        }
+    }
+
+    fn level(self) -> Option<f64> {
+        match self {
+            Self::Cost { level, .. }
+            | Self::Distance { level, .. }
+            | Self::Count { level, .. }
             | Self::Chance { level, .. }
-            | Self::Fraction { level, .. } => level,
+            | Self::Numerator { level, .. }
+            | Self::Fraction { level, .. } => Some(level),
+            _ => None,
         }
     }
 }
 
-fn pick<T: Copy>(ramp: &[T], level: f64) -> T {
-    ramp[((level * ramp.len() as f64) as usize).min(ramp.len() - 1)]
+/// The symbol of a piece. A variant piece keeps its letter.
+fn figurine(letter: char) -> char {
+    let pairs = "KQRBNPkqrbnp".chars().zip('♔'..='♟');
+    pairs.into_iter().find(|pair| pair.0 == letter).map_or(letter, |pair| pair.1)
 }
 
-/// The label.
-impl fmt::Display for Mark<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Blocked | Self::Target | Self::Knight { .. } => self.shade().fmt(f),
-            Self::Stop { number, .. } => number.fmt(f),
-            Self::Distance { moves, .. } => moves.fmt(f),
-            Self::Chance { value, .. } => chance::brief(value).fmt(f),
-            Self::Fraction { numerator, denominator, .. } => {
-                chance::ratio(numerator, denominator).fmt(f)
-            }
-        }
+/// Breaks a long number into lines of at most `width`, from its end so that the digits line up.
+/// A denominator begins a line.
+pub(super) fn wrap(label: &str, width: usize) -> Vec<&str> {
+    if label.len() <= width || !label.is_ascii() {
+        return vec![label];
     }
-}
-
-impl Colour {
-    pub const PLAIN: Self = Self(255);
-
-    /// An empty square. A1 is dark, as on a chessboard.
-    pub fn chequer(square: Square) -> Self {
-        if (square.row ^ square.column) & 1 == 0 { Self(253) } else { Self::PLAIN }
-    }
-
-    /// Black or white, whichever reads better on this colour.
-    pub fn ink(self) -> Self {
-        let [red, green, blue] = self.rgb().map(u32::from);
-        Self(if 299 * red + 587 * green + 114 * blue > 125_000 { 16 } else { 231 })
-    }
-
-    fn rgb(self) -> [u8; 3] {
-        if let Some(grey) = self.0.checked_sub(232) {
-            return [8 + 10 * grey; 3];
-        }
-        let cube = self.0 - 16;
-        [cube / 36, cube / 6 % 6, cube % 6].map(|step| if step == 0 { 0 } else { 55 + 40 * step })
-    }
-}
-
-/// As in CSS.
-impl fmt::Display for Colour {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [red, green, blue] = self.rgb();
-        write!(f, "#{red:02x}{green:02x}{blue:02x}")
-    }
+    let parts = label.split_inclusive('/').flat_map(|part| part.as_bytes().rchunks(width).rev());
+    parts.filter_map(|line| str::from_utf8(line).ok()).collect()
 }

@@ -1,7 +1,8 @@
 //! A picture laid out in cells: one for each square, or, in an overview, one for each block of squares.
 
-use super::Picture;
-use super::mark::{Colour, Mark};
+use super::colour::Colour;
+use super::mark::Mark;
+use super::model::Picture;
 use crate::board::{Square, Window, file_name};
 
 /// The thin side of a long board is not shrunk below this many cells to keep its proportions.
@@ -11,20 +12,22 @@ const THIN_SIDE: u64 = 16;
 pub(super) struct Raster<'a> {
     pub rows: usize,
     pub columns: usize,
+    picture: &'a Picture<'a>,
     window: Window,
     /// The rows and the columns of squares in one cell.
     block: (u64, u64),
+    /// The weightiest mark of each cell, in an overview.
     cells: Vec<Option<Mark<'a>>>,
 }
 
 impl<'a> Raster<'a> {
-    pub fn full(picture: &Picture<'a>) -> Self {
+    pub fn full(picture: &'a Picture<'a>) -> Self {
         Self::within(picture, usize::MAX, usize::MAX)
     }
 
     /// Shrinks the picture, if need be, to this many cells. The cost follows the cells and the
     /// marks, so the window can be of any size.
-    pub fn within(picture: &Picture<'a>, most_rows: usize, most_columns: usize) -> Self {
+    pub fn within(picture: &'a Picture<'a>, most_rows: usize, most_columns: usize) -> Self {
         let window = picture.window;
         let (height, width) = (window.rows() as u64, window.columns() as u64);
         let tall = height.div_ceil(most_rows.max(1) as u64);
@@ -34,8 +37,12 @@ impl<'a> Raster<'a> {
             wide.max(tall.min(width.div_ceil(THIN_SIDE))),
         );
         let (rows, columns) = (height.div_ceil(block.0) as usize, width.div_ceil(block.1) as usize);
-        let mut raster = Self { rows, columns, window, block, cells: vec![None; rows * columns] };
-        for &(square, mark) in &picture.marks {
+        let mut raster = Self { rows, columns, picture, window, block, cells: Vec::new() };
+        if !raster.is_overview() {
+            return raster;
+        }
+        raster.cells = vec![None; rows * columns];
+        for (square, mark) in picture.marks() {
             if let Some((row, column)) = raster.cell_of(square) {
                 let cell = &mut raster.cells[row * columns + column];
                 if cell.is_none_or(|other| other.weight() <= mark.weight()) {
@@ -68,68 +75,69 @@ impl<'a> Raster<'a> {
     }
 
     pub fn mark(&self, row: usize, column: usize) -> Option<Mark<'a>> {
-        self.cells[row * self.columns + column]
+        if self.is_overview() {
+            self.cells[row * self.columns + column]
+        } else {
+            self.picture.mark(self.square(row, column))
+        }
     }
 
     /// The marks, each with its row and column.
     pub fn marks(&self) -> impl Iterator<Item = ((usize, usize), Mark<'a>)> {
-        let place = |index| (index / self.columns, index % self.columns);
-        self.cells
-            .iter()
-            .enumerate()
-            .filter_map(move |(index, mark)| Some((place(index), (*mark)?)))
+        let cells =
+            (0..self.rows).flat_map(|row| (0..self.columns).map(move |column| (row, column)));
+        cells.filter_map(|(row, column)| Some(((row, column), self.mark(row, column)?)))
     }
 
-    pub fn colour(&self, row: usize, column: usize) -> Colour {
+    pub fn colour(&self, row: usize, column: usize, is_rich: bool) -> Colour {
         match self.mark(row, column) {
-            Some(mark) => mark.colour(),
+            Some(mark) => mark.colour(is_rich),
             None if self.is_overview() => Colour::PLAIN,
             None => Colour::chequer(self.square(row, column)),
         }
     }
 
     pub fn rank(&self, row: usize) -> String {
-        rank_label(self.window, self.square(row, 0).row)
+        self.picture.rank_label(self.square(row, 0).row)
     }
 
     pub fn file(&self, column: usize) -> String {
-        file_label(self.window, self.square(0, column).column)
+        self.picture.file_label(self.square(0, column).column)
     }
 
-    /// What a reader must be told. Without labels in the cells, that includes the scale of the shades.
-    pub fn notes(&self, picture: &Picture, has_labels: bool) -> Vec<String> {
+    /// What a reader must be told.
+    pub fn notes(&self, has_labels: bool) -> Vec<String> {
         let (rows, columns) = self.block;
+        let origin = self.picture.scenery.setup.notation.origin;
         let notes = [
-            (!has_names(self.window)).then(|| "rows and columns count from 0".to_owned()),
+            (!self.picture.has_names()).then(|| format!("rows and columns count from {origin}")),
             self.is_overview().then(|| format!("each cell is {rows}x{columns} squares")),
-            picture
-                .darkest
-                .as_ref()
-                .filter(|_| !has_labels)
-                .map(|top| format!("shades run up to {top}")),
             (!has_labels).then(|| "--window shows the detail".to_owned()),
         ];
-        notes.into_iter().flatten().collect()
+        let keys = self.picture.keys.iter().filter(|_| has_labels).cloned();
+        keys.chain(notes.into_iter().flatten()).collect()
     }
 }
 
-/// The widths of the longest label of a rank and of a file.
-pub(super) fn label_widths(window: Window) -> (usize, usize) {
-    let widths =
-        |at: Square| (rank_label(window, at.row).len(), file_label(window, at.column).len());
-    let (first, last) = (widths(window.first()), widths(window.last()));
-    (first.0.max(last.0), first.1.max(last.1))
-}
+impl Picture<'_> {
+    /// The widths of the longest label of a rank and of a file.
+    pub(super) fn label_widths(&self) -> (usize, usize) {
+        let widths = |at: Square| (self.rank_label(at.row).len(), self.file_label(at.column).len());
+        let (first, last) = (widths(self.window.first()), widths(self.window.last()));
+        (first.0.max(last.0), first.1.max(last.1))
+    }
 
-/// Where some squares have no name, both edges give the numbers that such squares are printed with.
-fn has_names(window: Window) -> bool {
-    window.first().row >= 0 && window.first().column >= 0
-}
+    /// Where some squares have no name, both edges give the numbers that such squares are printed with.
+    fn has_names(&self) -> bool {
+        self.scenery.setup.notation.names(self.window.first())
+    }
 
-fn rank_label(window: Window, row: i64) -> String {
-    (row + i64::from(has_names(window))).to_string()
-}
+    fn rank_label(&self, row: i64) -> String {
+        (row + if self.has_names() { 1 } else { self.scenery.setup.notation.origin }).to_string()
+    }
 
-fn file_label(window: Window, column: i64) -> String {
-    file_name(column).filter(|_| has_names(window)).unwrap_or_else(|| column.to_string())
+    fn file_label(&self, column: i64) -> String {
+        let name = file_name(column).filter(|_| self.has_names());
+        name.unwrap_or_else(|| (column + self.scenery.setup.notation.origin).to_string())
+    }
 }

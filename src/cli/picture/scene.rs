@@ -1,6 +1,11 @@
-//! What a picture of each kind of answer shows, whatever it is drawn with.
+//! What a picture of each kind of answer shows.
 
-use super::mark::Mark;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::colour::{COOL, EARTH, WARM};
+use super::mark::{Mark, Role};
+use super::model::{Legend, Picture, Subject};
+use super::scenery::Scenery;
 use crate::api::pb;
 use crate::board::{Board, Square, Window};
 use crate::cli::output::chance;
@@ -11,115 +16,271 @@ const WHOLE_BOARD_SIDE: i64 = 26;
 /// A duel board has a pattern that no overview would keep, so a larger one is cropped to this side.
 const DUEL_SIDE: i64 = 100;
 
-pub(in crate::cli) struct Picture<'a> {
-    pub(super) subject: Subject,
-    pub caption: String,
-    pub(super) window: Window,
-    /// A later mark covers an earlier one. A route's stops are in order, and may leave the window.
-    pub(super) marks: Vec<(Square, Mark<'a>)>,
-    /// What the darkest shade stands for, if the picture is shaded.
-    pub(super) darkest: Option<String>,
+/// A square that a route lands on more often is labelled with this many moves, and a plus.
+const MOST_VISITS: usize = 3;
+
+/// The accuracy that the proto gives the target chance of a layer.
+const TARGET_CHANCE_ERROR: f64 = 1e-9;
+
+pub(in crate::cli) struct Route<'a> {
+    pub start: Square,
+    pub targets: &'a [Square],
+    /// As much of the route as is known.
+    pub stops: &'a [Square],
+    /// Whether the move to the last stop is illegal.
+    pub ends_in_fault: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Subject {
-    Route,
-    Distances,
-    Duel,
-    Chances,
-    Fractions,
+/// What the pictures of one walk have in common.
+#[derive(Clone, Copy)]
+pub(in crate::cli) struct WalkStyle {
+    pub start: Square,
+    pub edge_rule: pb::EdgeRule,
+    pub is_conditional: bool,
+    pub has_shared_scale: bool,
 }
 
 impl<'a> Picture<'a> {
-    fn new(subject: Subject, caption: String, board: &Board, window: Window) -> Self {
-        let marks = board.blocked_in(window).map(|square| (square, Mark::Blocked)).collect();
-        Self { subject, caption, window, marks, darkest: None }
-    }
-
-    /// `stops` is as much of the route as is known, and `moves` is negative if there is none.
     pub fn route(
-        board: &Board,
+        scenery: &'a Scenery,
         window: Option<Window>,
-        [start, target]: [Square; 2],
-        stops: &[Square],
-        moves: i64,
+        route: &Route,
+        caption: String,
     ) -> Self {
-        let ends = [start, target];
-        let caption = match moves {
-            _ if moves < 0 => format!("{start} to {target}: unreachable"),
-            1 => format!("{start} to {target}: 1 move"),
-            _ if (stops.len() as i64) <= moves => {
-                format!("{start} to {target}: {moves} moves, cut after {} squares", stops.len())
-            }
-            _ => format!("{start} to {target}: {moves} moves"),
+        let (board, costs) = (&scenery.setup.board, &scenery.setup.message.costs);
+        let stops = if route.stops.is_empty() { &[route.start] } else { route.stops };
+        let targets = route.targets.iter().filter(|_| route.stops.is_empty());
+        let shown = stops.iter().chain(targets).copied().filter(|&square| board.contains(square));
+        let window = window.unwrap_or_else(|| surroundings(board, &shown.collect::<Vec<_>>()));
+        let mut picture = Self::new(Subject::Route, caption, scenery, window);
+        picture.route = stops.to_vec();
+        picture.label_stops(route, !costs.is_empty());
+
+        if let (Some(bounds), Some(&lowest), Some(&highest)) =
+            (board.bounds(), costs.iter().min(), costs.iter().max())
+        {
+            picture.legend = Some(Legend {
+                low: format!("cost {lowest}"),
+                ramp: EARTH,
+                high: highest.to_string(),
+            });
+            picture.keys.push("moves are in brackets, and other numbers are costs".into());
+            picture.set_values(move |square| {
+                let cost = costs[bounds.index(square)];
+                let level = f64::from(cost - lowest) / f64::from(highest - lowest).max(1.0);
+                scenery.mark(square).or(Some(Mark::Cost { cost, level }))
+            });
+        }
+        picture
+    }
+
+    fn label_stops(&mut self, route: &Route, has_brackets: bool) {
+        let targets: BTreeSet<_> = route.targets.iter().copied().collect();
+        let fault = self.route.last().filter(|_| route.ends_in_fault);
+        let mut visits = BTreeMap::<_, Vec<_>>::new();
+        for (number, &square) in self.route.iter().enumerate() {
+            visits.entry(square).or_default().push(number.to_string());
+        }
+        self.stops = targets.iter().map(|&target| (target, None)).collect();
+        for (square, numbers) in visits {
+            let more = if numbers.len() > MOST_VISITS { "+" } else { "" };
+            let numbers = numbers[..numbers.len().min(MOST_VISITS)].join(",") + more;
+            let label = if has_brackets { format!("[{numbers}]") } else { numbers };
+            let star = if targets.len() > 1 && targets.contains(&square) { "*" } else { "" };
+            let (sign, role) = match square {
+                _ if Some(&square) == fault => ("!", Role::Fault),
+                _ if square == route.start => (star, Role::Start),
+                _ if targets.contains(&square) => (star, Role::Target),
+                _ => ("", Role::Step),
+            };
+            self.stops.insert(square, Some((label + sign, role)));
+        }
+        if targets.len() > 1 && self.route.len() > 1 {
+            self.keys.push("* is a target".into());
+        }
+        if fault.is_some_and(|&square| self.window.contains(square)) {
+            self.keys.push("! is the illegal move".into());
+        }
+    }
+
+    /// The numbers of best routes if the answer has them, or else their costs, or else their moves.
+    pub fn distances(
+        scenery: &'a Scenery,
+        window: Window,
+        start: Square,
+        answer: &'a pb::MapDistancesResponse,
+    ) -> Self {
+        let (name, values) = if answer.costs.is_empty() {
+            ("moves", &answer.moves)
+        } else {
+            ("cost", &answer.costs)
         };
-        let shown = if stops.is_empty() { &ends } else { stops };
-        let window = window.unwrap_or_else(|| surroundings(board, shown));
-        let mut picture = Self::new(Subject::Route, caption, board, window);
-        picture.marks.push((target, Mark::Target));
-        let stops = if stops.is_empty() { &ends[..1] } else { stops };
-        let stop = |(number, &at)| (at, Mark::Stop { number, is_last: at == target });
-        picture.marks.extend(stops.iter().enumerate().map(stop));
+        let counts = &answer.path_counts;
+        let most = counts.iter().max_by_key(|digits| (digits.len(), *digits));
+        let name = if most.is_some() { "best routes" } else { name };
+        let caption = format!("{name} from {}", scenery.setup.notation.show(start));
+        let mut picture = Self::new(Subject::Distances, caption, scenery, window);
+
+        if let Some(most) = most {
+            let top = log10(most).max(f64::MIN_POSITIVE);
+            let high = if most.len() > 12 { format!("10^{top:.0}") } else { most.clone() };
+            picture.legend =
+                Some(Legend { low: "routes 1".into(), ramp: COOL, high: high + " (logarithmic)" });
+            picture.set_values(move |square| {
+                let digits = counts.get(window.index(square)).filter(|digits| *digits != "0")?;
+                Some(Mark::Count { digits, level: log10(digits) / top })
+            });
+        } else {
+            let farthest = values.iter().copied().max().unwrap_or(0).max(1);
+            picture.legend =
+                Some(Legend { low: format!("{name} 0"), ramp: COOL, high: farthest.to_string() });
+            picture.set_values(move |square| {
+                let &value = values.get(window.index(square)).filter(|value| **value >= 0)?;
+                Some(Mark::Distance { value, level: value as f64 / farthest as f64 })
+            });
+        }
         picture
     }
 
-    pub fn distances(board: &Board, start: Square, window: Window, moves: &[i64]) -> Self {
-        let farthest = moves.iter().copied().max().unwrap_or(0).max(1);
-        let mut picture =
-            Self::new(Subject::Distances, format!("moves from {start}"), board, window);
-        picture.darkest = Some(farthest.to_string());
-        let reached = window.squares().zip(moves).filter(|&(_, &moves)| moves >= 0);
-        picture.marks.extend(reached.map(|(square, &moves)| {
-            (square, Mark::Distance { moves, level: moves as f64 / farthest as f64 })
-        }));
-        picture
-    }
-
-    pub fn duel(board: &Board, window: Window, answer: &pb::BuildDuelBoardResponse) -> Self {
+    pub fn duel<'b>(
+        scenery: &'a Scenery,
+        window: Window,
+        answer: &'a pb::BuildDuelBoardResponse,
+        fixed: impl Iterator<Item = &'b Square>,
+    ) -> Self {
         let corner = Window::around(window.first(), DUEL_SIDE as u64 - 1);
         let shown = window.overlap(corner).unwrap_or(window);
         let score = format!("{} of {} pairs duel", answer.duels(), answer.attacking_pairs());
-        let caption = if shown == window { score } else { format!("{score}; showing {shown}") };
-        let mut picture = Self::new(Subject::Duel, caption, board, shown);
-        for (row, line) in shown.row_range().zip(&answer.grid) {
-            let knights = shown.column_range().zip(line.bytes()).filter(|&(_, mark)| mark != b'#');
-            picture.marks.extend(knights.map(|(column, mark)| {
-                (Square::new(row, column), Mark::Knight { is_white: mark == b'W' })
-            }));
+        let [first, last] = [shown.first(), shown.last()].map(|it| scenery.setup.notation.show(it));
+        let caption =
+            if shown == window { score } else { format!("{score}; showing {first} to {last}") };
+        let mut picture = Self::new(Subject::Duel, caption, scenery, shown);
+        let fixed: BTreeSet<_> = fixed.copied().collect();
+        if !fixed.is_empty() {
+            picture.subtitles[0].push_str("; the fixed colours are blue or in brackets");
         }
+        picture.set_values(move |square| {
+            let row = answer.grid.get((square.row - window.first().row) as usize)?;
+            let &mark = row.as_bytes().get((square.column - window.first().column) as usize)?;
+            let is_fixed = fixed.contains(&square);
+            (mark != b'#').then_some(Mark::Knight { is_white: mark == b'W', is_fixed })
+        });
         picture
     }
 
-    pub fn layer(board: &Board, window: Window, layer: &'a pb::StreamLayersResponse) -> Self {
+    pub fn layer(
+        scenery: &'a Scenery,
+        window: Window,
+        style: WalkStyle,
+        layer: &'a pb::StreamLayersResponse,
+    ) -> Self {
         let exact = layer.exact.as_ref();
-        let survival = match exact.and_then(|exact| exact.survival.as_ref()) {
-            Some(fraction) => chance::fraction(fraction),
-            None => chance::survival(layer.survival(), layer.log10_survival(), layer.step()),
-        };
         let subject = if exact.is_some() { Subject::Fractions } else { Subject::Chances };
-        let caption = format!("step {}: survival {survival}", layer.step());
-        let mut picture = Self::new(subject, caption, board, window);
-
-        let highest = layer.probabilities.iter().copied().fold(0.0, f64::max);
-        picture.darkest = highest.is_normal().then(|| chance::brief(highest));
-        for (index, (square, &value)) in window.squares().zip(&layer.probabilities).enumerate() {
-            let level = value / highest.max(f64::MIN_POSITIVE);
-            let mark = match exact {
-                Some(pb::ExactLayer { numerators, denominator, .. }) => numerators
-                    .get(index)
-                    .filter(|numerator| *numerator != "0")
-                    .map(|numerator| Mark::Fraction { numerator, denominator, level }),
-                // A subnormal has lost digits.
-                None => value.is_normal().then_some(Mark::Chance { value, level }),
-            };
-            picture.marks.extend(mark.map(|mark| (square, mark)));
+        let mut picture = Self::new(subject, layer_caption(layer), scenery, window);
+        picture.describe_walk(style.start, style.edge_rule);
+        if style.is_conditional {
+            picture.subtitles.push("given that the walk has not ended".into());
         }
+        if let Some(exact) = exact.filter(|exact| exact.denominator != "1") {
+            picture.subtitles.push(format!("the denominator is {}", exact.denominator));
+        }
+        let level = picture.scale("chance", &layer.probabilities, style.has_shared_scale);
+        picture.set_values(move |square| {
+            let index = window.index(square);
+            let &value = layer.probabilities.get(index)?;
+            match exact {
+                Some(pb::ExactLayer { numerators, denominator, .. }) => {
+                    let numerator = numerators.get(index).filter(|numerator| *numerator != "0")?;
+                    Some(Mark::Numerator { numerator, denominator, level: level(value) })
+                }
+                // A subnormal has lost digits.
+                None => value.is_normal().then(|| Mark::Chance { value, level: level(value) }),
+            }
+        });
         let has_underflowed = !layer.survival().is_normal() && layer.log10_survival().is_finite();
-        if has_underflowed && picture.darkest.is_none() && exact.is_none() {
+        if has_underflowed && picture.legend.is_none() && exact.is_none() {
             picture.caption.push_str(", too small to draw without --conditional");
         }
         picture
     }
+
+    pub fn shares(
+        scenery: &'a Scenery,
+        window: Window,
+        start: Square,
+        edge_rule: pb::EdgeRule,
+        answer: &'a pb::AnalyzeWalkResponse,
+    ) -> Self {
+        let exact = &answer.exact_time_shares;
+        let subject = if exact.is_empty() { Subject::Chances } else { Subject::Fractions };
+        let mut picture =
+            Self::new(subject, "share of the time on each square".into(), scenery, window);
+        picture.describe_walk(start, edge_rule);
+        let level = picture.scale("share", &answer.time_shares, false);
+        picture.set_values(move |square| {
+            let index = window.index(square);
+            let &value = answer.time_shares.get(index)?;
+            match exact.get(index) {
+                Some(pb::Fraction { numerator, denominator }) => (numerator != "0")
+                    .then(|| Mark::Fraction { numerator, denominator, level: level(value) }),
+                None => (value >= f64::MIN_POSITIVE)
+                    .then(|| Mark::Chance { value, level: level(value) }),
+            }
+        });
+        picture
+    }
+
+    fn describe_walk(&mut self, start: Square, edge_rule: pb::EdgeRule) {
+        let rule = match edge_rule {
+            pb::EdgeRule::LegalOnly => "legal moves only",
+            _ => "it can fall off",
+        };
+        let start = self.scenery.setup.notation.show(start);
+        self.subtitles = vec![format!("{}, from {start}; {rule}", self.scenery.describe())];
+    }
+
+    /// Sets the legend, unless no chance can be drawn, and gives the level of a chance. A stream's
+    /// range is not known at its start, so the shared scale is fixed: a colour for each power of 10.
+    fn scale(
+        &mut self,
+        name: &str,
+        chances: &[f64],
+        is_shared: bool,
+    ) -> impl Fn(f64) -> f64 + use<> {
+        let highest = chances.iter().copied().fold(0.0, f64::max);
+        let (low, high) = if is_shared {
+            (format!("{name} 1e-{}", WARM.len()), "1 (logarithmic)".into())
+        } else {
+            (format!("{name} 0"), chance::brief(highest))
+        };
+        self.legend = highest.is_normal().then_some(Legend { low, ramp: WARM, high });
+        move |value| {
+            if is_shared {
+                (1.0 + libm::log10(value) / WARM.len() as f64).max(0.0)
+            } else {
+                value / highest.max(f64::MIN_POSITIVE)
+            }
+        }
+    }
+}
+
+fn layer_caption(layer: &pb::StreamLayersResponse) -> String {
+    let exact = layer.exact.as_ref();
+    let survival = match exact.and_then(|exact| exact.survival.as_ref()) {
+        Some(fraction) => chance::fraction(fraction),
+        None => chance::survival(layer.survival(), layer.log10_survival(), layer.step()),
+    };
+    let arrived = exact.and_then(|exact| exact.target_chance.as_ref()).map(chance::fraction);
+    let arrived =
+        arrived.or_else(|| Some(chance::within(layer.target_chance?, TARGET_CHANCE_ERROR)));
+    let arrived = arrived.map_or_else(String::new, |chance| format!(", target chance {chance}"));
+    format!("step {}: survival {survival}{arrived}", layer.step())
+}
+
+/// The logarithm of a decimal integer of any length.
+fn log10(digits: &str) -> f64 {
+    let (leading, rest) = digits.split_at_checked(6).unwrap_or((digits, ""));
+    libm::log10(leading.parse().unwrap_or(1.0)) + rest.len() as f64
 }
 
 /// The whole of a small board, or else the rectangle round some squares, with a margin.

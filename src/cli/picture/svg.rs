@@ -4,9 +4,10 @@ use std::fmt::{self, Display, Write};
 use std::fs;
 use std::path::PathBuf;
 
-use super::mark::Mark;
-use super::raster::{Raster, label_widths};
-use super::scene::{Picture, Subject};
+use super::colour::Colour;
+use super::mark::{Mark, wrap};
+use super::model::{Legend, Picture, Subject};
+use super::raster::Raster;
 use crate::cli::Error;
 
 /// A board with a longer side becomes an overview.
@@ -22,7 +23,14 @@ const GAP: usize = 16;
 const CHARACTER: usize = 8;
 /// Panels go side by side up to about this width.
 const SHEET_WIDTH: usize = 2_200;
-const LONGEST_CAPTION: usize = 72;
+/// A longer title goes on to the next line, and is cut after some lines.
+const TITLE_WIDTH: usize = 64;
+const MOST_TITLE_LINES: usize = 6;
+/// A longer label takes several lines, and its cell grows by this many pixels for each character of one.
+const LABEL_WIDTH: usize = 7;
+const DIGIT: usize = 8;
+/// The width of one colour in a legend.
+const SWATCH: usize = 14;
 
 /// The pictures of one command, to be saved side by side.
 pub(in crate::cli) struct Sheet {
@@ -80,25 +88,47 @@ struct Layout<'a> {
     raster: Raster<'a>,
     cell: usize,
     left: usize,
-    caption: String,
+    /// The lines above the board, each with the size of its type.
+    titles: Vec<(String, usize)>,
     notes: Vec<String>,
+    /// The most characters on one line of a label.
+    label_width: usize,
 }
 
 impl<'a> Layout<'a> {
-    const TOP: usize = LINE + 4;
-
     fn of(picture: &'a Picture<'a>) -> Self {
         let raster = Raster::within(picture, MOST_CELLS, MOST_CELLS);
-        let cell = CELL.min(BOARD / raster.rows.max(raster.columns));
-        let left = CHARACTER * (label_widths(picture.window).0 + 1);
-        let caption = match picture.caption.char_indices().nth(LONGEST_CAPTION) {
-            Some((end, _)) => format!("{}...", &picture.caption[..end]),
-            None => picture.caption.clone(),
+        let longest = raster.marks().map(|(_, mark)| mark.label(true).len()).max().unwrap_or(0);
+        // A line is about twice as high as a digit is wide.
+        let label_width =
+            if longest > LABEL_WIDTH + 1 { (2 * longest).isqrt() + 2 } else { LABEL_WIDTH + 1 };
+        let wanted = if longest > LABEL_WIDTH + 1 { CELL.max(DIGIT * label_width) } else { CELL };
+        let cell = wanted.min(BOARD / raster.rows.max(raster.columns));
+        let left = CHARACTER * (picture.label_widths().0 + 1);
+        let subtitles = picture.subtitles.iter().map(|line| (line, 12));
+        let titles = [(&picture.caption, 14)].into_iter().chain(subtitles);
+        let titles =
+            titles.flat_map(|(text, size)| title_lines(text).map(move |line| (line, size)));
+        let mut layout = Self {
+            picture,
+            raster,
+            cell,
+            left,
+            titles: titles.collect(),
+            notes: Vec::new(),
+            label_width,
         };
-        let mut layout = Self { picture, raster, cell, left, caption, notes: Vec::new() };
-        let is_complete = layout.has_labels() || picture.subject == Subject::Duel;
-        layout.notes = layout.raster.notes(picture, is_complete);
+        layout.notes = layout.raster.notes(layout.has_labels() || picture.subject == Subject::Duel);
         layout
+    }
+
+    fn top(&self) -> usize {
+        LINE * self.titles.len() + 4
+    }
+
+    /// The baseline of a line under the files.
+    fn below(&self, line: usize) -> usize {
+        self.bottom() + 16 + LINE * (line + 1)
     }
 
     fn has_labels(&self) -> bool {
@@ -106,7 +136,7 @@ impl<'a> Layout<'a> {
     }
 
     fn bottom(&self) -> usize {
-        Self::TOP + self.raster.rows * self.cell
+        self.top() + self.raster.rows * self.cell
     }
 
     fn corner(&self, row: usize, column: usize) -> (usize, usize) {
@@ -119,13 +149,16 @@ impl<'a> Layout<'a> {
     }
 
     fn panel(&self) -> Panel {
-        let longest = self.notes.iter().map(String::len).fold(self.caption.len(), usize::max);
-        let overhang =
-            (CHARACTER * label_widths(self.picture.window).1).saturating_sub(self.cell) / 2;
+        let legend = self.picture.legend.as_ref();
+        let lines = self.titles.iter().map(|(line, _)| line).chain(&self.notes);
+        let legend_width = legend.map_or(0, |legend| {
+            SWATCH * legend.ramp.len() + CHARACTER * (legend.low.len() + legend.high.len() + 1)
+        });
+        let text_width = lines.map(|line| CHARACTER * line.len()).fold(legend_width, usize::max);
+        let overhang = (CHARACTER * self.picture.label_widths().1).saturating_sub(self.cell) / 2;
         Panel {
-            width: self.left
-                + (self.raster.columns * self.cell + overhang).max(CHARACTER * longest),
-            height: self.bottom() + LINE * (1 + self.notes.len()),
+            width: self.left + (self.raster.columns * self.cell + overhang).max(text_width),
+            height: self.bottom() + LINE * (1 + self.notes.len() + usize::from(legend.is_some())),
             elements: self.to_string(),
         }
     }
@@ -135,7 +168,7 @@ impl<'a> Layout<'a> {
         writeln!(f, r#"<g shape-rendering="crispEdges">"#)?;
         for row in 0..raster.rows {
             let colours: Vec<_> =
-                (0..raster.columns).map(|column| raster.colour(row, column)).collect();
+                (0..raster.columns).map(|column| raster.colour(row, column, true)).collect();
             let (mut x, y) = self.corner(row, 0);
             for run in colours.chunk_by(PartialEq::eq) {
                 let (width, fill) = (run.len() * cell, run[0]);
@@ -147,7 +180,7 @@ impl<'a> Layout<'a> {
             }
             writeln!(f)?;
         }
-        let (top, width, height) = (Self::TOP, raster.columns * cell, raster.rows * cell);
+        let (top, width, height) = (self.top(), raster.columns * cell, raster.rows * cell);
         writeln!(
             f,
             r##"<rect x="{left}" y="{top}" width="{width}" height="{height}" fill="none" stroke="#888"/></g>"##
@@ -156,10 +189,12 @@ impl<'a> Layout<'a> {
 
     /// Joins the stops of a route, leaving their numbers clear.
     fn write_jumps(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let stops = self.picture.marks.iter().filter(|(_, mark)| matches!(mark, Mark::Stop { .. }));
-        let cells: Vec<_> = stops.map(|&(square, _)| self.raster.cell_of(square)).collect();
+        let cells: Vec<_> = self.picture.route.iter().map(|&it| self.raster.cell_of(it)).collect();
         for pair in cells.windows(2) {
             let &[Some(from), Some(to)] = pair else { continue };
+            if from == to {
+                continue;
+            }
             let [(x1, y1), (x2, y2)] = [from, to].map(|(row, column)| self.centre(row, column));
             let (dx, dy) = (x2 as f64 - x1 as f64, y2 as f64 - y1 as f64);
             let inset = 0.35 * self.cell as f64 / dx.hypot(dy);
@@ -174,25 +209,53 @@ impl<'a> Layout<'a> {
         Ok(())
     }
 
-    /// Sets every label in one size. Long fractions take two lines.
+    /// Sets every label in one size, but for the pieces. Long numbers take several lines.
     fn write_labels(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let labels: Vec<_> =
-            self.raster.marks().map(|(cell, mark)| (cell, mark, mark.to_string())).collect();
-        let is_stacked = labels.iter().any(|(.., label)| label.len() > 6);
-        let is_break = |mark| is_stacked && mark == '/';
-        let lines = labels.iter().flat_map(|(.., label)| label.split_inclusive(is_break));
-        let longest = lines.map(str::len).max().unwrap_or(1);
-        let size = self.cell as f64 * (1.4 / longest as f64).min(0.36);
+            self.raster.marks().map(|(at, mark)| (at, mark, mark.label(true))).collect();
+        let blocks: Vec<_> =
+            labels.iter().map(|(.., label)| wrap(label, self.label_width)).collect();
+        let longest = blocks.iter().flatten().map(|line| line.chars().count()).max().unwrap_or(1);
+        let tallest = blocks.iter().map(Vec::len).max().unwrap_or(1);
+        let size = self.cell as f64 * (1.4 / longest as f64).min(0.8 / tallest as f64).min(0.36);
         writeln!(f, r#"<g font-size="{size:.1}">"#)?;
-        for ((row, column), mark, label) in &labels {
-            let ((x, middle), ink) = (self.centre(*row, *column), mark.colour().ink());
-            let first_baseline = if label.contains(is_break) { -0.2 } else { 0.35 };
-            for (index, line) in label.split_inclusive(is_break).enumerate() {
-                let y = middle as f64 + size * (first_baseline + 1.1 * index as f64);
+        for (&((row, column), mark, ref label), lines) in labels.iter().zip(&blocks) {
+            let ((x, middle), ink) = (self.centre(row, column), mark.colour(true).ink());
+            if matches!(mark, Mark::Piece(_)) {
+                let (size, y) = (self.cell * 3 / 4, middle + self.cell / 4);
+                // The selector asks for a letter's shape, and not an emoji's.
+                writeln!(
+                    f,
+                    r#"<text x="{x}" y="{y}" fill="{ink}" font-size="{size}">{label}&#xFE0E;</text>"#
+                )?;
+                continue;
+            }
+            for (index, line) in lines.iter().enumerate() {
+                let y =
+                    middle as f64 + size * (0.9 + 1.1 * (index as f64 - lines.len() as f64 / 2.0));
                 writeln!(f, r#"<text x="{x}" y="{y:.1}" fill="{ink}">{}</text>"#, Escaped(line))?;
             }
         }
         writeln!(f, "</g>")
+    }
+
+    fn write_legend(&self, legend: &Legend, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut x, y) = (self.left + 7 * legend.low.len() + 4, self.below(0));
+        writeln!(f, r#"<text x="{}" y="{y}" text-anchor="end">{}</text>"#, x - 4, legend.low)?;
+        for &colour in legend.ramp {
+            let (top, fill) = (y - 11, Colour(colour));
+            write!(
+                f,
+                r##"<rect x="{x}" y="{top}" width="{SWATCH}" height="{SWATCH}" fill="{fill}" stroke="#888" stroke-width="0.5"/>"##
+            )?;
+            x += SWATCH;
+        }
+        writeln!(
+            f,
+            r#"<text x="{}" y="{y}" text-anchor="start">{}</text>"#,
+            x + 4,
+            Escaped(&legend.high)
+        )
     }
 
     fn write_axes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -200,7 +263,7 @@ impl<'a> Layout<'a> {
             let (x, y, rank) = (self.left - 6, self.centre(row, 0).1 + 4, self.raster.rank(row));
             writeln!(f, r#"<text x="{x}" y="{y}" text-anchor="end">{rank}</text>"#)?;
         }
-        let room = CHARACTER * (label_widths(self.picture.window).1 + 1);
+        let room = CHARACTER * (self.picture.label_widths().1 + 1);
         for column in (0..self.raster.columns).step_by(room.div_ceil(self.cell)) {
             let (x, y) = (self.centre(0, column).0, self.bottom() + 16);
             writeln!(f, r#"<text x="{x}" y="{y}">{}</text>"#, self.raster.file(column))?;
@@ -211,23 +274,36 @@ impl<'a> Layout<'a> {
 
 impl Display for Layout<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (left, caption) = (self.left, Escaped(&self.caption));
-        writeln!(
-            f,
-            r#"<text x="{left}" y="14" text-anchor="start" font-size="14">{caption}</text>"#
-        )?;
+        let left = self.left;
+        for (index, (line, size)) in self.titles.iter().enumerate() {
+            let (y, line) = (14 + LINE * index, Escaped(line));
+            writeln!(
+                f,
+                r#"<text x="{left}" y="{y}" text-anchor="start" font-size="{size}">{line}</text>"#
+            )?;
+        }
         self.write_squares(f)?;
         if self.has_labels() {
             self.write_jumps(f)?;
             self.write_labels(f)?;
         }
         self.write_axes(f)?;
+        let legend = self.picture.legend.as_ref();
+        legend.map_or(Ok(()), |legend| self.write_legend(legend, f))?;
         for (index, note) in self.notes.iter().enumerate() {
-            let y = self.bottom() + 16 + LINE * (index + 1);
+            let y = self.below(index + usize::from(legend.is_some()));
             writeln!(f, r#"<text x="{left}" y="{y}" text-anchor="start">{note}</text>"#)?;
         }
         Ok(())
     }
+}
+
+/// A title can hold a fraction of any length.
+fn title_lines(text: &str) -> impl Iterator<Item = String> {
+    let lines =
+        text.as_bytes().chunks(TITLE_WIDTH).map(|line| String::from_utf8_lossy(line).into_owned());
+    let is_cut = lines.len() > MOST_TITLE_LINES;
+    lines.take(MOST_TITLE_LINES).chain(is_cut.then(|| "...".into()))
 }
 
 /// Text that stays text in XML. The digits of a fraction come from the server, whatever it sends.

@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use anstyle::{Ansi256Color, Style};
 
-use super::mark::Colour;
-use super::raster::{Raster, label_widths};
-use super::scene::{Picture, Subject};
+use super::colour::{Colour, SHADES};
+use super::mark::wrap;
+use super::model::{Legend, Picture, Subject};
+use super::raster::Raster;
 use crate::cli::output::Screen;
 
 /// The longest side of a table that is printed in full only to be read.
@@ -22,8 +23,12 @@ const PAGE: Screen = Screen { width: 100, height: 100 };
 /// Holds nearly every chance, so that the cells of a walk keep their width from step to step.
 const CHANCE_WIDTH: usize = 7;
 
-/// The lines that a picture needs beside its rows: caption, files, notes and the cursor's own.
-const FRAME_LINES: usize = 5;
+/// The lines that a frame needs under its rows: files, legend, notes, keys and the cursor's own.
+const LINES_BELOW: usize = 5;
+
+/// On a terminal, a long fraction may take this many lines, of at least this many characters.
+const MOST_LABEL_LINES: usize = 4;
+const NARROWEST_LABEL_LINE: usize = 6;
 
 /// Where a picture goes.
 #[derive(Clone, Copy)]
@@ -36,14 +41,21 @@ pub(in crate::cli) struct Canvas {
 
 struct Table<'a> {
     raster: Raster<'a>,
+    canvas: Canvas,
     has_labels: bool,
-    has_colour: bool,
     rank_width: usize,
     file_width: usize,
     cell_width: usize,
+    cell_height: usize,
     /// The spaces after each label, which are part of the cell.
     margin: usize,
     panel_columns: usize,
+}
+
+impl Canvas {
+    fn is_rich(self) -> bool {
+        self.screen.is_some()
+    }
 }
 
 impl Picture<'_> {
@@ -51,6 +63,9 @@ impl Picture<'_> {
         let table = Table::labelled(self, canvas).unwrap_or_else(|| Table::shaded(self, canvas));
         let bold = if canvas.has_colour { Style::new().bold() } else { Style::new() };
         writeln!(out, "{bold}{}{bold:#}", self.caption)?;
+        if canvas.is_rich() {
+            self.subtitles.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        }
         for first in (0..table.raster.columns).step_by(table.panel_columns) {
             if first > 0 {
                 writeln!(out)?;
@@ -58,16 +73,30 @@ impl Picture<'_> {
             let end = first.saturating_add(table.panel_columns).min(table.raster.columns);
             table.write_panel(out, first..end)?;
         }
-        match table.raster.notes(self, table.has_labels).join("; ") {
-            notes if notes.is_empty() => Ok(()),
-            notes => writeln!(out, "({notes})"),
+        let is_shaded = canvas.is_rich() && canvas.has_colour || !table.has_labels;
+        if let Some(legend) = self.legend.as_ref().filter(|_| is_shaded) {
+            writeln!(out, "{} {} {}", legend.low, swatches(legend, canvas), legend.high)?;
         }
+        let mut notes = table.raster.notes(table.has_labels);
+        notes.extend((table.cell_height > 1).then(|| "long numbers run over several lines".into()));
+        let line = format!("({})", notes.join("; "));
+        if !notes.is_empty() && canvas.screen.is_none_or(|screen| line.len() <= screen.width) {
+            return writeln!(out, "{line}");
+        }
+        notes.iter().try_for_each(|note| writeln!(out, "({note})"))
+    }
+
+    /// The lines of a screen that are left for the rows of a frame.
+    fn room_for_rows(&self, screen: Screen) -> usize {
+        let titles = self.subtitles.iter().chain([&self.caption]);
+        let above: usize = titles.map(|line| line.len().div_ceil(screen.width.max(1))).sum();
+        screen.height.saturating_sub(above + LINES_BELOW)
     }
 }
 
 impl<'a> Table<'a> {
     /// The table with every label, if that is the better picture.
-    fn labelled(picture: &Picture<'a>, canvas: Canvas) -> Option<Self> {
+    fn labelled(picture: &'a Picture<'a>, canvas: Canvas) -> Option<Self> {
         let (subject, window) = (picture.subject, picture.window);
         // Fractions are asked for by name, and a pipe takes any amount of data.
         let is_data =
@@ -76,18 +105,27 @@ impl<'a> Table<'a> {
             return None;
         }
         let raster = Raster::full(picture);
-        let (rank_width, file_width) = label_widths(window);
+        let (rank_width, file_width) = picture.label_widths();
         let least = if subject == Subject::Chances { CHANCE_WIDTH } else { file_width.min(3) };
-        let label_width =
-            raster.marks().map(|(_, mark)| mark.to_string().len()).fold(least, usize::max);
+        let labels = || raster.marks().map(|(_, mark)| mark.label(canvas.is_rich()));
+        let longest = labels().map(|label| label.chars().count()).fold(least, usize::max);
         let room =
             canvas.screen.map_or(usize::MAX, |screen| screen.width.saturating_sub(rank_width + 1));
+
+        let fitting = (room / raster.columns).saturating_sub(1);
+        let can_wrap =
+            subject == Subject::Fractions && (NARROWEST_LABEL_LINE..longest).contains(&fitting);
+        let height = can_wrap.then(|| labels().map(|label| wrap(&label, fitting).len()).max());
+        let height = height.flatten().filter(|&height| height <= MOST_LABEL_LINES);
+        let (label_width, cell_height) = height.map_or((longest, 1), |height| (fitting, height));
+
         let margin = usize::from((label_width + 2) * raster.columns <= room);
         let cell_width = 1 + label_width + margin;
         let panel_columns = (room / cell_width).max(1);
-
         let is_split = panel_columns < raster.columns;
-        let is_tall = canvas.screen.is_some_and(|screen| raster.rows + FRAME_LINES > screen.height);
+        let is_tall = canvas
+            .screen
+            .is_some_and(|screen| raster.rows * cell_height > picture.room_for_rows(screen));
         let overflows_frame = canvas.is_frame && (is_split || is_tall || cell_width > room);
         // A heat map is for seeing at a glance, which panels would spoil.
         if overflows_frame || is_split && subject == Subject::Chances {
@@ -95,56 +133,71 @@ impl<'a> Table<'a> {
         }
         Some(Self {
             raster,
+            canvas,
             has_labels: true,
-            has_colour: canvas.has_colour,
             rank_width,
             file_width,
             cell_width,
+            cell_height,
             margin,
             panel_columns,
         })
     }
 
-    fn shaded(picture: &Picture<'a>, canvas: Canvas) -> Self {
+    fn shaded(picture: &'a Picture<'a>, canvas: Canvas) -> Self {
         let screen = canvas.screen.unwrap_or(PAGE);
-        let (rank_width, file_width) = label_widths(picture.window);
+        let (rank_width, file_width) = picture.label_widths();
         // Two characters are about as wide as one is tall.
         let columns = screen.width.saturating_sub(rank_width + 1) / 2;
-        let rows =
-            if canvas.is_frame { screen.height.saturating_sub(FRAME_LINES) } else { PAGE.height };
+        let rows = if canvas.is_frame { picture.room_for_rows(screen) } else { PAGE.height };
         Self {
             raster: Raster::within(picture, rows, columns),
+            canvas,
             has_labels: false,
-            has_colour: canvas.has_colour,
             rank_width,
             file_width,
             cell_width: 2,
+            cell_height: 1,
             margin: 0,
             panel_columns: usize::MAX,
         }
     }
 
     fn write_panel(&self, out: &mut impl Write, columns: Range<usize>) -> io::Result<()> {
-        let rank_width = self.rank_width;
+        let (rank_width, has_colour) = (self.rank_width, self.canvas.has_colour);
+        let reset = if has_colour { anstyle::Reset.to_string() } else { String::new() };
         for row in (0..self.raster.rows).rev() {
-            let cells: String = columns.clone().map(|column| self.cell(row, column)).collect();
-            let reset = if self.has_colour { anstyle::Reset.to_string() } else { String::new() };
-            let cells = if self.has_colour { &cells } else { cells.trim_end() };
-            writeln!(out, "{:>rank_width$} {cells}{reset}", self.raster.rank(row))?;
+            for line in (0..self.cell_height).rev() {
+                let cells: String =
+                    columns.clone().map(|column| self.cell(row, column, line)).collect();
+                let cells = if has_colour { &cells } else { cells.trim_end() };
+                let rank = if line == 0 { self.raster.rank(row) } else { String::new() };
+                writeln!(out, "{rank:>rank_width$} {cells}{reset}")?;
+            }
+            // Without colour, only a gap shows where a long number ends.
+            if self.cell_height > 1 && !has_colour && row > 0 {
+                writeln!(out)?;
+            }
         }
         writeln!(out, "{:rank_width$} {}", "", self.files(columns).trim_end())
     }
 
-    fn cell(&self, row: usize, column: usize) -> String {
+    /// One line of a cell, counted from its last.
+    fn cell(&self, row: usize, column: usize, line: usize) -> String {
+        let (is_rich, has_colour) = (self.canvas.is_rich(), self.canvas.has_colour);
         let text = match self.raster.mark(row, column) {
-            Some(mark) if self.has_labels => self.aligned(&mark.to_string()),
-            None if self.has_labels => self.aligned("."),
-            _ if self.has_colour => "  ".to_owned(),
+            Some(mark) if self.has_labels => {
+                let label = mark.label(is_rich);
+                let lines = wrap(&label, self.cell_width - self.margin - 1);
+                self.aligned(lines.iter().rev().nth(line).unwrap_or(&""))
+            }
+            None if self.has_labels => self.aligned(if line == 0 { "." } else { "" }),
+            _ if has_colour => "  ".to_owned(),
             Some(mark) => mark.shade().to_string().repeat(2),
             None => ". ".to_owned(),
         };
-        if self.has_colour {
-            format!("{}{text}", style(self.raster.colour(row, column)))
+        if has_colour {
+            format!("{}{text}", style(self.raster.colour(row, column, is_rich)))
         } else {
             text
         }
@@ -152,7 +205,7 @@ impl<'a> Table<'a> {
 
     fn aligned(&self, label: &str) -> String {
         // `format!` takes no width over 65,535, and a fraction can be longer.
-        let padding = self.cell_width - self.margin - label.len();
+        let padding = (self.cell_width - self.margin).saturating_sub(label.chars().count());
         [&" ".repeat(padding), label, &" ".repeat(self.margin)].concat()
     }
 
@@ -168,6 +221,14 @@ impl<'a> Table<'a> {
             line + &format!("{:width$}", self.raster.file(column))
         })
     }
+}
+
+fn swatches(legend: &Legend, canvas: Canvas) -> String {
+    if !canvas.has_colour {
+        return SHADES.iter().flat_map(|&shade| [shade; 2]).collect();
+    }
+    let swatches = legend.ramp.iter().map(|&colour| style(Colour(colour)).to_string() + "  ");
+    swatches.chain([anstyle::Reset.to_string()]).collect()
 }
 
 fn style(colour: Colour) -> Style {

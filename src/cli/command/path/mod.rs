@@ -1,5 +1,6 @@
 //! `knight path`: the squares of its arguments, or one instruction on each line of its input.
 
+mod question;
 mod router;
 
 use std::io::{self, IsTerminal, Write};
@@ -7,14 +8,14 @@ use std::io::{self, IsTerminal, Write};
 use super::view::ViewFlags;
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
-use crate::cli::board_flags::BoardFlags;
+use crate::cli::board_flags::TerrainFlags;
 use crate::cli::error::warn;
-use crate::cli::input::{Lines, PROMPT, Prompt};
+use crate::cli::input::{PROMPT, Prompt, Queries, Squares};
 use crate::cli::output::Output;
 use crate::cli::picture::Sheet;
-use router::{Ends, RouteFlags, Router};
-
-const LONGEST_LINE: usize = 1 << 16;
+use crate::cli::square_arguments::{self, SquareArguments};
+use question::Question;
+use router::{RouteFlags, Router};
 
 /// Lines that are already waiting share one call, up to about this many routes.
 const BATCH: usize = 512;
@@ -24,52 +25,71 @@ Examples:
   knight path D4 G7                       D4 F5 G7
   knight path A1 H8 --moves               6
   knight path a1 h8 --blocked b3 --draw
+  knight path h1 f8 --fen 8/8/8/3q4/8/8/8/7N --attacked-by black
+  knight path d4 a1 h1 h8 --any-order
   knight path --infinite -1,-1 1000,1000 --moves
-  printf 'd4 g7\\na1-h8\\n' | knight path
+  printf 'd4 g7\\n0 0 7 7\\n' | knight path
 
 With no squares it reads one instruction from each line. A bad line prints \"invalid\", with the \
 reason on standard error; the rest go on, and the exit status is 2.";
 
+const SQUARES_HELP: &str =
+    "The start, any waypoints and the target: names such as D4, or row,column";
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg(square_arguments::ID, |it| it.help(SQUARES_HELP)))]
 pub(in crate::cli) struct Path {
-    /// The start, any waypoints and the target: names such as D4, or row,column from 0
-    #[arg(value_name = "SQUARE")]
-    squares: Vec<String>,
+    #[command(flatten)]
+    squares: SquareArguments,
     #[command(flatten)]
     route: RouteFlags,
     #[command(flatten)]
     view: ViewFlags,
     #[command(flatten)]
-    board: BoardFlags,
+    board: TerrainFlags,
     #[command(flatten)]
     backend: BackendFlags,
 }
 
 impl Path {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
-        if self.squares.is_empty() && self.view.svg.is_some() {
-            return Err(Error::invalid("--svg", "give the squares as arguments"));
-        }
-        if self.squares.is_empty() && self.board.read_stdin() {
-            return Err(Error::invalid(
-                "--grid",
-                "it takes standard input, so give the squares as arguments",
-            ));
-        }
+        let flag_on_stdin = self.board.on_stdin().next();
         let mut sheet = self.view.sheet();
-        let router = Router::new(self.route, &self.view, self.board.setup()?, self.backend)?;
-        if self.squares.is_empty() {
-            let session = Session { router, output, prefix: "", outcome: Ok(()) };
-            let is_interactive = io::stdin().is_terminal() && session.output.screen().is_some();
-            return if is_interactive { session.run_prompt() } else { session.run_pipe() };
+        let setup = self.board.setup()?;
+        let has_route =
+            !self.squares.is_empty() || setup.start.is_some() && !setup.targets.is_empty();
+        let reads_lines = self.squares.is_empty() && sheet.is_none() && flag_on_stdin.is_none();
+        if !has_route && !reads_lines {
+            return Err(match flag_on_stdin {
+                Some(flag) => Error::invalid(
+                    flag,
+                    "it takes standard input, so give the squares as arguments",
+                ),
+                None => Error::invalid("--svg", "give the squares as arguments"),
+            });
         }
-        for ends in router.read(&self.squares.join(" "))? {
-            let answer = router.find(ends)?;
-            router.print(ends, &answer, "", output)?;
+        let router = Router::new(self.route, &self.view, setup, self.backend)?;
+        let is_typed = io::stdin().is_terminal();
+        if reads_lines && !(has_route && is_typed) {
+            let mut session = Session { router: &router, output, prefix: "", outcome: Ok(()) };
+            if is_typed && session.output.screen().is_some() {
+                return session.run_prompt();
+            }
+            // The route that a grid marks is for when the input asks for no other.
+            if session.run_pipe()? > 0 || !has_route {
+                return session.outcome;
+            }
+        }
+        for question in router.read(&self.squares.read(|_| 2)?)? {
+            let answer = router.find(&question)?;
+            router.print(&question, &answer, "", output)?;
             output.flush()?;
             if let Some(sheet) = &mut sheet {
-                sheet.add(&router.picture(ends, &answer));
+                router.with_picture(&question, &answer, |picture| {
+                    sheet.add(picture);
+                    Ok(())
+                })?;
             }
         }
         sheet.map_or(Ok(()), Sheet::save)
@@ -77,11 +97,11 @@ impl Path {
 }
 
 /// The number of a piped line, and the routes that the line asks for.
-type Instruction = (Option<u64>, Result<Vec<Ends>, Error>);
+type Instruction = (Option<u64>, Result<Vec<Question>, Error>);
 
 /// A run of instructions, in which one that fails does not stop the rest.
 struct Session<'a> {
-    router: Router,
+    router: &'a Router,
     output: &'a mut Output,
     prefix: &'static str,
     outcome: Result<(), Error>,
@@ -94,34 +114,41 @@ impl Session<'_> {
         writeln!(self.output, "Type two squares, such as D4 G7. Ctrl-D leaves.")?;
         self.output.flush()?;
         while let Some(line) = prompt.read()? {
-            self.answer(vec![(None, self.router.read(&line))])?;
+            self.answer(vec![(None, self.read(line.parse()))])?;
         }
         self.outcome
     }
 
-    /// Never waits for input while it owes an answer, so another program can take turns with it.
-    fn run_pipe(mut self) -> Result<(), Error> {
-        let mut lines = Lines::new(io::stdin(), LONGEST_LINE);
+    /// Answers all that it has read before it waits for more, so another program can take turns
+    /// with it. Gives the number of instructions.
+    fn run_pipe(&mut self) -> Result<u64, Error> {
+        let mut queries = Queries::new(io::stdin());
         let (mut waiting, mut route_count) = (Vec::new(), 0);
-        while let Some(line) = lines.next() {
-            let line = line.map_err(|error| Error::invalid("standard input", error))?;
-            if !line.is_blank() {
-                let routes =
-                    line.text.map_err(Error::Invalid).and_then(|text| self.router.read(&text));
-                route_count += routes.as_ref().map_or(1, Vec::len);
-                waiting.push((Some(line.number), routes));
-            }
-            if route_count >= BATCH || !lines.is_ready() {
+        while queries.read(|(number, squares)| {
+            let routes = self.read(squares);
+            route_count += routes.as_ref().map_or(1, Vec::len);
+            waiting.push((Some(number), routes));
+        })? {
+            if route_count >= BATCH || !queries.is_ready() {
                 self.answer(std::mem::take(&mut waiting))?;
                 route_count = 0;
             }
         }
-        self.outcome
+        queries.finish()
+    }
+
+    fn read(&self, squares: Result<Squares, String>) -> Result<Vec<Question>, Error> {
+        match squares.map_err(Error::Invalid)? {
+            // Only the arguments may leave the whole route to the grid.
+            squares if squares.len() == 0 => Err(question::missing_squares()),
+            squares => self.router.read(&squares),
+        }
     }
 
     fn answer(&mut self, instructions: Vec<Instruction>) -> Result<(), Error> {
-        let routes = instructions.iter().flat_map(|(_, routes)| routes.iter().flatten().copied());
-        let mut batch = self.router.find_together(&routes.collect::<Vec<_>>())?.into_iter();
+        let questions = instructions.iter().flat_map(|(_, routes)| routes.iter().flatten());
+        let ends: Vec<_> = questions.filter_map(Question::plain_ends).collect();
+        let mut batch = self.router.find_together(&ends)?.into_iter();
         for (number, routes) in instructions {
             let routes = match routes {
                 Ok(routes) => routes,
@@ -130,17 +157,19 @@ impl Session<'_> {
                     continue;
                 }
             };
-            for ends in routes {
-                let answer = match batch.next() {
+            for question in routes {
+                let answer = match question.plain_ends().and_then(|_| batch.next()) {
                     Some(answer) => Ok(answer),
                     None => self
                         .output
                         .flush()
                         .map_err(Error::from)
-                        .and_then(|()| self.router.find(ends)),
+                        .and_then(|()| self.router.find(&question)),
                 };
                 match answer {
-                    Ok(answer) => self.router.print(ends, &answer, self.prefix, self.output)?,
+                    Ok(answer) => {
+                        self.router.print(&question, &answer, self.prefix, self.output)?;
+                    }
                     Err(error) => self.report_failed_line(number, error)?,
                 }
             }

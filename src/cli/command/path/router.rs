@@ -1,15 +1,19 @@
 //! Asks for the routes on one board, and prints them.
 
+use std::cell::Cell;
 use std::io::{self, Write};
 
+use super::question::{Ends, Question};
 use crate::api::pb;
-use crate::board::{Square, Window};
+use crate::board::Window;
 use crate::cli::Error;
 use crate::cli::backend::{Backend, BackendFlags};
-use crate::cli::board_flags::{Setup, numbered};
 use crate::cli::command::view::{ViewFlags, canvas};
-use crate::cli::output::Output;
-use crate::cli::picture::Picture;
+use crate::cli::error::warn;
+use crate::cli::input::Squares;
+use crate::cli::output::{Output, length};
+use crate::cli::picture::{Picture, Route, Scenery};
+use crate::cli::setup::{Setup, all_numbered, from_numbered, numbered};
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
@@ -17,10 +21,10 @@ pub(super) struct RouteFlags {
     /// Print the number of moves in place of the route; -1 if there is none
     #[arg(long)]
     moves: bool,
-    /// Print the number of shortest routes in place of the route, after the moves if both
+    /// Print the number of best routes in place of the route, after the moves if both
     #[arg(long)]
     count_paths: bool,
-    /// Print up to this many other shortest routes too, one on each line
+    /// Print up to this many other best routes too, one on each line
     #[arg(long, value_name = "N", default_value = "0", conflicts_with = "moves")]
     #[arg(value_parser = clap::value_parser!(i32).range(0..))]
     alternatives: i32,
@@ -28,6 +32,9 @@ pub(super) struct RouteFlags {
     #[arg(long, value_name = "N", default_value = "10000")]
     #[arg(value_parser = clap::value_parser!(i32).range(0..))]
     max_squares: i32,
+    /// Land on every square after the first, in whichever order is best
+    #[arg(long, conflicts_with_all = ["count_paths", "alternatives"])]
+    any_order: bool,
     /// Let the last move land on a blocked target
     #[arg(long)]
     allow_capture: bool,
@@ -36,8 +43,26 @@ pub(super) struct RouteFlags {
     draw: bool,
 }
 
-/// A start and a target.
-pub(super) type Ends = [Square; 2];
+/// A route, in the form of one with a single target.
+pub(super) struct Answer {
+    route: pb::FindPathResponse,
+    /// The message itself, if there were several targets.
+    visit: Option<Box<pb::VisitSquaresResponse>>,
+}
+
+impl From<pb::FindPathResponse> for Answer {
+    fn from(route: pb::FindPathResponse) -> Self {
+        Self { route, visit: None }
+    }
+}
+
+impl From<pb::VisitSquaresResponse> for Answer {
+    fn from(visit: pb::VisitSquaresResponse) -> Self {
+        let (moves, cost, path) = (visit.moves, visit.cost, visit.path.clone());
+        let route = pb::FindPathResponse { moves, path, cost, ..Default::default() };
+        Self { route, visit: Some(Box::new(visit)) }
+    }
+}
 
 pub(super) struct Router {
     flags: RouteFlags,
@@ -45,6 +70,7 @@ pub(super) struct Router {
     window: Option<Window>,
     setup: Setup,
     backend: Backend,
+    has_hinted: Cell<bool>,
 }
 
 impl RouteFlags {
@@ -64,37 +90,61 @@ impl Router {
         if !(lists_squares || flags.draw || view.svg.is_some()) {
             flags.max_squares = 0;
         }
-        let window = view.window.on(&setup.board)?;
-        Ok(Self { flags, prints_json: view.json, window, setup, backend: backend.open()? })
+        let (window, backend) = (view.window.on(&setup)?, backend.open()?);
+        Ok(Self { flags, prints_json: view.json, window, setup, backend, has_hinted: false.into() })
     }
 
-    /// Reads one instruction. A lone square is a target if the grid has a `K`.
-    pub fn read(&self, instruction: &str) -> Result<Vec<Ends>, Error> {
-        match (&self.setup.locate(instruction)?[..], self.setup.start) {
-            (&[target], Some(start)) => Ok(vec![[start, target]]),
-            ([] | [_], _) => {
-                Err(Error::Invalid("a route needs a start and a target, such as D4 G7".into()))
-            }
-            (squares, _) => Ok(squares.array_windows().copied().collect()),
+    pub fn read(&self, squares: &Squares) -> Result<Vec<Question>, Error> {
+        if self.flags.any_order {
+            Ok(vec![Question::visit(squares, &self.setup)?])
+        } else if self.flags.allow_capture && self.has_attackers() && squares.len() > 2 {
+            Err(Error::invalid(
+                "--allow-capture",
+                "with --attacked-by, each capture would change the attacks; ask for one leg at a \
+                 time, and empty the squares of taken pieces with --cleared",
+            ))
+        } else {
+            Question::legs(squares, &self.setup)
         }
     }
 
-    pub fn find(&self, [start, target]: Ends) -> Result<pb::FindPathResponse, Error> {
-        self.backend.call(&pb::FindPathRequest {
-            board: Some(self.setup.message.clone()),
-            leaper: self.setup.leaper,
-            start: Some(numbered(start)),
-            target: Some(numbered(target)),
-            allow_capture: self.flags.allow_capture,
-            max_squares: Some(self.flags.max_squares),
-            count_paths: self.flags.count_paths,
-            max_alternatives: self.flags.alternatives,
+    fn has_attackers(&self) -> bool {
+        self.setup.message.attacked_by() != pb::Side::Unspecified
+    }
+
+    pub fn find(&self, question: &Question) -> Result<Answer, Error> {
+        let setup = question.setup(&self.setup)?;
+        let (board, leaper) = (Some(setup.message.clone()), setup.leaper);
+        let (start, max_squares) = (Some(numbered(question.start())), Some(self.flags.max_squares));
+        let allow_capture = self.flags.allow_capture;
+        if let Question::Leg { ends: [_, target], .. } = *question {
+            let request = pb::FindPathRequest {
+                board,
+                leaper,
+                start,
+                target: Some(numbered(target)),
+                allow_capture,
+                max_squares,
+                count_paths: self.flags.count_paths,
+                max_alternatives: self.flags.alternatives,
+            };
+            return Ok(setup.call(&self.backend, &request)?.into());
+        }
+        let targets = all_numbered(question.targets());
+        let request =
+            pb::VisitSquaresRequest { board, leaper, start, targets, allow_capture, max_squares };
+        // These targets are bare arguments, and no flag.
+        let unflagged = |problem: String| problem.replacen("--targets: ", "", 1);
+        setup.call(&self.backend, &request).map(Answer::from).map_err(|error| match error {
+            Error::Invalid(problem) => Error::Invalid(unflagged(problem)),
+            Error::Refused(problem) => Error::Refused(unflagged(problem)),
+            other => other,
         })
     }
 
     /// Answers all the routes in one call, which sends and checks the board once, or else none:
-    /// a batch has no counts or alternatives, and may exceed a limit that no route exceeds alone.
-    pub fn find_together(&self, routes: &[Ends]) -> Result<Vec<pb::FindPathResponse>, Error> {
+    /// a batch has no counts or alternatives, and may fail where most of its routes would not.
+    pub fn find_together(&self, routes: &[Ends]) -> Result<Vec<Answer>, Error> {
         if routes.len() < 2 || self.flags.count_paths || self.flags.alternatives > 0 {
             return Ok(Vec::new());
         }
@@ -109,23 +159,40 @@ impl Router {
             allow_capture: self.flags.allow_capture,
             max_squares: Some(self.flags.max_squares),
         }) {
-            Err(Error::Refused(_)) => Ok(Vec::new()),
-            answer => Ok(answer?.results),
+            Err(Error::Refused(_) | Error::Invalid(_)) => Ok(Vec::new()),
+            answer => Ok(answer?.results.into_iter().map(Answer::from).collect()),
         }
     }
 
     /// Begins each line of the answer with `prefix`.
     pub fn print(
         &self,
-        ends: Ends,
+        question: &Question,
+        answer: &Answer,
+        prefix: &str,
+        output: &mut Output,
+    ) -> Result<(), Error> {
+        write!(output, "{prefix}")?;
+        match &answer.visit {
+            Some(visit) if self.prints_json => output.json(&**visit)?,
+            None if self.prints_json => output.json(&answer.route)?,
+            _ => self.print_text(&answer.route, prefix, output)?,
+        }
+        if self.flags.draw {
+            self.with_picture(question, answer, |picture| picture.write(output, canvas(output)))?;
+        }
+        if answer.route.moves() < 0 {
+            self.hint_at_capture(question, output)?;
+        }
+        Ok(())
+    }
+
+    fn print_text(
+        &self,
         answer: &pb::FindPathResponse,
         prefix: &str,
         output: &mut Output,
     ) -> io::Result<()> {
-        write!(output, "{prefix}")?;
-        if self.prints_json {
-            return output.json(answer);
-        }
         let moves = self.flags.moves.then(|| answer.moves().to_string());
         let count = self.flags.count_paths.then(|| answer.path_count.clone());
         if moves.is_some() || count.is_some() {
@@ -133,34 +200,79 @@ impl Router {
             writeln!(output)?;
         }
         if self.flags.prints_routes() {
-            print_route(&answer.path, answer.moves(), output)?;
+            self.print_route(&answer.path, answer, output)?;
         }
         for other in &answer.alternatives {
             write!(output, "{prefix}")?;
-            print_route(&other.squares, answer.moves(), output)?;
-        }
-        if self.flags.draw {
-            self.picture(ends, answer).write(output, canvas(output))?;
+            self.print_route(&other.squares, answer, output)?;
         }
         Ok(())
     }
 
-    pub fn picture(&self, ends: Ends, answer: &pb::FindPathResponse) -> Picture<'static> {
-        let stops: Vec<_> = squares(&answer.path).collect();
-        Picture::route(&self.setup.board, self.window, ends, &stops, answer.moves())
+    fn print_route(
+        &self,
+        route: &[pb::Square],
+        answer: &pb::FindPathResponse,
+        output: &mut Output,
+    ) -> io::Result<()> {
+        output
+            .spaced(route.iter().map(|square| self.setup.notation.show(from_numbered(square))))?;
+        let moves = answer.moves();
+        match route.len() as i64 {
+            _ if moves < 0 => return writeln!(output, "unreachable"),
+            listed if listed > moves => {}
+            0 => write!(output, "... (cut; {moves} moves in all)")?,
+            _ => write!(output, " ... (cut; {moves} moves in all)")?,
+        }
+        match answer.cost {
+            Some(cost) => writeln!(output, " (cost {cost})"),
+            None => writeln!(output),
+        }
     }
-}
 
-fn squares(route: &[pb::Square]) -> impl Iterator<Item = Square> {
-    route.iter().map(|square| Square::new(square.row(), square.column()))
-}
+    /// Says, once in a run, that a target out of reach is occupied.
+    fn hint_at_capture(&self, question: &Question, output: &mut Output) -> Result<(), Error> {
+        let is_attacked = self.has_attackers();
+        if self.has_hinted.get() || self.flags.allow_capture || is_attacked && self.flags.any_order
+        {
+            return Ok(());
+        }
+        let is_occupied = |target| self.setup.is_occupied(target) && !question.frees(target);
+        if let Some(&target) = question.targets().iter().find(|&&target| is_occupied(target)) {
+            output.flush()?;
+            let target = self.setup.typed_notation().show(target);
+            let unless =
+                if is_attacked { ", if it is an undefended piece of that side" } else { "" };
+            warn(format_args!("{target} is occupied; --allow-capture lets a move take it{unless}"));
+            self.has_hinted.set(true);
+        }
+        Ok(())
+    }
 
-fn print_route(route: &[pb::Square], moves: i64, output: &mut Output) -> io::Result<()> {
-    output.spaced(squares(route))?;
-    match route.len() as i64 {
-        _ if moves < 0 => writeln!(output, "unreachable"),
-        listed if listed > moves => writeln!(output),
-        0 => writeln!(output, "... (cut; {moves} moves in all)"),
-        _ => writeln!(output, " ... (cut; {moves} moves in all)"),
+    pub fn with_picture(
+        &self,
+        question: &Question,
+        Answer { route: answer, .. }: &Answer,
+        show: impl FnOnce(&Picture) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        let (start, targets) = (question.start(), question.targets());
+        let stops: Vec<_> = answer.path.iter().map(from_numbered).collect();
+        let notation = self.setup.notation;
+        let goal = match *targets {
+            [target] => notation.show(target).to_string(),
+            _ => format!("{} targets", targets.len()),
+        };
+        let outcome = match answer.moves() {
+            ..0 => "unreachable".into(),
+            moves if moves > 1 && stops.len() as i64 <= moves => {
+                format!("{}, cut after {} squares", length(moves, answer.cost), stops.len())
+            }
+            moves => length(moves, answer.cost),
+        };
+        let caption = format!("{} to {goal}: {outcome}", notation.show(start));
+        let setup = question.setup(&self.setup)?;
+        let scenery = Scenery::new(&setup, Some(start), &[])?;
+        let route = Route { start, targets, stops: &stops, ends_in_fault: false };
+        Ok(show(&Picture::route(&scenery, self.window, &route, caption))?)
     }
 }

@@ -1,0 +1,117 @@
+//! `knight analyze`
+
+use std::io::{self, Write};
+
+use super::view::{ViewFlags, canvas};
+use super::walk_flags::RuleFlags;
+use crate::api::pb;
+use crate::board::Window;
+use crate::cli::Error;
+use crate::cli::backend::BackendFlags;
+use crate::cli::board_flags::BoardFlags;
+use crate::cli::notation::Notation;
+use crate::cli::output::{Output, chance};
+use crate::cli::picture::{Picture, Scenery};
+use crate::cli::setup::{all_numbered, numbered};
+use crate::cli::square_arguments::SquareArguments;
+
+const EXAMPLES: &str = "\
+Examples:
+  knight analyze A1 --exact                                mean_steps: 101338/51901
+  knight analyze A1 --targets A1 --edge-rule legal-only    mean_steps: 168
+  knight analyze D4 --edge-rule legal-only --draw          the stationary distribution
+
+A walk ends when it falls off or lands on a target. mean_steps counts that last move too.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Analyze {
+    #[command(flatten)]
+    square: SquareArguments,
+    #[command(flatten)]
+    rule: RuleFlags,
+    /// Print fractions in lowest terms
+    #[arg(long)]
+    exact: bool,
+    /// Show the share of its time that the walk spends on each square, too
+    #[arg(long, conflicts_with = "json")]
+    draw: bool,
+    /// Print a header, then each square's share of the time
+    #[arg(long, conflicts_with_all = ["json", "draw"])]
+    csv: bool,
+    #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
+    board: BoardFlags,
+    #[command(flatten)]
+    backend: BackendFlags,
+}
+
+impl Analyze {
+    pub fn run(self, output: &mut Output) -> Result<(), Error> {
+        let setup = self.board.setup()?;
+        let start = setup.start(&self.square)?;
+        let targets = self.rule.targets(&setup)?;
+        let chosen = self.view.window.on(&setup)?;
+        let shows_shares = self.draw || self.csv || self.view.svg.is_some();
+        // Shares that nobody sees would only take time and room.
+        let window = chosen.or(setup.board.bounds()).filter(|_| shows_shares);
+        let window = window.unwrap_or(Window::around(start, 0));
+        let asked = if self.view.json && !shows_shares { chosen } else { Some(window) };
+        let request = pb::AnalyzeWalkRequest {
+            board: Some(setup.message.clone()),
+            leaper: setup.leaper,
+            start: Some(numbered(start)),
+            edge_rule: self.rule.edge_rule().into(),
+            targets: all_numbered(&targets),
+            window: asked.map(Into::into),
+            exact: self.exact,
+        };
+        let answer = setup.call(&self.backend.open()?, &request)?;
+
+        let scenery = Scenery::new(&setup, Some(start), &targets)?;
+        let picture = || Picture::shares(&scenery, window, start, self.rule.edge_rule(), &answer);
+        self.view.save(picture)?;
+        if self.view.json {
+            output.json(&answer)?;
+        } else if self.csv {
+            write_csv(&answer, window, setup.notation, output)?;
+        } else {
+            write_numbers(&answer, output)?;
+        }
+        if self.draw {
+            picture().write(output, canvas(output))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_numbers(answer: &pb::AnalyzeWalkResponse, output: &mut Output) -> io::Result<()> {
+    let error = answer.error_bound();
+    let mean = answer.exact_mean_steps.as_ref().map(chance::fraction);
+    let mean = mean.unwrap_or_else(|| chance::mean(answer.mean_steps(), error));
+    writeln!(output, "mean_steps: {mean}")?;
+    if let Some(exact) = &answer.exact_target_chance {
+        return writeln!(output, "target_chance: {}", chance::fraction(exact));
+    }
+    writeln!(output, "target_chance: {}", chance::within(answer.target_chance(), error))?;
+    writeln!(output, "error_bound: {}", chance::bound(error))
+}
+
+fn write_csv(
+    answer: &pb::AnalyzeWalkResponse,
+    window: Window,
+    notation: Notation,
+    output: &mut Output,
+) -> io::Result<()> {
+    let exact = if answer.exact_time_shares.is_empty() { "" } else { ",numerator,denominator" };
+    writeln!(output, "row,column,time_share{exact}")?;
+    for (index, (square, share)) in window.squares().zip(&answer.time_shares).enumerate() {
+        write!(output, "{},{share:?}", notation.in_numbers().show(square))?;
+        if let Some(pb::Fraction { numerator, denominator }) = answer.exact_time_shares.get(index) {
+            write!(output, ",{numerator},{denominator}")?;
+        }
+        writeln!(output)?;
+    }
+    Ok(())
+}

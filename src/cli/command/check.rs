@@ -1,0 +1,113 @@
+//! `knight check`
+
+use std::io::Write;
+
+use super::view::{ViewFlags, canvas};
+use crate::api::pb::{self, MoveFault};
+use crate::board::Square;
+use crate::cli::Error;
+use crate::cli::backend::BackendFlags;
+use crate::cli::board_flags::TerrainFlags;
+use crate::cli::notation::Notation;
+use crate::cli::output::{Output, length};
+use crate::cli::picture::{Picture, Route, Scenery};
+use crate::cli::setup::all_numbered;
+use crate::cli::square_arguments::{self, SquareArguments};
+
+const EXAMPLES: &str = "\
+Examples:
+  knight check D4 E6 G7          optimal in 2 moves
+  knight check A1 B3 D4 C2       legal in 3 moves; the best route takes 1 move
+  knight check D4 E6 E7 --draw   illegal at move 2: E6 to E7 is not a jump; ...
+
+Each verdict is an answer, so the exit status is 0.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg(square_arguments::ID, |it| it.help("Every square of the route, from the start on")))]
+pub(in crate::cli) struct Check {
+    #[command(flatten)]
+    squares: SquareArguments,
+    /// Let the last move land on a blocked square
+    #[arg(long)]
+    allow_capture: bool,
+    /// Show the board too, with the moves numbered
+    #[arg(long, conflicts_with = "json")]
+    draw: bool,
+    #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
+    board: TerrainFlags,
+    #[command(flatten)]
+    backend: BackendFlags,
+}
+
+impl Check {
+    pub fn run(self, output: &mut Output) -> Result<(), Error> {
+        let setup = self.board.setup()?;
+        let typed = self.squares.read(|_| 2)?;
+        let route = typed.near(&setup.board, setup.notation).map_err(Error::Invalid)?;
+        let Some(&start) = route.first() else {
+            return Err(Error::Invalid(
+                "the route is missing; give its squares, such as D4 E6 G7".into(),
+            ));
+        };
+        let window = self.view.window.on(&setup)?;
+        let request = pb::CheckPathRequest {
+            board: Some(setup.message.clone()),
+            leaper: setup.leaper,
+            path: all_numbered(&route),
+            allow_capture: self.allow_capture,
+        };
+        let answer = setup.call(&self.backend.open()?, &request)?;
+
+        let notation =
+            if typed.has_numbers() { setup.notation.in_numbers() } else { setup.notation };
+        let scenery = Scenery::new(&setup, Some(start), &[])?;
+        // The moves after the first illegal one mean nothing.
+        let stops = &route[..route.len().min((answer.legal_moves() as usize).saturating_add(2))];
+        let picture = || {
+            let targets = &route[route.len() - 1..];
+            let route = Route { start, targets, stops, ends_in_fault: !answer.legal() };
+            Picture::route(&scenery, window, &route, verdict(stops, &answer, setup.notation))
+        };
+        self.view.save(picture)?;
+        if self.view.json {
+            return Ok(output.json(&answer)?);
+        }
+        writeln!(output, "{}{}", verdict(stops, &answer, notation), comparison(&answer))?;
+        if self.draw {
+            picture().write(output, canvas(output))?;
+        }
+        Ok(())
+    }
+}
+
+/// `stops` ends with the first illegal move, if there is one.
+fn verdict(stops: &[Square], answer: &pb::CheckPathResponse, notation: Notation) -> String {
+    let [.., from, to] = *stops else { return format!("optimal in {}", length(0, answer.cost)) };
+    let fault = match answer.fault() {
+        MoveFault::NotAJump => "is not a jump",
+        MoveFault::OffTheBoard => "leaves the board",
+        MoveFault::Blocked => "lands on a blocked square",
+        MoveFault::Attacked => "lands on an attacked square",
+        MoveFault::Unspecified => "is not allowed",
+    };
+    let length = length(answer.legal_moves(), answer.cost);
+    match (answer.legal(), answer.optimal()) {
+        (true, true) => format!("optimal in {length}"),
+        (true, false) => format!("legal in {length}"),
+        (false, _) => {
+            let (from, to) = (notation.show(from), notation.show(to));
+            format!("illegal at move {}: {from} to {to} {fault}", stops.len() - 1)
+        }
+    }
+}
+
+fn comparison(answer: &pb::CheckPathResponse) -> String {
+    match answer.best_moves() {
+        _ if answer.optimal() => String::new(),
+        ..0 => "; no route joins its ends".into(),
+        moves => format!("; the best route takes {}", length(moves, answer.best_cost)),
+    }
+}

@@ -1,0 +1,51 @@
+//! The flags that the commands about random walks share.
+
+use crate::api::pb;
+use crate::board::Square;
+use crate::cli::Error;
+use crate::cli::input::{Squares, whole_number};
+use crate::cli::setup::Setup;
+
+/// What ends a walk.
+#[derive(clap::Args)]
+pub(super) struct RuleFlags {
+    /// What becomes of a move off the board or onto a blocked square
+    #[arg(long, value_name = "RULE", default_value = "fall-off")]
+    edge_rule: EdgeRule,
+    /// Squares on which a landing ends the walk [default: those that the grid marks]
+    #[arg(long, value_name = "SQUARES")]
+    targets: Vec<Squares>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum EdgeRule {
+    /// It ends the walk
+    FallOff,
+    /// It is never picked
+    LegalOnly,
+}
+
+impl RuleFlags {
+    pub fn edge_rule(&self) -> pb::EdgeRule {
+        match self.edge_rule {
+            EdgeRule::FallOff => pb::EdgeRule::FallOff,
+            EdgeRule::LegalOnly => pb::EdgeRule::LegalOnly,
+        }
+    }
+
+    /// The targets, each once: rectangles may overlap.
+    pub fn targets(&self, setup: &Setup) -> Result<Vec<Square>, Error> {
+        if self.targets.is_empty() {
+            return Ok(setup.targets.clone());
+        }
+        let mut targets = setup.listed("--targets", &self.targets)?;
+        targets.sort_unstable();
+        targets.dedup();
+        Ok(targets)
+    }
+}
+
+pub(super) fn steps(text: &str) -> Result<i64, &'static str> {
+    let steps = whole_number(text).filter(|steps| *steps >= 0);
+    steps.ok_or("write a whole number from 0 to 1e18, such as 30 or 1e9")
+}

@@ -1,0 +1,163 @@
+//! Finds the position in what was pasted: a FEN, a link, a PGN tag or an engine's command.
+
+use percent_encoding::percent_decode_str;
+
+use crate::board::Board;
+
+const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+
+/// What engines and people put before a position.
+const LEADING_WORDS: [&str; 4] = ["position", "fen", "fen:", "setboard"];
+
+const QUOTES: [char; 7] = ['"', '\'', '`', '“', '”', '‘', '’'];
+
+/// A shorter path is taken for the address of a game or a study.
+const FEWEST_RANKS_IN_LINK: i64 = 4;
+
+const MOVES_FOLLOW: &str = "moves follow the position, and they are not played; \
+                            give the position after the moves, or leave them out";
+
+/// The position as `Board.fen` takes it.
+pub(in crate::cli) fn position(text: &str) -> Result<String, String> {
+    let text = text.trim().trim_matches(QUOTES).trim();
+    let fen = if text.starts_with('[') {
+        from_tags(text)?.to_owned()
+    } else if let Some(address) = after_host(text) {
+        from_link(address)?
+    } else {
+        decode(text)
+    };
+    let is_leading = |word: &&str| LEADING_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word));
+    let words: Vec<_> = fen.split_whitespace().skip_while(is_leading).collect();
+    // In EPD, a comment in quotes may have any word.
+    let plain = words.iter().skip(1).take_while(|word| !word.contains(['"', ';']));
+    if plain.skip_while(|word| !word.eq_ignore_ascii_case("moves")).nth(1).is_some() {
+        return Err(MOVES_FOLLOW.into());
+    }
+    match words[..] {
+        [] => Err("there is no position; give a FEN, or startpos".into()),
+        [word] | [word, "moves"] if word.eq_ignore_ascii_case("startpos") => Ok(START.into()),
+        _ => Ok(words.join(" ").trim_start_matches(QUOTES).trim_end_matches([';', ',']).into()),
+    }
+}
+
+/// Undoes the ways in which a link writes spaces and slashes.
+fn decode(text: &str) -> String {
+    percent_decode_str(&text.replace(['_', '+'], " ")).decode_utf8_lossy().into_owned()
+}
+
+/// The value of the `FEN` tag, among any others.
+fn from_tags(mut text: &str) -> Result<&str, String> {
+    let mut found = Vec::new();
+    while let Some((name, rest)) = text.strip_prefix('[').and_then(|tag| tag.split_once('"')) {
+        let Some((value, rest)) = rest.split_once('"') else { break };
+        if name.trim().eq_ignore_ascii_case("fen") {
+            found.push(value);
+        }
+        text = rest.trim_start().trim_start_matches(']').trim_start();
+    }
+    match found[..] {
+        [fen] if ["", "*"].contains(&text) => Ok(fen),
+        [_] => Err(MOVES_FOLLOW.into()),
+        _ => Err("give one PGN tag such as [FEN \"8/8/8/3p4/8/8/PP6/8 w - - 0 1\"]".into()),
+    }
+}
+
+/// What follows the host, if the text is a link.
+fn after_host(text: &str) -> Option<&str> {
+    let address = ["https://", "http://"].iter().find_map(|scheme| text.strip_prefix(scheme));
+    let rest = address.unwrap_or(text);
+    let (host, rest) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+    let is_host = host.rsplit_once('.').is_some_and(|(name, domain)| {
+        !name.contains(char::is_whitespace) && domain.starts_with(char::is_alphabetic)
+    });
+    (address.is_some() || is_host).then_some(rest)
+}
+
+/// The parameter `fen` of a link, or else the end of its path.
+fn from_link(address: &str) -> Result<String, String> {
+    let (path, query) = address.split_once(['?', '#']).unwrap_or((address, ""));
+    let mut fen = None;
+    for (name, value) in query.split(['&', '#', '?']).filter_map(|pair| pair.split_once('=')) {
+        match name.to_lowercase().as_str() {
+            "fen" => fen = Some(decode(value)),
+            "moves" | "movelist" | "pgn" if !value.is_empty() => return Err(MOVES_FOLLOW.into()),
+            _ => {}
+        }
+    }
+    fen.or_else(|| from_path(&decode(path)))
+        .or_else(|| from_path(&decode(query)))
+        .ok_or_else(|| "the link has no position that can be read; give the FEN itself".into())
+}
+
+/// Drops the words that lead a path, such as `analysis/chess960`.
+fn from_path(path: &str) -> Option<String> {
+    let is_word = |part: &str| {
+        let letters = part.trim_end_matches(|mark: char| mark.is_ascii_digit());
+        letters.chars().all(|mark| mark.is_alphabetic() || "-.".contains(mark))
+            && letters.contains(|mark| !"pnbrqkPNBRQK".contains(mark))
+    };
+    let (mut word, mut fen) = ("", path.trim_matches('/'));
+    while let Some(parts) = fen.split_once('/').filter(|(part, _)| is_word(part)) {
+        (word, fen) = parts;
+    }
+    let bounds = Board::from_fen(fen).ok()?.bounds()?;
+    // The last word may be a rank of variant pieces. Only a whole chessboard rules that out.
+    let is_doubtful = Some(bounds) != Board::default().bounds()
+        && Board::from_fen(&format!("{word}/{fen}")).is_ok();
+    (!is_doubtful && bounds.rows() >= FEWEST_RANKS_IN_LINK).then(|| fen.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    #[test]
+    fn doubtful_positions_are_refused() {
+        for (text, cause) in [
+            ("position startpos moves e2e4", "moves follow"),
+            ("[FEN \"8/8 w\"] 1. e4", "moves follow"),
+            ("example.org/?fen=8/8&moves=e2e4", "moves follow"),
+            ("[Event \"?\"]", "one PGN tag"),
+            ("position fen", "no position"),
+            ("https://example.org/game/live/123456", "no position"),
+            ("https://example.org/analysis/8/8/8/8/8/8/8", "no position"),
+            ("https://example.org/board/rnabqkbcnr/10/10/10/10/10/10/RNABQKBCNR", "no position"),
+        ] {
+            assert!(position(text).unwrap_err().contains(cause), "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(100))]
+
+        #[test]
+        fn every_wrapping_gives_the_same_board(ranks in "([pnbrqkPK]{8}/|8/|2[Qr]5/){7}K7(/[Pq]{0,8}|\\[Nq\\])?") {
+            let fen = format!("{ranks} w - - 0 1");
+            let (linked, encoded) = (fen.replace(' ', "_"), fen.replace('/', "%2F").replace(' ', "+"));
+            for text in [
+                format!("position fen {fen} moves"),
+                format!("Fen: {fen}"),
+                format!("“{fen}”"),
+                format!("{fen} bm Nf3; c0 \"two moves deep\";"),
+                format!("[SetUp \"1\"]\n[FEN \"{fen}\"]\n\n*"),
+                format!("https://example.org/analysis/standard/{linked}?color=white#0"),
+                format!("example.org/editor/chess960/{}", fen.replace(' ', "%20")),
+                format!("http://example.org/analysis?flip=true&fen={encoded}&tab=1"),
+                format!("https://example.org/query/?{linked}"),
+            ] {
+                prop_assert_eq!(Board::from_fen(&position(&text).unwrap()), Ok(Board::from_fen(&fen).unwrap()));
+            }
+        }
+
+        #[test]
+        fn any_text_is_passed_on_or_refused_briefly(text in "(https://|\\[FEN \"|a\\.b)?[8pé/%2F_+?=&#\"\\] ]{0,30}") {
+            if let Err(problem) = position(&text) {
+                prop_assert!(problem.len() < 200);
+            }
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Files with a cell for each square, as an editor, a spreadsheet, a program or a judge saves them.
+//!
+//! [`file`] gives the lines, with a bracketed [`matrix`] turned into lines first. [`grid`] and
+//! [`costs`] read those as they are and, if that fails, without their [`labels`].
+
+mod costs;
+mod file;
+mod grid;
+mod heading;
+mod labels;
+mod marks;
+mod matrix;
+mod row;
+mod submission;
+
+pub(in crate::cli) use costs::Costs;
+pub(in crate::cli) use grid::Grid;
+pub(in crate::cli) use marks::Marks;
+pub(in crate::cli) use submission::submission;
+
+#[cfg(test)]
+mod tests;

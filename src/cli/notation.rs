@@ -1,0 +1,38 @@
+//! How squares are written: by name or by number, and the number that counting begins with.
+
+use std::fmt::{self, Display};
+
+use crate::board::Square;
+
+#[derive(clap::Args, Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Notation {
+    /// The number of the first row and column, in and out; --json always counts from 0
+    #[arg(long, value_name = "0|1", default_value = "0")]
+    #[arg(value_parser = clap::value_parser!(i64).range(0..=1))]
+    pub origin: i64,
+    /// Print squares as row,column and not by name
+    #[arg(long)]
+    pub numbers: bool,
+}
+
+impl Notation {
+    /// The same, with every square in numbers.
+    pub fn in_numbers(self) -> Self {
+        Self { numbers: true, ..self }
+    }
+
+    /// Whether a square is written by its name. One with a negative number has none.
+    pub fn names(self, square: Square) -> bool {
+        !self.numbers && square.row >= 0 && square.column >= 0
+    }
+
+    pub fn show(self, square: Square) -> impl Display {
+        fmt::from_fn(move |f| {
+            if self.names(square) {
+                square.fmt(f)
+            } else {
+                write!(f, "{},{}", square.row + self.origin, square.column + self.origin)
+            }
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! The board of a command: as a message for its requests, and as a value to place squares on.
+
+use std::cell::Cell;
+
+use super::Error;
+use super::backend::{Backend, Rpc};
+use super::input::Squares;
+use super::notation::Notation;
+use super::square_arguments::SquareArguments;
+use crate::api::pb;
+use crate::board::{Board, Square};
+
+#[derive(Clone)]
+pub(super) struct Setup {
+    pub message: pb::Board,
+    pub leaper: Option<pb::Leaper>,
+    /// The shape, the pieces and the listed blocks. A grid's walls are only in the message, since a
+    /// second copy of them could take hundreds of megabytes.
+    pub board: Board,
+    pub notation: Notation,
+    /// What the grid marks.
+    pub start: Option<Square>,
+    pub targets: Vec<Square>,
+    /// Whether any square was typed in numbers.
+    pub has_numbers: Cell<bool>,
+}
+
+impl Setup {
+    /// The one square of the arguments, or else the grid's start.
+    pub fn start(&self, arguments: &SquareArguments) -> Result<Square, Error> {
+        // With a start in the grid, the argument is not needed.
+        let squares =
+            arguments.read(|flag| usize::from(flag != "targets" || self.start.is_none()))?;
+        match (&self.locate(&squares)?[..], self.start) {
+            (&[start], _) | (&[], Some(start)) => Ok(start),
+            ([], None) => Err(Error::Invalid(
+                "the start is missing; give a square such as D4, or a --grid with a K".into(),
+            )),
+            _ => {
+                Err(Error::Invalid(format!("there are {} squares; give one start", squares.len())))
+            }
+        }
+    }
+
+    pub fn locate(&self, squares: &Squares) -> Result<Vec<Square>, Error> {
+        self.note_form(squares);
+        squares.on(&self.board, self.notation).map_err(Error::Invalid)
+    }
+
+    /// Places the squares and rectangles of some lists.
+    pub fn list(&self, lists: &[Squares]) -> Result<Vec<Square>, String> {
+        let mut squares = Vec::new();
+        for list in lists {
+            self.note_form(list);
+            list.add_to(&mut squares, &self.board, self.notation)?;
+        }
+        Ok(squares)
+    }
+
+    /// Places the squares of a flag that may be given several times.
+    pub fn listed(&self, flag: &str, lists: &[Squares]) -> Result<Vec<Square>, Error> {
+        self.list(lists).map_err(|problem| Error::invalid(flag, problem))
+    }
+
+    fn note_form(&self, squares: &Squares) {
+        self.has_numbers.set(self.has_numbers.get() || squares.has_numbers());
+    }
+
+    /// Whether a wall, a piece or a listed block is on a square of the board.
+    pub fn is_occupied(&self, square: Square) -> bool {
+        let row = self.message.grid.get(square.row as usize);
+        row.is_some_and(|row| row.as_bytes()[square.column as usize] == b'#')
+            || !self.board.is_free(square)
+    }
+
+    /// Empties squares of the board, whatever blocks them.
+    pub fn clear(&mut self, squares: &[Square]) -> Result<(), Error> {
+        for &square in squares {
+            self.board.unblock(square)?;
+            if let Some(row) = self.message.grid.get_mut(square.row as usize) {
+                row.replace_range(square.column as usize..=square.column as usize, ".");
+            } else if !self.message.fen.is_empty() {
+                self.message.cleared.push(numbered(square));
+            }
+        }
+        self.message.blocked.retain(|block| !self.board.is_free(from_numbered(block)));
+        Ok(())
+    }
+
+    pub fn call<R: Rpc>(&self, backend: &Backend, request: &R) -> Result<R::Response, Error> {
+        backend.call(request).map_err(|error| self.reword(error))
+    }
+
+    /// How a message should write squares.
+    pub fn typed_notation(&self) -> Notation {
+        if self.has_numbers.get() { self.notation.in_numbers() } else { self.notation }
+    }
+
+    /// Writes the squares in a back end's message in the form that was typed.
+    pub fn reword(&self, error: Error) -> Error {
+        let Error::Invalid(message) = error else { return error };
+        let typed = self.typed_notation();
+        let reword = |word: &str| {
+            let bare = word.trim_end_matches([',', ';', ':']);
+            match bare.parse::<Square>() {
+                Ok(square) if !bare.contains(char::is_lowercase) => {
+                    format!("{}{}", typed.show(square), &word[bare.len()..])
+                }
+                _ => word.to_owned(),
+            }
+        };
+        Error::Invalid(message.split(' ').map(reword).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// A square for a request. It goes without its name, which the numbers make needless.
+pub(super) fn numbered(square: Square) -> pb::Square {
+    pb::Square { name: String::new(), row: Some(square.row), column: Some(square.column) }
+}
+
+pub(super) fn all_numbered(squares: &[Square]) -> Vec<pb::Square> {
+    squares.iter().copied().map(numbered).collect()
+}
+
+pub(super) fn from_numbered(square: &pb::Square) -> Square {
+    Square::new(square.row(), square.column())
+}
