@@ -3,12 +3,12 @@
 use std::process::Command;
 
 use rustix::process::Signal;
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 use tonic::Code;
 
-use crate::support::requests::{UNLIMITED, endless, layers, path};
+use crate::support::requests::{UNLIMITED, endless, layers, map, path};
 use crate::support::wire::{Wire, framed, frames};
 use crate::support::{EVENT_TIMEOUT, Server, knight};
 
@@ -89,6 +89,33 @@ async fn an_old_connection_finishes_its_calls_and_then_closes() {
     let (body, status) = stream.finish().await.unwrap();
     assert_eq!((frames(&body).len(), status.code()), (51, Code::Ok));
     timeout(EVENT_TIMEOUT, wire.connection).await.unwrap().unwrap().expect("it is told to go");
+}
+
+#[tokio::test]
+async fn a_closing_connection_takes_what_its_client_still_sends() {
+    const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+    const GOAWAY: &[u8] = b"\0\0\x08\x07\0\0\0\0\0\0\0\0\0\0\0\0\0";
+    const WINDOW_UPDATE: &[u8] = b"\0\0\x04\x08\0\0\0\0\0\0\0\0\x01";
+    let server = Server::start(&[]);
+    let mut socket = TcpStream::connect(server.address).await.unwrap();
+    socket.write_all(&[PREFACE, GOAWAY].concat()).await.unwrap();
+    socket.read_to_end(&mut Vec::new()).await.unwrap();
+
+    // This is more than the socket buffers hold, so a reset could not go unseen.
+    socket.write_all(&WINDOW_UPDATE.repeat(1 << 20)).await.expect("the server lingers");
+    drop(socket);
+    server.metric_reaches("knight_open_connections", 0).await;
+}
+
+#[tokio::test]
+async fn an_old_connection_waits_for_the_end_of_a_response_to_be_read() {
+    let server = Server::start(&["--max-connection-age=1s"]);
+    // The call ends at once, with most of its answer waiting for this small window.
+    let wire = Wire::with_window(server.address, 100).await;
+    let reply = wire.send("MapDistances", &[], framed(&map(50))).await;
+    closed(TcpStream::connect(server.address).await.unwrap()).await;
+    closed(TcpStream::connect(server.address).await.unwrap()).await;
+    assert_eq!(reply.finish().await.unwrap().1.code(), Code::Ok);
 }
 
 #[tokio::test]

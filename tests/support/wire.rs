@@ -20,10 +20,14 @@ pub struct Wire {
 impl Wire {
     /// Each call has a window of 64 KiB, and one that is not read does not hold up the others.
     pub async fn connect(address: SocketAddr) -> Self {
+        Self::with_window(address, 65_535).await
+    }
+
+    pub async fn with_window(address: SocketAddr, bytes: u32) -> Self {
         let socket = TcpStream::connect(address).await.unwrap();
         socket.set_nodelay(true).unwrap();
         let mut client = h2::client::Builder::new();
-        client.initial_connection_window_size(1 << 30);
+        client.initial_window_size(bytes).initial_connection_window_size(1 << 30);
         let (requests, connection) = client.handshake(socket).await.unwrap();
         Self { requests, connection: tokio::spawn(connection) }
     }

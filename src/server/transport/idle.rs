@@ -3,6 +3,8 @@
 use std::future::poll_fn;
 use std::net::SocketAddr;
 use std::pin::Pin;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 use std::time::Duration;
@@ -14,11 +16,16 @@ pub(in crate::server) struct OpenCalls {
     pub(in crate::server) peer: SocketAddr,
     /// How many are open, and when the last one ended.
     calls: Mutex<(usize, Instant)>,
+    has_had_any: AtomicBool,
 }
 
 impl OpenCalls {
     pub(in crate::server) fn new(peer: SocketAddr) -> Self {
-        Self { peer, calls: Mutex::new((0, Instant::now())) }
+        Self { peer, calls: Mutex::new((0, Instant::now())), has_had_any: AtomicBool::new(false) }
+    }
+
+    pub(in crate::server) fn has_had_any(&self) -> bool {
+        self.has_had_any.load(Relaxed)
     }
 
     fn calls(&self) -> MutexGuard<'_, (usize, Instant)> {
@@ -64,6 +71,7 @@ pub(in crate::server) struct OpenCallGuard(Arc<OpenCalls>);
 impl OpenCallGuard {
     pub(in crate::server) fn new(open_calls: &Arc<OpenCalls>) -> Self {
         open_calls.calls().0 += 1;
+        open_calls.has_had_any.store(true, Relaxed);
         Self(Arc::clone(open_calls))
     }
 

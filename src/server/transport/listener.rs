@@ -24,11 +24,12 @@ use tonic::transport::server::TcpIncoming;
 use tower::ServiceExt;
 
 use super::idle::{OpenCallGuard, OpenCalls};
+use super::linger::Lingering;
 use super::stall::{self, MAX_CHUNK};
 use crate::server::settings::Settings;
 
-/// How long a connection with no open call has to answer a goodbye.
-const LINGER: Duration = Duration::from_secs(1);
+/// The least time that a connection has to answer a GOAWAY.
+const GOAWAY_GRACE: Duration = Duration::from_secs(1);
 
 /// The pause after a failed accept. Out of file descriptors, the next would fail at once.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
@@ -152,6 +153,7 @@ impl Rules {
         closing: impl Future<Output = ()>,
     ) {
         let Ok(peer) = socket.peer_addr() else { return };
+        let socket = Lingering::new(socket, self.stall_timeout);
         let Some(tls) = &self.tls else {
             return self.serve_http(socket, peer, service, closing).await;
         };
@@ -188,9 +190,16 @@ impl Rules {
         }
         // GOAWAY: open calls finish here, and new ones go elsewhere.
         connection.as_mut().graceful_shutdown();
+        let given_up = async {
+            sleep(GOAWAY_GRACE).await;
+            // A call ends when its last byte is in our buffers, which the client has yet to read.
+            if open_calls.has_had_any() {
+                open_calls.idle_for(self.stall_timeout).await;
+            }
+        };
         tokio::select! {
             _ = connection => {}
-            () = async { sleep(LINGER).await; open_calls.idle_for(LINGER).await } => {}
+            () = given_up => {}
         }
     }
 

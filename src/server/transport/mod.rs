@@ -5,6 +5,7 @@
 
 pub(super) mod grpc_web;
 mod idle;
+mod linger;
 mod listener;
 pub(super) mod stall;
 pub(super) mod tls;
