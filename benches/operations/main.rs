@@ -1,13 +1,17 @@
 //! How the server behaves under strain, measured from outside: `cargo bench --bench operations`.
 //!
 //! Each figure is printed beside its target. Memory is read from `/proc`, so this needs Linux.
+//! With `-- load` it measures only how the server shares itself out.
 
+mod load;
+mod report;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use report::{milliseconds, report};
 use rustix::process::Signal;
 use support::requests::{UNLIMITED, board, endless, heavy, heavy_calls, map, path, square};
 use support::wire::{Wire, field, frame, framed};
@@ -21,8 +25,13 @@ use tonic_health::pb::health_client::HealthClient;
 #[tokio::main]
 async fn main() -> ExitCode {
     println!("| Figure | Measured | Target |\n|---|---|---|");
+    if std::env::args().any(|argument| argument == "load") {
+        load::measure().await;
+        return support::verdict::exit_code();
+    }
     at_rest().await;
     beside_heavy_calls().await;
+    load::measure().await;
     stopping().await;
     for (pool, size) in [(2048, 500), (256, 500), (256, 100)] {
         stalled_readers(pool, size).await;
@@ -30,15 +39,6 @@ async fn main() -> ExitCode {
     empty_elements().await;
     shutdown().await;
     support::verdict::exit_code()
-}
-
-fn report(figure: &str, measured: f64, target: f64, unit: &str) {
-    let verdict = support::verdict::judge(measured <= target);
-    println!("| {figure} | {measured:.1} {unit} | {target:.0} {unit}{verdict} |");
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    time.as_secs_f64() * 1e3
 }
 
 async fn at_rest() {
@@ -148,9 +148,9 @@ async fn stalled_readers(pool_mib: u32, size: i64) {
     client.find_path(path("A1", "H8")).await.expect("other calls go on");
     client.map_distances(map(100)).await.expect("other calls go on");
 
-    let admitted = readers.iter().flatten().count();
+    let admitted = server.metric("knight_open_calls StreamLayers");
     let figure = format!(
-        "Memory, 300 stalled readers of {size}x{size}, {pool_mib} MiB pool ({admitted} admitted)"
+        "Memory, 300 stalled readers of {size}x{size}, {pool_mib} MiB pool ({admitted} held)"
     );
     report(&figure, server.peak_mib(), f64::from(pool_mib) * 1.2, "MiB");
 }

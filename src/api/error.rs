@@ -20,9 +20,9 @@ pub(crate) enum Error {
     NeedsField(&'static str),
     #[error("board: {}", solver::Error::Inaccurate)]
     Inaccurate,
-    /// Worth another try, here or on another replica. The text says why.
+    /// Worth another try, here or on another replica.
     #[error("{0}; try again")]
-    Unavailable(&'static str),
+    Unavailable(Refusal),
     #[error("the deadline passed before the answer was complete; allow more time or ask for less")]
     Deadline,
     #[error("the call was cancelled")]
@@ -32,6 +32,17 @@ pub(crate) enum Error {
     NeedsComputeThread,
     #[error("the server failed on this call, which is a bug; please report the request")]
     Internal,
+}
+
+/// Why the server cannot take a call just now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error("every compute thread is busy and the queue is full")]
+    QueueFull,
+    #[error("other calls hold the memory pool")]
+    MemoryFull,
+    #[error("the server is shutting down")]
+    ShuttingDown,
 }
 
 impl Limits {
@@ -128,7 +139,7 @@ impl From<solver::Error> for Error {
             solver::Error::Work(allowed) => too_much(Limit::Work, allowed),
             solver::Error::Memory(allowed) => too_much(Limit::Memory, allowed),
             solver::Error::Inaccurate => Self::Inaccurate,
-            solver::Error::Busy => Self::Unavailable("other calls hold the memory pool"),
+            solver::Error::Busy => Self::Unavailable(Refusal::MemoryFull),
             solver::Error::Cancelled => Self::Cancelled,
             solver::Error::TrialEnded => Self::NeedsComputeThread,
         }

@@ -17,10 +17,11 @@ mod terrain;
 mod unary;
 mod walk;
 
-pub(crate) use error::Error;
+pub(crate) use error::{Error, Refusal};
 pub(crate) use layers::{Layers, Progress};
 pub(crate) use limits::{HEADING as LIMITS_HEADING, Limit, Limits, byte_size};
 pub(crate) use request::leaper;
+pub(crate) use status::RETRY_DELAY;
 pub(crate) use terrain::board;
 pub(crate) use unary::Unary;
 pub(crate) use walk::WHOLE_BOARD_SQUARES;

@@ -10,6 +10,9 @@ use crate::api::pb;
 /// Up to this size a message is cheap to decode on an I/O thread, and not worth counting as memory.
 pub(super) const SMALL_MESSAGE: usize = 16 << 10;
 
+/// The work that a call may do on an I/O thread: about what a hop to another thread and back costs.
+pub(super) const INLINE_WORK: u64 = 50_000;
+
 /// Health and reflection requests hold a name, which their errors repeat.
 pub(super) const NAME_BYTES: usize = 1024;
 

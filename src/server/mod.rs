@@ -9,7 +9,7 @@
 //! ```
 //!
 //! Requests are checked and solved in [`api`](crate::api). The server looks inside one only to
-//! count its lists before it is decoded.
+//! count its lists before it is decoded, and to summarise it for the log.
 
 mod call;
 mod error;
@@ -31,22 +31,26 @@ use self::serve::{Sockets, serve};
 pub(crate) use self::settings::Settings;
 use self::signals::Signals;
 use self::telemetry::logs;
-use self::transport::tls;
+use self::transport::Tls;
+pub(crate) use self::transport::explain_certificate_error;
 
 /// Serves until SIGTERM or SIGINT, and returns once the open calls have ended.
 pub(crate) fn run(settings: &Settings) -> Result<(), Error> {
     settings.check()?;
-    let tls = tls::acceptor(settings)?;
     let _flush_on_return = logs::start(settings.log_format, settings.log_level);
+    let tls = Tls::load(settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(settings::cores())
+        // The pool bounds its jobs. One that had its turn but no thread would block the paused ones.
+        .max_blocking_threads(1 << 20)
         .enable_all()
         .build()
         .map_err(Error::Runtime)?;
     runtime.spawn(return_free_memory());
     let outcome = runtime.block_on(async {
         let signals = Signals::new().map_err(Error::Runtime)?;
-        serve(settings, Sockets::bind(settings).await?, tls, signals).await
+        let hangups = signals::hangups().map_err(Error::Runtime)?;
+        serve(settings, Sockets::bind(settings).await?, tls, signals, hangups).await
     });
     // Any work that still runs has lost its caller.
     runtime.shutdown_background();

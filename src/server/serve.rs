@@ -3,9 +3,9 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use prometheus_client::metrics::gauge::Gauge;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
-use tokio_rustls::TlsAcceptor;
 use tokio_stream::Stream;
 use tower::ServiceBuilder;
 
@@ -14,11 +14,11 @@ use super::error::Error;
 use super::lifecycle::{Lifecycle, Phase, Stop};
 use super::monitor;
 use super::pool::Pool;
-use super::rpc::{Dispatcher, Handlers};
+use super::rpc::Dispatcher;
 use super::settings::Settings;
+use super::telemetry::logs;
 use super::telemetry::metrics::Metrics;
-use super::transport::{Listener, grpc_web};
-use crate::solver::walk;
+use super::transport::{ConnectionLimits, Listener, Rules, Tls, WhenFull, grpc_web};
 
 /// The bound sockets of a server.
 pub(super) struct Sockets {
@@ -42,41 +42,50 @@ impl Sockets {
     }
 }
 
-/// Serves until `stops` says so, and returns once the open calls have ended.
+/// Serves until `stops` says so, and returns once the open calls have ended. Each of the `reloads`
+/// has the certificates read again.
 pub(super) async fn serve(
     settings: &Settings,
     sockets: Sockets,
-    tls: Option<TlsAcceptor>,
+    tls: Option<Tls>,
     stops: impl Stream<Item = Stop> + Unpin,
+    reloads: impl Stream<Item = ()> + Send + Unpin + 'static,
 ) -> Result<(), Error> {
+    let connections = ConnectionLimits::obtain(settings.max_connections, sockets.monitor.is_some());
+    logs::starting(settings, connections.grpc);
     let lifecycle = Lifecycle::start().await;
-    let pool = Pool::new(settings.threads(), settings.max_queue.into(), settings.max_total_memory);
-    let pool = Arc::new(pool);
-    let metrics = Metrics::new(Arc::clone(&pool));
-    let handlers = Handlers::new(settings.limits, Arc::clone(&pool));
-    let dispatcher = Dispatcher::new(handlers, lifecycle.health());
-    let shared = Arc::new(Shared { pool, metrics, lifecycle });
+    let pool = Arc::new(Pool::new(settings.capacity()));
+    let mut metrics = Metrics::new(Arc::clone(&pool));
+    let dispatcher = Dispatcher::new(settings.limits.request_bytes, lifecycle.health());
 
-    // It stays open until this function returns, so a draining server can still be watched.
-    let mut monitoring = JoinSet::new();
+    // These go on until this function returns, so a draining server can still be watched.
+    let mut background = JoinSet::new();
+    let acceptor = tls.as_ref().map(Tls::acceptor);
+    if let Some(tls) = tls {
+        background.spawn(tls.keep_current(reloads, metrics.add_certificate_expiry()));
+    }
+    let shared = Arc::new(Shared { pool, metrics, lifecycle });
     if let Some(socket) = sockets.monitor {
         tracing::info!("metrics and probes on {}", socket.local_addr().map_err(Error::Runtime)?);
-        let listener = Listener::new(socket, settings).with_http1(true);
-        monitoring
+        let listener = Listener {
+            socket,
+            rules: Rules::new(settings).with_http1(true),
+            max_connections: connections.monitor,
+            when_full: WhenFull::Oldest,
+            open: Gauge::default(),
+        };
+        background
             .spawn(listener.serve(monitor::service(Arc::clone(&shared)), std::future::pending));
     }
-    tracing::info!(
-        version = env!("CARGO_PKG_VERSION"),
-        threads = settings.threads(),
-        simd = walk::instruction_set(),
-        "starting"
-    );
-    tracing::info!("listening on {}", sockets.grpc.local_addr().map_err(Error::Runtime)?);
 
-    let listener = Listener::new(sockets.grpc, settings)
-        .with_tls(tls)
-        .with_http1(settings.serves_web())
-        .counted_in(shared.metrics.open_connections.clone());
+    tracing::info!("listening on {}", sockets.grpc.local_addr().map_err(Error::Runtime)?);
+    let listener = Listener {
+        socket: sockets.grpc,
+        rules: Rules::new(settings).with_tls(acceptor).with_http1(settings.serves_web()),
+        max_connections: connections.grpc,
+        when_full: WhenFull::Newest(shared.metrics.refused_connections.clone()),
+        open: shared.metrics.open_connections.clone(),
+    };
     let service = ServiceBuilder::new()
         .option_layer(grpc_web::layer(&settings.grpc_web_origins))
         .service(call::service(Arc::clone(&shared), dispatcher));
@@ -107,8 +116,8 @@ mod tests {
         let url = format!("http://{}", grpc.local_addr().unwrap());
         let (stop, stops) = mpsc::channel(1);
 
-        let server =
-            serve(&settings, Sockets { grpc, monitor: None }, None, ReceiverStream::new(stops));
+        let (sockets, stops) = (Sockets { grpc, monitor: None }, ReceiverStream::new(stops));
+        let server = serve(&settings, sockets, None, stops, tokio_stream::empty());
         let client = async {
             let mut client = KnightServiceClient::connect(url.clone()).await.unwrap();
             let built = client.build_duel_board(pb::BuildDuelBoardRequest::default()).await;

@@ -1,6 +1,6 @@
 //! The flags of `knight serve`.
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,6 +12,7 @@ use http::{HeaderValue, Uri};
 use tracing::Level;
 
 use super::error::Error;
+use super::pool::{Capacity, QueueLimits};
 use crate::api::{Limit, Limits, byte_size};
 
 const CAPACITY: &str = "Capacity";
@@ -20,14 +21,20 @@ const LOGS: &str = "Logs";
 const SHUTDOWN: &str = "Shutdown";
 const TLS: &str = "TLS";
 
+/// With no `--max-queue`. Short calls are soon answered, so a burst of them may wait.
+const DEFAULT_QUEUE: QueueLimits = QueueLimits { all: 4096, long: 512 };
+
+const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(30);
+
 #[derive(Args, Clone, Debug)]
 pub(crate) struct Settings {
-    /// Where to serve gRPC; port 0 picks a free one
+    /// Where to serve gRPC, as IP:PORT, localhost:PORT or :PORT, which is loopback too; port 0 picks a free one
     #[arg(long, env = "KNIGHT_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051")]
+    #[arg(value_parser = address)]
     pub(super) listen: SocketAddr,
 
     /// Where to serve /metrics, /ready and gRPC health, without TLS [default: nowhere]
-    #[arg(long, env = "KNIGHT_METRICS_LISTEN", value_name = "ADDR")]
+    #[arg(long, env = "KNIGHT_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
     pub(super) metrics_listen: Option<SocketAddr>,
 
     /// Turn on gRPC-Web for pages from these origins, such as `https://example.com`, or * for any
@@ -40,10 +47,9 @@ pub(crate) struct Settings {
     #[arg(value_parser = value_parser!(u16).range(1..))]
     threads: Option<u16>,
 
-    /// Calls that may wait for a compute thread; more get UNAVAILABLE
+    /// Calls that may wait for a compute thread; more get UNAVAILABLE [default: 4096, of which 512 long]
     #[arg(long, env = "KNIGHT_MAX_QUEUE", value_name = "N", help_heading = CAPACITY)]
-    #[arg(default_value_t = 128)]
-    pub(super) max_queue: u16,
+    max_queue: Option<u16>,
 
     /// Memory for all calls together; a call that does not fit gets UNAVAILABLE
     #[arg(long, env = "KNIGHT_MAX_TOTAL_MEMORY", value_name = "SIZE", help_heading = CAPACITY)]
@@ -61,9 +67,10 @@ pub(crate) struct Settings {
     pub(super) max_streams: u32,
 
     /// Cut off a client that has stopped sending its request or reading its answer for this long
+    /// [default: 30s, but a live reader only when its memory is needed]
     #[arg(long, env = "KNIGHT_STALL_TIMEOUT", value_name = "TIME", help_heading = CONNECTIONS)]
-    #[arg(default_value = "30s", value_parser = timeout)]
-    pub(super) stall_timeout: Duration,
+    #[arg(value_parser = timeout)]
+    stall_timeout: Option<Duration>,
 
     /// Close a connection that has had no open call for this long
     #[arg(long, env = "KNIGHT_IDLE_TIMEOUT", value_name = "TIME", help_heading = CONNECTIONS)]
@@ -139,8 +146,23 @@ impl Settings {
         Ok(())
     }
 
-    pub(super) fn threads(&self) -> usize {
-        self.threads.map_or_else(cores, usize::from)
+    pub(super) fn capacity(&self) -> Capacity {
+        let given = |places: u16| QueueLimits { all: places.into(), long: places.into() };
+        Capacity {
+            threads: self.threads.map_or_else(cores, usize::from),
+            queue: self.max_queue.map_or(DEFAULT_QUEUE, given),
+            memory: self.max_total_memory,
+            limits: self.limits,
+        }
+    }
+
+    pub(super) fn stall_timeout(&self) -> Duration {
+        self.stall_timeout.unwrap_or(DEFAULT_STALL_TIMEOUT)
+    }
+
+    /// Whether a live reader is exempt from the stall timeout, as it is unless one is given.
+    pub(super) fn spares_readers(&self) -> bool {
+        self.stall_timeout.is_none()
     }
 
     pub(super) fn serves_web(&self) -> bool {
@@ -151,6 +173,18 @@ impl Settings {
 /// The standard library counts the affinity mask and the cgroup's quota.
 pub(super) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let address = match text.split_once(':') {
+        Some(("" | "localhost", port)) => {
+            port.parse().ok().map(|port| (Ipv4Addr::LOCALHOST, port).into())
+        }
+        _ => text.parse().ok(),
+    };
+    address.ok_or(
+        "give an address and a port, such as 0.0.0.0:50051, [::]:50051, localhost:50051 or :50051",
+    )
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
@@ -167,14 +201,20 @@ fn level() -> impl TypedValueParser<Value = Level> {
     PossibleValuesParser::new(["error", "warn", "info", "debug"]).try_map(|name| name.parse())
 }
 
-/// Reads an origin, in the one form that a browser sends: anything else would never match.
+/// Reads an origin, and gives the one form that a browser sends: any other would never match.
 fn origin(text: &str) -> Result<HeaderValue, &'static str> {
     let text = text.trim().to_ascii_lowercase();
     let is_origin = |uri: Uri| match (uri.scheme(), uri.authority()) {
         (Some(scheme), Some(host)) => text == format!("{scheme}://{host}") && !text.contains('*'),
         _ => false,
     };
-    let origin = HeaderValue::from_str(&text).ok();
+    // Browsers leave out the default port.
+    let default_port = match text.split_once("://") {
+        Some(("http", _)) => ":80",
+        Some(("https", _)) => ":443",
+        _ => "",
+    };
+    let origin = HeaderValue::from_str(text.strip_suffix(default_port).unwrap_or(&text)).ok();
     origin
         .filter(|_| text == "*" || text.parse().is_ok_and(is_origin))
         .ok_or("give a scheme and a host with no path, such as https://example.com:8443, or *")

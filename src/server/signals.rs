@@ -1,4 +1,4 @@
-//! The signals of the operating system that stop the server.
+//! The signals of the operating system that stop the server or reload it.
 
 use std::io;
 use std::pin::Pin;
@@ -45,4 +45,16 @@ impl Stream for Signals {
         }
         self.terminate.poll_recv(cx).map(|_| Some(Stop::Drain))
     }
+}
+
+/// An item for each SIGHUP, which from now on no longer ends the process.
+#[cfg(unix)]
+pub(super) fn hangups() -> io::Result<impl Stream<Item = ()> + Unpin> {
+    use tokio::signal::unix::{SignalKind, signal};
+    signal(SignalKind::hangup()).map(tokio_stream::wrappers::SignalStream::new)
+}
+
+#[cfg(windows)]
+pub(super) fn hangups() -> io::Result<impl Stream<Item = ()> + Unpin> {
+    Ok(tokio_stream::pending())
 }

@@ -6,7 +6,7 @@
 //! on the machine of `docs/performance.md`, rounded up. It only has to be right within a factor of
 //! two or so. To check one, run a large case in a release build and compare [`Budget::spent`] with
 //! the elapsed nanoseconds. Charge at least once a millisecond, since a charge is also where work
-//! notices that it was cancelled, and no more than once in about 50 operations, since a charge
+//! is cancelled or gives way to other work, and no more than once in about 50 operations, since a charge
 //! costs a few. Call `foresee` first wherever the total is known, so that a refusal comes at once.
 
 use std::fmt;
@@ -20,6 +20,8 @@ use super::{Error, Method};
 const MOST_WORK: u64 = u64::MAX - 1;
 /// No process can address more, and sizes under this can be added and scaled without overflow.
 const MOST_MEMORY: u64 = 1 << 47;
+/// A host hears of the work at about this interval.
+const CHECKPOINT_WORK: u64 = 1 << 18;
 
 /// What one piece of work may spend. Clones share one account, on any thread, so any of them can
 /// cancel it.
@@ -62,8 +64,17 @@ pub(crate) trait Host: Send + Sync {
     /// Takes bytes from the common pool if it has them. It never waits, since the caller may hold some.
     fn take_memory(&self, bytes: u64) -> bool;
     fn return_memory(&self, bytes: u64);
-    /// The compute threads that no call is using.
-    fn idle_threads(&self) -> usize;
+    /// Hears how much work is done and known to be needed. It may pause the thread, or end the work.
+    fn checkpoint(&self, spent: u64, foreseen: u64) -> Result<(), Error>;
+    /// Claims up to `most` threads that no other work wants.
+    fn borrow_threads(&self, most: usize) -> usize;
+    fn return_threads(&self, count: usize);
+}
+
+/// Threads that the work may use until this is dropped.
+pub(crate) struct Threads<'a> {
+    lender: Option<&'a dyn Host>,
+    borrowed: usize,
 }
 
 /// Memory counted against a budget until this is dropped.
@@ -143,7 +154,8 @@ impl Budget {
             self.account.spent.store(u64::MAX, Relaxed);
             u64::MAX
         });
-        self.allow(spent).inspect_err(|_| self.account.needed.store(spent, Relaxed))
+        self.allow(spent).inspect_err(|_| self.account.needed.store(spent, Relaxed))?;
+        if before / CHECKPOINT_WORK == spent / CHECKPOINT_WORK { Ok(()) } else { self.checkpoint() }
     }
 
     /// Refuses at once if work that is certain to be charged later will not fit.
@@ -151,7 +163,13 @@ impl Budget {
         let total = self.spent().saturating_add(operations);
         self.allow(total).inspect_err(|_| self.account.needed.store(total, Relaxed))?;
         self.account.foreseen.fetch_max(total, Relaxed);
-        Ok(())
+        if operations < CHECKPOINT_WORK { Ok(()) } else { self.checkpoint() }
+    }
+
+    #[cold]
+    fn checkpoint(&self) -> Result<(), Error> {
+        let host = self.account.host.as_ref();
+        host.map_or(Ok(()), |host| host.checkpoint(self.spent(), self.foreseen()))
     }
 
     fn allow(&self, total: u64) -> Result<(), Error> {
@@ -240,9 +258,28 @@ impl Budget {
         std::mem::take(&mut self.account.methods.lock().unwrap())
     }
 
-    /// How many threads the work may use just now, its own included.
-    pub(crate) fn threads(&self) -> usize {
-        self.account.host.as_ref().map_or(self.threads, |host| 1 + host.idle_threads())
+    /// Claims up to `most` threads, its own included. Hold them for milliseconds, and charge nothing
+    /// meanwhile: a charge can pause the work.
+    pub(crate) fn threads(&self, most: usize) -> Threads<'_> {
+        let wanted = most.saturating_sub(1);
+        let lender = self.account.host.as_deref().filter(|_| wanted > 0);
+        let borrowed =
+            lender.map_or(wanted.min(self.threads - 1), |host| host.borrow_threads(wanted));
+        Threads { lender, borrowed }
+    }
+}
+
+impl Threads<'_> {
+    pub(crate) fn count(&self) -> usize {
+        1 + self.borrowed
+    }
+}
+
+impl Drop for Threads<'_> {
+    fn drop(&mut self) {
+        if let Some(host) = self.lender.filter(|_| self.borrowed > 0) {
+            host.return_threads(self.borrowed);
+        }
     }
 }
 

@@ -42,13 +42,15 @@ async fn beyond_the_queue_calls_are_unavailable_but_small_ones_go_on() {
 #[tokio::test]
 async fn a_queued_call_runs_when_a_thread_comes_free() {
     let server = Server::start(&[UNLIMITED, "--threads=1"]);
-    let mut client = server.client().await;
-    let load = heavy_calls(&client, 1);
+    let load = heavy_calls(&server.client().await, 1);
     server.metric_reaches("knight_busy_threads", 1).await;
-    let queued = tokio::spawn(async move { client.map_distances(map(500)).await });
+    let queued = heavy_calls(&server.client().await, 1);
     server.metric_reaches("knight_queued_calls", 1).await;
     drop(load);
-    assert_eq!(queued.await.unwrap().unwrap().get_ref().moves.len(), 500 * 500);
+    server.metric_reaches("knight_queued_calls", 0).await;
+    assert_eq!(server.metric("knight_busy_threads"), 1);
+    drop(queued);
+    server.at_rest().await;
 }
 
 #[tokio::test]
@@ -65,7 +67,8 @@ async fn a_busy_stream_shares_its_thread_and_stops_when_cancelled() {
 
 #[tokio::test]
 async fn a_full_memory_pool_is_unavailable_and_a_call_too_large_is_exhausted() {
-    let server = Server::start(&[UNLIMITED, "--max-total-memory=64MiB", "--max-call-memory=32MiB"]);
+    let memory = ["--max-total-memory=64MiB", "--max-call-memory=32MiB"];
+    let server = Server::start(&[&[UNLIMITED, "--stall-timeout=1h"], &memory[..]].concat());
     let mut streams = Vec::new();
     let refusal = loop {
         match server.client().await.stream_layers(endless(400)).await {

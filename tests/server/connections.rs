@@ -1,5 +1,6 @@
 //! Connections and their streams are capped, and closed when idle or old.
 
+use std::net::SocketAddr;
 use std::process::Command;
 
 use rustix::process::Signal;
@@ -118,16 +119,52 @@ async fn an_old_connection_waits_for_the_end_of_a_response_to_be_read() {
     assert_eq!(reply.finish().await.unwrap().1.code(), Code::Ok);
 }
 
+/// A server under a shell's `ulimit`.
+fn limited(files: &str) -> Server {
+    let script = format!(r#"ulimit {files} && exec "$0" serve"#);
+    Server::spawn(Command::new("sh").args(["-c", &script]).arg(knight().get_program()))
+}
+
+async fn idle_connections(address: SocketAddr, count: usize) -> Vec<TcpStream> {
+    let mut sockets = Vec::new();
+    for _ in 0..count {
+        sockets.push(TcpStream::connect(address).await.unwrap());
+    }
+    sockets
+}
+
+#[tokio::test]
+async fn a_low_soft_limit_on_files_is_raised() {
+    let server = limited("-S -n 32");
+    let _idle = idle_connections(server.address, 100).await;
+    server.metric_reaches("knight_open_connections", 100).await;
+}
+
+#[tokio::test]
+async fn under_a_low_hard_limit_idle_connections_to_either_port_leave_room_for_probes() {
+    let server = limited("-n 64");
+    server.logged("allows fewer connections than --max-connections").await;
+    let idle = idle_connections(server.address, 80).await;
+    let _idle_probes = idle_connections(server.metrics_address, 80).await;
+    server.logged("turned a connection away").await;
+    assert!(server.get("/ready").starts_with("HTTP/1.0 200"));
+    assert!(server.metric("knight_refusals_total connections_full") > 0);
+    assert!(!server.log().iter().any(|line| line.contains("cannot accept")));
+    drop(idle);
+    server.metric_reaches("knight_open_connections", 0).await;
+    assert!(server.client().await.find_path(path("A1", "B3")).await.is_ok());
+}
+
+#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn running_out_of_descriptors_is_logged_and_survived() {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", r#"ulimit -n 32 && exec "$0" serve"#]).arg(knight().get_program());
-    let server = Server::spawn(&mut shell);
-    let mut sockets = Vec::new();
-    for _ in 0..40 {
-        sockets.push(TcpStream::connect(server.address).await.unwrap());
-    }
+    use rustix::process::{Pid, Resource, Rlimit, prlimit};
+
+    let server = Server::start(&[]);
+    let limit = Rlimit { current: Some(32), maximum: Some(32) };
+    prlimit(Pid::from_raw(server.id() as i32), Resource::Nofile, limit).unwrap();
+    let idle = idle_connections(server.address, 40).await;
     server.logged("cannot accept a connection").await;
-    drop(sockets);
+    drop(idle);
     assert!(server.client().await.find_path(path("A1", "B3")).await.is_ok());
 }

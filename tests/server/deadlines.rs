@@ -3,7 +3,7 @@
 use tonic::Code;
 
 use crate::support::Server;
-use crate::support::requests::{UNLIMITED, endless, heavy, heavy_calls, map, path};
+use crate::support::requests::{UNLIMITED, endless, heavy, heavy_calls, path};
 use crate::support::wire::{Wire, framed, frames};
 
 const SOON: &[(&str, &[u8])] = &[("grpc-timeout", b"200m")];
@@ -23,9 +23,9 @@ async fn a_deadline_holds_in_the_queue_and_during_the_upload() {
     let _load = heavy_calls(&server.client().await, 1);
     server.metric_reaches("knight_busy_threads", 1).await;
     let wire = Wire::connect(server.address).await;
-    let status = wire.status("MapDistances", SOON, framed(&map(500))).await;
+    let status = wire.status("ComputeSurvival", SOON, framed(&heavy())).await;
     assert_eq!(status.code(), Code::DeadlineExceeded);
-    assert_eq!(server.metric("knight_queued_calls"), 0);
+    server.metric_reaches("knight_queued_calls", 0).await;
 
     let (response, _unfinished) = wire.begin("FindPath", SOON).await;
     assert_eq!(response.await.unwrap().headers()["grpc-status"], "4");

@@ -5,6 +5,7 @@ mod answers;
 mod connections;
 mod deadlines;
 mod discovery;
+mod fairness;
 mod known_answers;
 mod refusals;
 mod settings;

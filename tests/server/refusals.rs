@@ -1,15 +1,17 @@
 //! Requests that never reach a solver get the contract's status, in few words.
 
+use std::future::poll_fn;
 use std::io::Write;
 
+use bytes::Bytes;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
-use crate::support::requests::{endless, path, square};
-use crate::support::wire::{Wire, field, frame, framed};
-use crate::support::{Server, pb};
+use crate::support::Server;
+use crate::support::requests::{batch, endless, path};
+use crate::support::wire::{Reply, Wire, field, frame, framed};
 
 const GZIP: &[(&str, &[u8])] = &[("grpc-encoding", b"gzip")];
 
@@ -77,6 +79,21 @@ async fn oversized_requests_are_exhausted_compressed_or_not() {
 }
 
 #[tokio::test]
+async fn a_refused_upload_is_read_to_its_end_and_not_reset() {
+    let server = Server::start(&[]);
+    let wire = Wire::connect(server.address).await;
+    let (response, mut upload) = wire.begin("FindPath", &[]).await;
+    let mut rest = Bytes::from(frame(0, &vec![0; 6 << 20]));
+    while !rest.is_empty() {
+        upload.reserve_capacity(rest.len());
+        let room = poll_fn(|cx| upload.poll_capacity(cx)).await.expect("no reset").unwrap();
+        upload.send_data(rest.split_to(room.min(rest.len())), rest.is_empty()).unwrap();
+    }
+    let (_, status) = Reply(response.await.unwrap()).finish().await.unwrap();
+    assert_refused(&status, Code::ResourceExhausted, "--max-request-bytes");
+}
+
+#[tokio::test]
 async fn two_million_empty_elements_are_refused_before_they_are_decoded() {
     // Decoded, none of these would fit, and the refusal would speak of memory.
     let server = Server::start(&["--max-call-memory=16MiB"]);
@@ -110,10 +127,6 @@ async fn a_request_counts_as_the_memory_that_it_decodes_to() {
 async fn a_list_may_reach_its_limit_but_not_pass_it() {
     let server = Server::start(&["--max-queries=2000"]);
     let mut client = server.client().await;
-    let batch = |count| pb::BatchFindPathsRequest {
-        queries: vec![pb::Query { start: Some(square("A1")), target: Some(square("H8")) }; count],
-        ..Default::default()
-    };
     assert_eq!(client.batch_find_paths(batch(2000)).await.unwrap().get_ref().results.len(), 2000);
     let status = client.batch_find_paths(batch(2001)).await.unwrap_err();
     assert_refused(&status, Code::ResourceExhausted, "--max-queries");

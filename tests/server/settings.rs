@@ -2,6 +2,8 @@
 
 use std::net::TcpListener;
 
+use serde_json::Value;
+
 use crate::support::certificates::Certificates;
 use crate::support::requests::map;
 use crate::support::{Server, knight};
@@ -21,6 +23,8 @@ fn a_bad_setting_stops_the_start_and_names_its_flag() {
     let tls = |cert, key| vec!["--tls-cert", cert, "--tls-key", key];
     for (flags, flag) in [
         (vec!["--listen=nowhere"], "--listen"),
+        (vec!["--listen=localhost"], "--listen"),
+        (vec!["--metrics-listen=:65536"], "--metrics-listen"),
         (vec!["--threads=0"], "--threads"),
         (vec!["--max-total-memory=lots"], "--max-total-memory"),
         (vec!["--max-total-memory=100MiB"], "--max-call-memory"),
@@ -56,14 +60,47 @@ fn a_port_in_use_is_one_clear_line() {
     }
 }
 
-#[test]
-fn every_flag_has_a_variable_and_a_place_in_the_manual() {
+/// The help as one line, and the flags in it that take a value.
+fn help() -> (String, Vec<String>) {
     let help = String::from_utf8(knight().args(["serve", "--help"]).output().unwrap().stdout);
     let help = help.unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
-    let manual = include_str!("../../docs/operations.md");
-    let flags: Vec<_> = help.split(" --").filter_map(|entry| entry.split_once(" <")).collect();
+    let flags = help.split(" --").filter_map(|entry| Some(entry.split_once(" <")?.0.to_owned()));
+    let flags: Vec<_> = flags.collect();
     assert!(flags.len() > 20, "{help}");
-    for (flag, _) in flags {
+    (help, flags)
+}
+
+#[tokio::test]
+async fn localhost_and_a_bare_port_are_loopback() {
+    for (grpc, metrics) in [("localhost:0", ":0"), (":0", "localhost:0")] {
+        let server = Server::start(&["--listen", grpc, "--metrics-listen", metrics]);
+        assert!(server.address.ip().is_loopback() && server.metrics_address.ip().is_loopback());
+        assert!(server.client().await.map_distances(map(8)).await.is_ok());
+    }
+}
+
+#[tokio::test]
+async fn the_start_logs_every_setting() {
+    let certificates = Certificates::generate();
+    let files = [("cert", "server.pem"), ("key", "server.key"), ("client-ca", "ca.pem")];
+    let server = Server::spawn(
+        knight()
+            .args(["serve", "--log-format=json", "--grpc-web-origins=*", "--max-queue=7"])
+            .args(["--stall-timeout=90s", "--max-connection-age=1h"])
+            .args(files.map(|(flag, file)| format!("--tls-{flag}={}", certificates.path(file)))),
+    );
+    let line: Value = serde_json::from_str(&server.logged("starting").await).unwrap();
+    for flag in help().1 {
+        assert!(!line[flag.replace('-', "_")].is_null(), "--{flag} is not in {line}");
+    }
+    assert_eq!((&line["max_queue"], &line["stall_timeout"]), (&7.into(), &"1m 30s".into()));
+}
+
+#[test]
+fn every_flag_has_a_variable_and_a_place_in_the_manual() {
+    let (help, flags) = help();
+    let manual = include_str!("../../docs/operations.md");
+    for flag in flags {
         let variable = format!("KNIGHT_{}=", flag.to_uppercase().replace('-', "_"));
         assert!(help.contains(&variable), "--{flag} has no {variable}");
         assert!(manual.contains(&format!("`--{flag}`")), "--{flag} is not in the manual");

@@ -3,11 +3,12 @@
 use bytes::Bytes;
 use h2::SendStream;
 use h2::client::ResponseFuture;
+use tokio::time::timeout;
 use tonic::Code;
 
-use crate::support::Server;
 use crate::support::requests::{UNLIMITED, endless, layers, map, path};
 use crate::support::wire::{Reply, Wire, frame, framed};
+use crate::support::{EVENT_TIMEOUT, Server};
 
 /// Sends the first hundred bytes of a request of this length.
 async fn begin_upload(wire: &Wire, length: usize) -> (ResponseFuture, SendStream<Bytes>) {
@@ -52,6 +53,39 @@ async fn a_stalled_reader_is_cut_off_and_its_connection_goes_on() {
 }
 
 #[tokio::test]
+async fn by_default_a_reader_is_cut_off_only_for_its_memory_the_longest_stalled_first() {
+    let server = Server::start(&[UNLIMITED, "--max-total-memory=64MiB", "--max-call-memory=32MiB"]);
+    let wire = Wire::connect(server.address).await;
+    let open = async || wire.send("StreamLayers", &[], framed(&layers(400, 9))).await;
+    let is_refused = |reply: &Reply| reply.0.headers().contains_key("grpc-status");
+
+    let mut older = open().await;
+    // The last eighth of the pool is for smaller calls.
+    let fitting = (56 << 20) / server.metric("knight_memory_used_bytes") as usize;
+    let younger = open().await;
+    // The older reads on, which leaves the younger stalled for longest.
+    let (body, mut bytes) = (older.0.body_mut(), 0);
+    while bytes < 2 << 20 {
+        let data = body.data().await.unwrap().unwrap();
+        body.flow_control().release_capacity(data.len()).unwrap();
+        bytes += data.len();
+    }
+    let mut later = Vec::new();
+    let fill = async {
+        while 2 + later.len() <= fitting {
+            later.extend(Some(open().await).filter(|reply| !is_refused(reply)));
+        }
+    };
+    timeout(EVENT_TIMEOUT, fill).await.expect("a stalled reader gives way");
+    let line = server.logged("needed its memory").await;
+    assert!(line.contains("WARN"), "{line}");
+    assert_eq!(younger.finish().await.unwrap_err().reason(), Some(h2::Reason::CANCEL));
+    for reply in later.into_iter().chain([older]) {
+        assert_eq!(reply.finish().await.unwrap().1.code(), Code::Ok);
+    }
+}
+
+#[tokio::test]
 async fn an_unread_answer_stays_counted_until_it_is_read() {
     let server = Server::start(&["--stall-timeout=1h"]);
     let wire = Wire::connect(server.address).await;
@@ -79,6 +113,17 @@ async fn uploads_are_counted_against_the_pool() {
     server.metric_reaches("knight_memory_used_bytes", 4_000_000).await;
     let (response, _second) = begin_upload(&wire, 4_000_000).await;
     let (_, status) = Reply(response.await.unwrap()).finish().await.unwrap();
+    assert_eq!(status.code(), Code::Unavailable);
+}
+
+#[tokio::test]
+async fn the_pause_before_a_large_refusal_leaves_time_for_the_deadline() {
+    let server = Server::start(&["--max-total-memory=8MiB", "--max-call-memory=1MiB"]);
+    let wire = Wire::connect(server.address).await;
+    let _first = begin_upload(&wire, 4_000_000).await;
+    server.metric_reaches("knight_memory_used_bytes", 4_000_000).await;
+    let request = frame(0, &vec![0; 1_000_000]);
+    let status = wire.status("ScoreDuelBoard", &[("grpc-timeout", b"1S")], request).await;
     assert_eq!(status.code(), Code::Unavailable);
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use tonic::Code;
 
 use crate::support::Server;
-use crate::support::requests::{layers, path};
+use crate::support::requests::{UNLIMITED, batch, heavy, heavy_calls, layers, map, path};
 use crate::support::wire::{Wire, frame, framed, frames};
 
 const TRACEPARENT: &str = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
@@ -37,6 +37,7 @@ async fn calls_are_counted_by_method_and_status() {
     }
     assert_eq!(server.metric("knight_layers_sent_total"), 10);
     assert_eq!(server.metric("knight_memory_limit_bytes"), 2 << 30);
+    assert_eq!(server.metric(concat!("knight_build_info ", env!("CARGO_PKG_VERSION"))), 1);
 }
 
 #[tokio::test]
@@ -49,6 +50,47 @@ async fn json_logs_carry_the_ids_of_a_call() {
     assert_eq!(line["x-request-id"], "r-17");
     assert_eq!(line["status"], "OK");
     assert!(server.log().iter().all(|line| serde_json::from_str::<Value>(line).is_ok()));
+}
+
+#[tokio::test]
+async fn a_line_tells_the_call_that_waited_from_the_call_that_computed() {
+    let server =
+        Server::start(&[UNLIMITED, "--threads=1", "--log-format=json", "--log-level=debug"]);
+    let line = async |words| serde_json::from_str::<Value>(&server.logged(words).await).unwrap();
+    let number = |line: &Value, field| line[field].as_f64().unwrap();
+    let wire = Wire::connect(server.address).await;
+    let load = heavy_calls(&server.client().await, 1);
+    server.metric_reaches("knight_busy_threads", 1).await;
+    wire.status("ComputeSurvival", &[("grpc-timeout", b"500m")], framed(&heavy())).await;
+    drop(load);
+
+    let (waited, computed) = (line("DEADLINE_EXCEEDED").await, line("CANCELLED").await);
+    assert!(number(&waited, "queue_seconds") > number(&waited, "compute_seconds"), "{waited}");
+    assert!(
+        number(&computed, "compute_seconds") > number(&computed, "queue_seconds"),
+        "{computed}"
+    );
+    assert!(number(&computed, "work") > number(&waited, "work"));
+    assert_eq!(computed["request"], "board.size=100 start.name=A1 steps=30000 exact=true");
+    assert_eq!(server.metric("knight_queue_duration_seconds_count ComputeSurvival"), 2);
+
+    wire.status("BatchFindPaths", &[], framed(&batch(5_000))).await;
+    let large = line("BatchFindPaths").await;
+    assert_eq!(large["request"], "queries[5000]");
+    assert!(number(&large, "memory_bytes") > 5_000.0 * 14.0, "{large}");
+}
+
+#[tokio::test]
+async fn overload_is_a_warning_and_is_counted_by_reason() {
+    let server = Server::start(&[UNLIMITED, "--threads=1", "--max-queue=0"]);
+    let mut client = server.client().await;
+    let _load = heavy_calls(&client, 1);
+    server.metric_reaches("knight_busy_threads", 1).await;
+    client.map_distances(map(500)).await.unwrap_err();
+    let line = server.logged("MapDistances").await;
+    assert!(line.contains("WARN") && line.contains("queue is full"), "{line}");
+    assert_eq!(server.metric("knight_refusals_total queue_full"), 1);
+    assert_eq!(server.metric("knight_refusals_total"), 1);
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
 //! TLS and mutual TLS.
 
+use rustix::process::Signal;
 use tokio::net::TcpStream;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 use tonic_health::pb::health_check_response::ServingStatus;
@@ -39,12 +40,63 @@ async fn tls_covers_the_calls_but_not_the_probes() {
 #[tokio::test]
 async fn mutual_tls_admits_only_certificates_from_the_authority() {
     let (ours, strangers) = (Certificates::generate(), Certificates::generate());
-    let server = start(&ours, &["--tls-client-ca", &ours.path("ca.pem")]);
+    let server = start(&ours, &["--tls-client-ca", &ours.path("ca.pem"), "--log-level=debug"]);
     assert!(!is_answered(&server, &ours, None).await);
     assert!(!is_answered(&server, &ours, Some(&strangers)).await);
     assert!(is_answered(&server, &ours, Some(&ours)).await);
     server.logged("TLS handshake failed").await;
     assert_eq!(server.metric("grpc_server_call_started_total"), 1);
+    let line = server.logged("FindPath").await;
+    assert!(line.contains(r#"identity="CN=test client, DNS:localhost""#), "{line}");
+}
+
+const EXPIRY: &str = "knight_tls_certificate_expiry_timestamp_seconds";
+
+#[tokio::test]
+async fn changed_files_are_loaded_but_bad_ones_are_not() {
+    let (old, new) = (Certificates::generate(), Certificates::expiring_in(3000));
+    let server = start(&old, &[]);
+    assert_eq!(server.metric(EXPIRY), 64_060_588_800);
+
+    old.replace("server.pem", &new);
+    let line = server.logged("kept the old certificates").await;
+    assert!(line.contains("WARN") && line.contains("does not go with --tls-cert"), "{line}");
+    assert!(is_answered(&server, &old, None).await);
+
+    old.replace("server.key", &new);
+    server.logged("reloaded the certificates").await;
+    assert!(is_answered(&server, &new, None).await);
+    assert!(!is_answered(&server, &old, None).await);
+    assert_eq!(server.metric(EXPIRY), 32_503_680_000);
+}
+
+#[tokio::test]
+async fn a_changed_authority_decides_who_gets_in() {
+    let [ours, old, new] = [(); 3].map(|()| Certificates::generate());
+    let server = start(&ours, &["--tls-client-ca", &old.path("ca.pem")]);
+    old.replace("ca.pem", &new);
+    server.logged("reloaded the certificates").await;
+    assert!(is_answered(&server, &ours, Some(&new)).await);
+    assert!(!is_answered(&server, &ours, Some(&old)).await);
+}
+
+#[tokio::test]
+async fn sighup_reloads_and_never_stops_the_server() {
+    let ours = Certificates::generate();
+    let (secure, plain) = (start(&ours, &[]), Server::start(&[]));
+    plain.signal(Signal::HUP);
+    secure.signal(Signal::HUP);
+    secure.logged("reloaded the certificates").await;
+    assert!(is_answered(&secure, &ours, None).await);
+    assert!(plain.client().await.find_path(path("A1", "B3")).await.is_ok());
+    assert!(!plain.get("/metrics").contains(EXPIRY));
+}
+
+#[tokio::test]
+async fn an_expired_certificate_is_warned_of() {
+    let server = start(&Certificates::expiring_in(2001), &[]);
+    let line = server.logged("the certificate has expired").await;
+    assert!(line.contains("WARN") && line.contains("2001-01-01"), "{line}");
 }
 
 #[tokio::test]

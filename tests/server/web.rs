@@ -55,9 +55,12 @@ async fn a_page_reads_a_stream_and_its_errors_while_grpc_goes_on() {
 async fn only_listed_origins_pass_the_preflight() {
     let list = format!("http://localhost:8080,{PAGE}");
     let stranger = "https://stranger.example";
-    for (origins, origin, allowed) in
-        [(&*list, PAGE, Some(PAGE)), (&list, stranger, None), ("*", stranger, Some("*"))]
-    {
+    for (origins, origin, allowed) in [
+        (&*list, PAGE, Some(PAGE)),
+        (&list, stranger, None),
+        ("*", stranger, Some("*")),
+        ("https://chess.example:443", PAGE, Some(PAGE)),
+    ] {
         let server = Server::start(&["--grpc-web-origins", origins]);
         let preflight = Request::options(RPC)
             .header("origin", origin)

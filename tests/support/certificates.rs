@@ -9,6 +9,11 @@ pub struct Certificates(TempDir);
 
 impl Certificates {
     pub fn generate() -> Self {
+        Self::expiring_in(4000)
+    }
+
+    /// Certificates that expire as this year begins.
+    pub fn expiring_in(year: i32) -> Self {
         let folder = TempDir::new().unwrap();
         let write = |name: String, pem| std::fs::write(folder.path().join(name), pem).unwrap();
 
@@ -20,7 +25,10 @@ impl Certificates {
 
         for name in ["server", "client"] {
             let key = KeyPair::generate().unwrap();
-            let params = CertificateParams::new(["localhost".into(), "127.0.0.1".into()]).unwrap();
+            let mut params =
+                CertificateParams::new(["localhost".into(), "127.0.0.1".into()]).unwrap();
+            params.distinguished_name.push(DnType::CommonName, format!("test {name}"));
+            params.not_after = rcgen::date_time_ymd(year, 1, 1);
             write(format!("{name}.pem"), params.signed_by(&key, &authority).unwrap().pem());
             write(format!("{name}.key"), key.serialize_pem());
         }
@@ -29,6 +37,12 @@ impl Certificates {
 
     pub fn path(&self, file: &str) -> String {
         self.0.path().join(file).into_os_string().into_string().unwrap()
+    }
+
+    /// Replaces one of these files with the same file of `other`, in one step.
+    pub fn replace(&self, file: &str, other: &Self) {
+        std::fs::write(self.path("new"), other.read(file)).unwrap();
+        std::fs::rename(self.path("new"), self.path(file)).unwrap();
     }
 
     pub fn read(&self, file: &str) -> Vec<u8> {

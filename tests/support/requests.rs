@@ -25,6 +25,12 @@ pub fn map(size: i64) -> pb::MapDistancesRequest {
     pb::MapDistancesRequest { board, start, ..Default::default() }
 }
 
+/// Distances on the chessboard, at 14 bytes a query.
+pub fn batch(queries: usize) -> pb::BatchFindPathsRequest {
+    let query = pb::Query { start: Some(square("A1")), target: Some(square("H8")) };
+    pb::BatchFindPathsRequest { queries: vec![query; queries], ..Default::default() }
+}
+
 /// Every layer of a walk from the corner, at eight bytes a square.
 pub fn layers(size: i64, steps: i64) -> pb::StreamLayersRequest {
     let (board, start) = (Some(board(size)), Some(square("A1")));

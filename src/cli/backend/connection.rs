@@ -11,11 +11,16 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity
 
 use crate::board::excerpt;
 use crate::cli::Error;
+use crate::server::explain_certificate_error;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A server that has died without a word is noticed after this long and as long again.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
+
+/// h2 ends a connection whose unread frames, at 256 bytes each, pass half of its window. A stream's
+/// own window of 2 MiB still bounds what is unread, and can hold 60,000 tiny layers.
+const CONNECTION_WINDOW: u32 = 64 << 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
@@ -105,6 +110,7 @@ impl ConnectionFlags {
         }
         let endpoint = endpoint
             .connect_timeout(CONNECT_TIMEOUT)
+            .initial_connection_window_size(CONNECTION_WINDOW)
             .http2_keep_alive_interval(PING_INTERVAL)
             .keep_alive_timeout(PING_INTERVAL);
         Ok((url, endpoint))
@@ -173,7 +179,8 @@ fn root_cause(mut error: &dyn std::error::Error) -> String {
     while let Some(source) = error.source() {
         error = source;
     }
-    error.to_string()
+    let text = error.to_string();
+    explain_certificate_error(&text).map_or(text, str::to_owned)
 }
 
 pub(super) fn time(text: &str) -> Result<Duration, &'static str> {

@@ -49,7 +49,8 @@ async fn serve<F: Future<Output = Response<Body>>>(
     let mut call = Call::begin(shared, &mut request);
     let outcome = call.answer(request, route).await;
     stall::client_moved();
-    let mut response = outcome.unwrap_or_else(|error| Status::from(error).into_http());
+    let mut response =
+        outcome.unwrap_or_else(|error| call.context.account.status(error).into_http());
     if response.headers().contains_key(Status::GRPC_STATUS) {
         call.end(response.headers());
         return response;
@@ -77,7 +78,7 @@ mod tests {
     use crate::server::telemetry::metrics::Metrics;
 
     async fn serve_with(handler: impl Future<Output = Response<Body>>) -> Response<Body> {
-        let pool = Arc::new(Pool::new(1, 0, 1 << 20));
+        let pool = Pool::for_tests(1);
         let metrics = Metrics::new(Arc::clone(&pool));
         let shared = Arc::new(Shared { pool, metrics, lifecycle: Lifecycle::start().await });
         let request = Request::post("/knight.v1.KnightService/StreamLayers")

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
@@ -49,6 +50,7 @@ impl ResponseBody {
     pub(super) fn new(call: Call, messages: Body, memory: Option<MemoryGuard>) -> Self {
         // A unary answer that has been computed may as well be sent.
         let interruption = call.method.streams().then(|| Box::pin(call.interruption()) as _);
+        stall::set_account(memory.as_ref().map(|_| Arc::clone(&call.context.account)));
         let source = Source::Open { messages, interruption };
         Self { call, source, rest: Bytes::new(), unwritten: None, _memory: memory }
     }
@@ -71,7 +73,7 @@ impl ResponseBody {
                     self.rest = frame.into_data().unwrap_or_default();
                 }
                 match interruption.as_mut().map(|future| future.as_mut().poll(cx)) {
-                    Some(Poll::Ready(error)) => error.into(),
+                    Some(Poll::Ready(error)) => self.call.context.account.status(error),
                     _ if self.rest.is_empty() => return Poll::Pending,
                     _ => return Poll::Ready(()),
                 }
@@ -104,6 +106,13 @@ impl ResponseBody {
             ready!(receiver.poll_recv(cx));
         }
         Poll::Ready(())
+    }
+}
+
+impl Drop for ResponseBody {
+    fn drop(&mut self) {
+        // Under HTTP/1 the task goes on to the next call.
+        stall::set_account(None);
     }
 }
 

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::Poll;
+use std::time::Duration;
 
 use http::{HeaderMap, HeaderValue, Request, Response};
 use tokio::time::{Instant, sleep_until};
@@ -14,13 +15,19 @@ use tonic::{Code, Status};
 use super::frame_counter::FrameCounter;
 use super::request_body::{RequestBody, UploadStats};
 use super::timeout;
-use crate::api::Error;
+use crate::api::{Error, Refusal};
 use crate::server::grpc::{Kind, Method};
 use crate::server::lifecycle::{Lifecycle, Phase};
-use crate::server::pool::Pool;
+use crate::server::pool::{Account, Pool};
+use crate::server::rpc::CallContext;
 use crate::server::telemetry::logs;
 use crate::server::telemetry::metrics::Metrics;
-use crate::server::transport::{OpenCallGuard, stall};
+use crate::server::transport::OpenCallGuard;
+use crate::server::transport::stall::{self, CutOff};
+
+/// Few proxies and clients retry a larger request by themselves, so a late refusal delays no failover.
+const PACED_REQUEST: u64 = 256 << 10;
+const LEAST_PACE: Duration = Duration::from_secs(1);
 
 /// The parts of the server that every call touches.
 pub(in crate::server) struct Shared {
@@ -33,6 +40,7 @@ pub(in crate::server) struct Shared {
 pub(super) struct Call {
     shared: Arc<Shared>,
     pub(super) method: Method,
+    pub(super) context: CallContext,
     began: Instant,
     deadline: Option<Instant>,
     connection: Option<OpenCallGuard>,
@@ -48,12 +56,18 @@ impl Call {
     pub(super) fn begin(shared: Arc<Shared>, request: &mut Request<Body>) -> Self {
         let method = Method::at(request.uri().path());
         shared.metrics.begin(method);
+        let connection: Option<OpenCallGuard> = request.extensions_mut().remove();
+        let share = connection.as_ref().map(|connection| Arc::clone(&connection.peer().share));
+        let account = Account::open(Arc::clone(&shared.pool), share.unwrap_or_default());
+        let context = CallContext { account, summary: Arc::default() };
+        request.extensions_mut().insert(context.clone());
         Self {
             shared,
             method,
+            context,
             began: Instant::now(),
             deadline: None,
-            connection: request.extensions_mut().remove(),
+            connection,
             traceparent: request.headers_mut().remove("traceparent"),
             request_id: request.headers_mut().remove("x-request-id"),
             upload: Arc::default(),
@@ -71,13 +85,22 @@ impl Call {
         if let Some(header) = request.headers().get("grpc-timeout") {
             self.deadline = Some(self.began + timeout::parse(header)?);
         }
-        let (upload, pool) = (Arc::clone(&self.upload), Arc::clone(&self.shared.pool));
-        let request = request.map(|body| Body::new(RequestBody::new(body, upload, pool)));
+        let (upload, account) = (Arc::clone(&self.upload), Arc::clone(&self.context.account));
+        let request = request.map(|body| Body::new(RequestBody::new(body, upload, account)));
         let mut handler = pin!(route(self.method, request));
         let handler = poll_fn(|cx| match contain_panic(|| handler.as_mut().poll(cx)) {
             Ok(polled) => polled.map(Ok),
             Err(error) => Poll::Ready(Err(error)),
         });
+        let handler = async {
+            let response = handler.await?;
+            self.context.account.release_request();
+            if response.headers().contains_key(Status::GRPC_STATUS) {
+                self.upload.drain().await;
+                self.pace_refusal().await;
+            }
+            Ok::<_, Error>(response)
+        };
         let response = tokio::select! {
             // A call that is answered at once never sets a timer.
             biased;
@@ -90,6 +113,17 @@ impl Call {
             Err(Error::Deadline)
         } else {
             Ok(response)
+        }
+    }
+
+    /// Holds back the refusal of a large request by a full server. Clients that sent it again at
+    /// once would keep the processor busy with uploads, and starve the calls that were admitted.
+    async fn pace_refusal(&self) {
+        let spending = self.context.account.spending();
+        if spending.met_overload() && self.upload.announced_bytes() > PACED_REQUEST {
+            let now = Instant::now();
+            let spare = self.deadline.map_or(Duration::MAX, |deadline| (deadline - now) / 2);
+            sleep_until(now + spending.retry_delay.max(LEAST_PACE).min(spare)).await;
         }
     }
 
@@ -108,7 +142,7 @@ impl Call {
         async {
             tokio::select! {
                 () = expired => Error::Deadline,
-                () = stopped => Error::Unavailable("the server is shutting down"),
+                () = stopped => Error::Unavailable(Refusal::ShuttingDown),
             }
         }
     }
@@ -135,21 +169,33 @@ impl Drop for Call {
     fn drop(&mut self) {
         let metrics = &self.shared.metrics;
         let duration = self.began.elapsed();
-        let (code, message) = match &self.outcome {
-            Some(Ok(())) => (Code::Ok, None),
-            Some(Err(status)) => (status.code(), Some(status.message())),
-            None if stall::is_cut_off() => {
+        let (code, message) = match (&self.outcome, stall::cut_off()) {
+            (Some(Ok(())), _) => (Code::Ok, None),
+            (Some(Err(status)), _) => (status.code(), Some(status.message())),
+            (None, Some(reason)) => {
                 metrics.stalled_calls.inc();
-                (Code::Cancelled, Some("cut off after --stall-timeout"))
+                let message = match reason {
+                    CutOff::Timeout => "cut off after --stall-timeout",
+                    CutOff::Eviction => {
+                        "cut off while stalled, since other calls needed its memory"
+                    }
+                };
+                (Code::Cancelled, Some(message))
             }
-            None => (Code::Cancelled, None),
+            (None, None) => (Code::Cancelled, None),
         };
+        let mut spending = self.context.account.spending();
+        spending.refusal = spending.refusal.filter(|_| code == Code::Unavailable);
+        metrics.count_spending(self.method, &spending);
         metrics.end(self.method, code, duration, self.upload.bytes(), self.sent.bytes);
         logs::call(&logs::Entry {
             method: self.method,
             code,
             message,
             duration,
+            spending,
+            is_overload: spending.met_overload() || stall::cut_off() == Some(CutOff::Eviction),
+            request: &|| Some(self.context.summary.get()?.text()),
             peer: self.connection.as_ref().map(OpenCallGuard::peer),
             traceparent: self.traceparent.as_ref(),
             request_id: self.request_id.as_ref(),

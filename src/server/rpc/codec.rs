@@ -38,7 +38,7 @@ impl<M> Encoded<M> {
     }
 
     /// The whole of a request.
-    pub(super) fn bytes(&self) -> &[u8] {
+    pub(super) fn bytes(&self) -> &Bytes {
         &self.bytes
     }
 
@@ -58,7 +58,7 @@ impl<M: Message + Default> Encoded<M> {
     }
 
     pub(super) fn decode(&self) -> Result<M, Error> {
-        M::decode(self.bytes()).map_err(undecodable)
+        M::decode(&*self.bytes).map_err(undecodable)
     }
 }
 

@@ -26,7 +26,7 @@ pub(in crate::server) struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub(in crate::server) fn new(handlers: Handlers, health: HealthServer<HealthService>) -> Self {
+    pub(in crate::server) fn new(request_bytes: u64, health: HealthServer<HealthService>) -> Self {
         let descriptors = || {
             Builder::configure()
                 .register_encoded_file_descriptor_set(pb::DESCRIPTORS)
@@ -37,9 +37,8 @@ impl Dispatcher {
         let valid = "the descriptors were compiled in";
         let reflection = descriptors().build_v1().expect(valid);
         let alpha_reflection = descriptors().build_v1alpha().expect(valid);
-        let request_bytes = handlers.limits.request_bytes;
         Self {
-            knight: accepting!(KnightServiceServer::new(handlers), request_bytes as usize),
+            knight: accepting!(KnightServiceServer::new(Handlers), request_bytes as usize),
             request_bytes,
             health,
             reflection: Boxed::new(accepting!(reflection, NAME_BYTES)),

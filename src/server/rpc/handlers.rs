@@ -1,6 +1,6 @@
 //! The handlers of `knight.v1.KnightService`, and the one way that they run.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tonic::{Request, Response, Status};
 
@@ -9,9 +9,10 @@ pub(super) use self::stub::knight_service_server::KnightServiceServer;
 use super::codec::Encoded;
 use super::predecode;
 use super::stream::{LayerStream, Producer};
-use crate::api::{Error, Limits, Unary, pb};
-use crate::server::grpc::SMALL_MESSAGE;
-use crate::server::pool::{CancelOnDrop, INLINE_WORK, MemoryGuard, Pool};
+use super::summary::Summary;
+use crate::api::{Error, Unary, pb};
+use crate::server::grpc::{INLINE_WORK, SMALL_MESSAGE};
+use crate::server::pool::{Account, JobKind, MemoryGuard};
 use crate::solver::Budget;
 
 /// tonic's generated service, over messages that are still [`Encoded`].
@@ -24,12 +25,21 @@ mod stub {
     tonic::include_proto!("knight.v1.server");
 }
 
+/// For each byte of a request, about the work of a cheap answer, and of the scan alone.
+const REQUEST_BYTE_WORK: u64 = 8;
+const SCAN_BYTE_WORK: u64 = 4;
+
 type Reply<M> = Result<Response<Encoded<M>>, Status>;
 
-pub(in crate::server) struct Handlers {
-    pub(super) limits: Limits,
-    pool: Arc<Pool>,
+/// A request extension that every call must have.
+#[derive(Clone)]
+pub(in crate::server) struct CallContext {
+    pub(in crate::server) account: Arc<Account>,
+    /// Where the handler leaves what was asked, for the log.
+    pub(in crate::server) summary: Arc<OnceLock<Summary>>,
 }
+
+pub(super) struct Handlers;
 
 /// Every unary RPC of the proto gets the same handler.
 macro_rules! handlers {
@@ -37,7 +47,7 @@ macro_rules! handlers {
         #[tonic::async_trait]
         impl KnightService for Handlers {
             $(async fn $method(&self, request: Request<Encoded<pb::$request>>) -> Reply<pb::$response> {
-                self.unary(request.into_inner()).await
+                unary(request).await
             })*
 
             type StreamLayersStream = LayerStream;
@@ -46,69 +56,86 @@ macro_rules! handlers {
                 &self,
                 request: Request<Encoded<pb::StreamLayersRequest>>,
             ) -> Result<Response<LayerStream>, Status> {
-                self.stream(request.into_inner()).await
+                stream(request).await
             }
         }
     };
 }
 pb::with_unary_rpcs!(handlers);
 
-impl Handlers {
-    pub(in crate::server) fn new(limits: Limits, pool: Arc<Pool>) -> Self {
-        Self { limits, pool }
-    }
-
-    async fn unary<R: Unary>(&self, request: Encoded<R>) -> Reply<R::Response> {
-        let answer = |request: &R, limits: &Limits, budget: &Budget| {
-            Ok(Encoded::new(&request.answer(limits, budget)?))
-        };
-        let (answer, cancel_on_drop) = self.run(request, answer).await?;
-        let mut response = Response::new(answer);
-        if response.get_ref().len() > SMALL_MESSAGE {
-            response.extensions_mut().insert(MemoryGuard::new(cancel_on_drop));
-        }
-        Ok(response)
-    }
-
-    async fn stream(
-        &self,
-        request: Encoded<pb::StreamLayersRequest>,
-    ) -> Result<Response<LayerStream>, Status> {
-        let ((producer, first), cancel_on_drop) = self.run(request, Producer::open).await?;
-        let memory = MemoryGuard::new(producer.clone());
-        let mut response = Response::new(producer.stream(first, cancel_on_drop, &self.pool)?);
+async fn unary<R: Unary>(request: Request<Encoded<R>>) -> Reply<R::Response> {
+    let answer = |request: &R, account: &Arc<Account>, budget: &Budget| {
+        let answer = Encoded::new(&request.answer(account.limits(), budget)?);
+        // From here on there are only these bytes, and tonic's copy of them.
+        let memory = (answer.len() > SMALL_MESSAGE).then(|| account.keep(2 * answer.len() as u64));
+        Ok((answer, memory))
+    };
+    let (answer, memory) = run(request, JobKind::Unary, answer).await?;
+    let mut response = Response::new(answer);
+    if let Some(memory) = memory {
         response.extensions_mut().insert(memory);
-        Ok(response)
     }
+    Ok(response)
+}
 
-    /// Tries a job inline, and if it proves more than tiny, starts it afresh on a compute thread.
-    ///
-    /// So small calls and foreseeable refusals never wait behind heavy calls.
-    async fn run<R: prost::Name + Default + 'static, T: Send + 'static>(
-        &self,
-        request: Encoded<R>,
-        job: fn(&R, &Limits, &Budget) -> Result<T, Error>,
-    ) -> Result<(T, CancelOnDrop), Error> {
-        let limits = self.limits;
-        let host = || Arc::clone(&self.pool) as _;
-        if request.len() <= SMALL_MESSAGE {
-            let trial = Budget::trial(limits.work, limits.memory, host(), INLINE_WORK);
-            match job(&request.decode()?, &limits, &trial) {
-                Err(Error::NeedsComputeThread) => {}
-                outcome => return Ok((outcome?, CancelOnDrop(trial))),
-            }
+async fn stream(
+    request: Request<Encoded<pb::StreamLayersRequest>>,
+) -> Result<Response<LayerStream>, Status> {
+    let (producer, first) = run(request, JobKind::StreamStart, Producer::open).await?;
+    let memory = MemoryGuard::new(producer.clone());
+    let mut response = Response::new(producer.stream(first));
+    response.extensions_mut().insert(memory);
+    Ok(response)
+}
+
+type Job<R, T> = fn(&R, &Arc<Account>, &Budget) -> Result<T, Error>;
+
+async fn run<R: prost::Name + Default + 'static, T: Send + 'static>(
+    request: Request<Encoded<R>>,
+    kind: JobKind,
+    job: Job<R, T>,
+) -> Result<T, Status> {
+    let (_, mut extensions, request) = request.into_parts();
+    let context: CallContext = extensions.remove().ok_or(Error::Internal)?;
+    let account = Arc::clone(&context.account);
+    let outcome = run_anywhere(request, context, kind, job).await;
+    outcome.map_err(|error| account.status(error))
+}
+
+/// Tries a job inline, and if it proves more than tiny, starts it afresh on a compute thread.
+///
+/// So small calls and foreseeable refusals never queue.
+async fn run_anywhere<R: prost::Name + Default + 'static, T: Send + 'static>(
+    request: Encoded<R>,
+    CallContext { account, summary }: CallContext,
+    kind: JobKind,
+    job: Job<R, T>,
+) -> Result<T, Error> {
+    let is_small = request.len() <= SMALL_MESSAGE;
+    if is_small {
+        _ = summary.set(Summary::Unread(pb::descriptor::<R>, request.bytes().clone()));
+        let inline = |budget: &Budget| job(&request.decode()?, &account, budget);
+        if let Some(outcome) = account.try_inline(INLINE_WORK, inline) {
+            return outcome;
         }
-
-        let budget = Budget::hosted(limits.work, limits.memory, host());
-        let cancel_on_drop = CancelOnDrop(budget.clone());
-        let mut request_memory = budget.lease(request.len() as u64)?;
-        let outcome = self.pool.admit().await?.run(move || {
-            if request.len() > SMALL_MESSAGE {
-                let kind = pb::descriptor::<R>();
-                request_memory.grow(predecode::check(&kind, request.bytes(), &limits)?)?;
-            }
-            job(&request.decode()?, &limits, &budget)
-        });
-        Ok((outcome.await?, cancel_on_drop))
     }
+
+    account.hold_request(request.len() as u64)?;
+    account.foresee(REQUEST_BYTE_WORK * request.len() as u64);
+    let host = Arc::clone(&account);
+    let on_compute_thread = move |budget: &Budget| {
+        let mut memory = request.len() as u64;
+        if !is_small {
+            let kind = pb::descriptor::<R>();
+            host.give_way(SCAN_BYTE_WORK * request.len() as u64)?;
+            summary.get_or_init(|| Summary::read(&kind, request.bytes()));
+            let decoded = predecode::check(&kind, request.bytes(), host.limits())?;
+            // Decoding takes about a nanosecond for each byte that it makes.
+            host.give_way(decoded)?;
+            memory += decoded;
+        }
+        let _memory = budget.lease(memory)?;
+        job(&request.decode()?, &host, budget)
+    };
+    account.run(kind, on_compute_thread).await
 }

@@ -6,6 +6,7 @@ mod dispatch;
 mod handlers;
 mod predecode;
 mod stream;
+mod summary;
 
 pub(super) use dispatch::{Dispatcher, shorten_encoding};
-pub(super) use handlers::Handlers;
+pub(super) use handlers::CallContext;

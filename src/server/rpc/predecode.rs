@@ -61,7 +61,7 @@ fn check_list(path: &[FieldDescriptor], request: &[u8], limits: &Limits) -> Resu
 }
 
 /// How many elements of a list one length-delimited value holds: numbers are packed.
-fn elements(kind: &Kind, bytes: &[u8]) -> u64 {
+pub(super) fn elements(kind: &Kind, bytes: &[u8]) -> u64 {
     (match kind.wire_type() {
         // Only the last byte of a varint has its top bit clear.
         WireType::Varint => bytes.iter().filter(|&&byte| byte < 0x80).count(),

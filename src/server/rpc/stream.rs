@@ -12,8 +12,9 @@ use tokio_stream::Stream;
 use tonic::Status;
 
 use super::codec::Encoded;
-use crate::api::{Error, Layers, Limits, Progress, pb};
-use crate::server::pool::{CancelOnDrop, INLINE_WORK, Pool};
+use crate::api::{Error, Layers, Progress, pb};
+use crate::server::grpc::INLINE_WORK;
+use crate::server::pool::Account;
 use crate::solver::{Budget, Lease};
 
 /// A slice ends after this many bytes or operations, so small layers share one hop between threads
@@ -34,6 +35,8 @@ type Layer = Encoded<pb::StreamLayersResponse>;
 pub(super) struct Producer {
     layers: Arc<Mutex<Layers>>,
     budget: Budget,
+    account: Arc<Account>,
+    buffers: Option<Arc<Lease>>,
 }
 
 /// What one turn on a thread produced.
@@ -47,15 +50,19 @@ impl Producer {
     /// Checks and admits a stream, and computes its first slice: for a tiny stream, the only one.
     pub(super) fn open(
         request: &pb::StreamLayersRequest,
-        limits: &Limits,
+        account: &Arc<Account>,
         budget: &Budget,
     ) -> Result<(Self, Slice), Error> {
-        let layers = Arc::new(Mutex::new(Layers::open(request, limits, budget)?));
-        let producer = Self { layers, budget: budget.clone() };
-        match producer.slice() {
-            Slice { end: Some(Err(error)), .. } => Err(error),
-            first => Ok((producer, first)),
+        let layers = Arc::new(Mutex::new(Layers::open(request, account.limits(), budget)?));
+        let mut producer =
+            Self { layers, budget: budget.clone(), account: Arc::clone(account), buffers: None };
+        let first = producer.slice();
+        match first.end {
+            Some(Err(error)) => return Err(error),
+            Some(Ok(())) => {}
+            None => producer.buffers = Some(Arc::new(account.lease(BUFFER_BYTES)?)),
         }
+        Ok((producer, first))
     }
 
     fn slice(&self) -> Slice {
@@ -78,29 +85,23 @@ impl Producer {
     }
 
     /// The stream that begins with `first`. Dropping it stops the work.
-    pub(super) fn stream(
-        self,
-        first: Slice,
-        cancel_on_drop: CancelOnDrop,
-        pool: &Arc<Pool>,
-    ) -> Result<LayerStream, Error> {
+    pub(super) fn stream(self, first: Slice) -> LayerStream {
         let (sender, slices) = mpsc::channel(1);
-        let mut buffers = None;
+        let account = Arc::clone(&self.account);
         if first.end.is_none() {
-            buffers = Some(pool.lease(BUFFER_BYTES)?);
-            tokio::spawn(self.produce(sender, Arc::clone(pool)));
+            tokio::spawn(self.produce(sender));
         }
-        Ok(LayerStream { slice: first, slices, _cancel_on_drop: cancel_on_drop, _buffers: buffers })
+        LayerStream { slice: first, slices, account }
     }
 
-    async fn produce(self, sender: mpsc::Sender<Slice>, pool: Arc<Pool>) {
+    async fn produce(self, sender: mpsc::Sender<Slice>) {
         while let Ok(room) = sender.reserve().await {
-            let permit = tokio::select! {
-                permit = pool.take_turn() => permit,
+            let producer = self.clone();
+            let slice = tokio::select! {
+                slice = self.account.run_slice(self.budget.clone(), move || producer.slice()) => slice,
                 () = sender.closed() => return,
             };
-            let producer = self.clone();
-            let Ok(slice) = permit.run(move || Ok(producer.slice())).await else { return };
+            let Ok(slice) = slice else { return };
             let is_last = slice.end.is_some();
             room.send(slice);
             if is_last {
@@ -113,8 +114,7 @@ impl Producer {
 pub(in crate::server) struct LayerStream {
     slice: Slice,
     slices: mpsc::Receiver<Slice>,
-    _cancel_on_drop: CancelOnDrop,
-    _buffers: Option<Lease>,
+    account: Arc<Account>,
 }
 
 impl Stream for LayerStream {
@@ -127,7 +127,7 @@ impl Stream for LayerStream {
             }
             if let Some(end) = &mut self.slice.end {
                 let failure = std::mem::replace(end, Ok(())).err();
-                return Poll::Ready(failure.map(|error| Err(error.into())));
+                return Poll::Ready(failure.map(|error| Err(self.account.status(error))));
             }
             match ready!(self.slices.poll_recv(cx)) {
                 Some(slice) => self.slice = slice,
@@ -144,6 +144,7 @@ mod tests {
     use tonic::Code;
 
     use super::*;
+    use crate::server::pool::Pool;
 
     #[tokio::test]
     async fn a_stream_whose_producer_panics_does_not_end_ok() {
@@ -152,8 +153,8 @@ mod tests {
             steps: Some(10_000),
             ..Default::default()
         };
-        let budget = Budget::default();
-        let (producer, first) = Producer::open(&request, &Limits::DEFAULT, &budget).unwrap();
+        let account = Account::open(Pool::for_tests(1), Arc::default());
+        let (producer, first) = Producer::open(&request, &account, &Budget::default()).unwrap();
         let sent = first.layers.len();
         // The poisoned lock makes the next slice panic.
         let layers = Arc::clone(&producer.layers);
@@ -163,8 +164,7 @@ mod tests {
         };
         std::thread::spawn(poison).join().unwrap_err();
 
-        let pool = Arc::new(Pool::new(1, 0, 1 << 30));
-        let stream = producer.stream(first, CancelOnDrop(budget), &pool).unwrap();
+        let stream = producer.stream(first);
         let codes = stream.map(|item| item.map_or_else(|status| status.code(), |_| Code::Ok));
         let mut expected = vec![Code::Ok; sent];
         expected.push(Code::Internal);

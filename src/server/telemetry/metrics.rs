@@ -15,8 +15,10 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 use tonic::Code;
 
+use crate::api::Refusal;
 use crate::server::grpc::{Method, status_name};
-use crate::server::pool::Pool;
+use crate::server::pool::{Pool, Spending};
+use crate::solver::walk;
 
 /// In seconds, from an inline answer to a long stream.
 const DURATIONS: [f64; 18] = [
@@ -31,6 +33,9 @@ pub(in crate::server) struct Metrics {
     duration: Histograms,
     received: Histograms,
     sent: Histograms,
+    queued: Family<Begun, Histogram, fn() -> Histogram>,
+    refusals: Family<Refused, Counter>,
+    pub(in crate::server) refused_connections: Counter,
     pub(in crate::server) open_connections: Gauge,
     pub(in crate::server) layers_sent: Counter,
     pub(in crate::server) stalled_calls: Counter,
@@ -49,19 +54,61 @@ struct Ended {
     grpc_status: &'static str,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct Refused {
+    reason: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct Build {
+    version: &'static str,
+    simd: String,
+}
+
+impl From<Refusal> for Refused {
+    fn from(refusal: Refusal) -> Self {
+        let reason = match refusal {
+            Refusal::QueueFull => "queue_full",
+            Refusal::MemoryFull => "memory_full",
+            Refusal::ShuttingDown => "shutting_down",
+        };
+        Self { reason }
+    }
+}
+
 impl Metrics {
     pub(in crate::server) fn new(pool: Arc<Pool>) -> Self {
-        fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
-            registry.register(name, help, metric.clone());
-            metric
-        }
         let sizes = || {
             Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(64., 4., 14)))
         };
         let mut registry = Registry::default();
         registry.register_collector(Box::new(PoolGauges(pool)));
         let r = &mut registry;
+        let build = Build { version: env!("CARGO_PKG_VERSION"), simd: walk::instruction_set() };
+        add(r, "knight_build_info", "Always 1", Family::<_, Gauge>::default())
+            .get_or_create(&build)
+            .set(1);
+
+        // An alert sees a counter's first rise only if it has seen it at 0.
+        let refusals: Family<Refused, Counter> = add(
+            r,
+            "knight_refusals",
+            "Calls and connections turned away for now",
+            Family::default(),
+        );
+        for refusal in [Refusal::QueueFull, Refusal::MemoryFull, Refusal::ShuttingDown] {
+            refusals.get_or_create_owned(&refusal.into());
+        }
         Self {
+            refused_connections: refusals
+                .get_or_create_owned(&Refused { reason: "connections_full" }),
+            refusals,
+            queued: add(
+                r,
+                "knight_queue_duration_seconds",
+                "Time that a call waited for compute threads, if it needed one",
+                Family::new_with_constructor(|| Histogram::new(DURATIONS)),
+            ),
             started: add(r, "grpc_server_call_started", "Calls begun", Family::default()),
             duration: add(
                 r,
@@ -99,6 +146,23 @@ impl Metrics {
         }
     }
 
+    /// Only a server with TLS has this one.
+    pub(in crate::server) fn add_certificate_expiry(&mut self) -> Gauge {
+        let name = "knight_tls_certificate_expiry_timestamp_seconds";
+        add(&mut self.registry, name, "When the certificate in force expires", Gauge::default())
+    }
+
+    pub(in crate::server) fn count_spending(&self, method: Method, spending: &Spending) {
+        if let Some(time) = spending.queued {
+            self.queued
+                .get_or_create(&Begun { grpc_method: method.name })
+                .observe(time.as_secs_f64());
+        }
+        if let Some(refusal) = spending.refusal {
+            self.refusals.get_or_create(&refusal.into()).inc();
+        }
+    }
+
     pub(in crate::server) fn begin(&self, method: Method) {
         let labels = Begun { grpc_method: method.name };
         self.started.get_or_create(&labels).inc();
@@ -128,6 +192,11 @@ impl Metrics {
     }
 }
 
+fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+    registry.register(name, help, metric.clone());
+    metric
+}
+
 /// Reads the pool at each scrape, so the gauges cannot drift from it.
 #[derive(Debug)]
 struct PoolGauges(Arc<Pool>);
@@ -138,7 +207,7 @@ impl Collector for PoolGauges {
         for (name, help, value) in [
             ("knight_threads", "Compute threads.", usage.threads),
             ("knight_busy_threads", "Compute threads that a call holds.", usage.busy_threads),
-            ("knight_queued_calls", "Calls waiting to be admitted.", usage.queued_calls),
+            ("knight_queued_calls", "Calls waiting for a compute thread.", usage.queued_calls),
             ("knight_memory_limit_bytes", "The size of the memory pool.", usage.memory),
             ("knight_memory_used_bytes", "Pool memory that calls hold.", usage.used_memory),
         ] {

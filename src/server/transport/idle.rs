@@ -1,7 +1,6 @@
 //! Counts the open calls of a connection, to tell when it is idle.
 
 use std::future::poll_fn;
-use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,16 +10,18 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep, sleep_until};
 
+use super::peer::Peer;
+
 /// The calls of one connection.
 pub(in crate::server) struct OpenCalls {
-    pub(in crate::server) peer: SocketAddr,
+    pub(in crate::server) peer: Peer,
     /// How many are open, and when the last one ended.
     calls: Mutex<(usize, Instant)>,
     has_had_any: AtomicBool,
 }
 
 impl OpenCalls {
-    pub(in crate::server) fn new(peer: SocketAddr) -> Self {
+    pub(in crate::server) fn new(peer: Peer) -> Self {
         Self { peer, calls: Mutex::new((0, Instant::now())), has_had_any: AtomicBool::new(false) }
     }
 
@@ -75,8 +76,8 @@ impl OpenCallGuard {
         Self(Arc::clone(open_calls))
     }
 
-    pub(in crate::server) fn peer(&self) -> SocketAddr {
-        self.0.peer
+    pub(in crate::server) fn peer(&self) -> &Peer {
+        &self.0.peer
     }
 }
 

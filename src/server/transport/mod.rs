@@ -3,12 +3,21 @@
 //! tonic's own transport cannot hold a deadline over a stream, cut off a stalled reader or bound a
 //! shutdown, so connections are served on hyper directly.
 
+mod certificate;
+mod connection;
 pub(super) mod grpc_web;
 mod idle;
 mod linger;
 mod listener;
+mod open_files;
+mod peer;
 pub(super) mod stall;
-pub(super) mod tls;
+mod tls;
 
+pub(crate) use certificate::explain_certificate_error;
+pub(super) use connection::{Rules, Service};
 pub(super) use idle::OpenCallGuard;
-pub(super) use listener::{Listener, Service};
+pub(super) use listener::{Listener, WhenFull};
+pub(super) use open_files::ConnectionLimits;
+pub(super) use peer::Peer;
+pub(super) use tls::Tls;

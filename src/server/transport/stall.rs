@@ -3,33 +3,63 @@
 //! When a client stops reading, hyper stops polling the response, so no timer inside it can fire.
 //! The bodies therefore only note when they begin to wait, and a [`guard`] around hyper's whole task
 //! drops it when the wait is too long. That resets one HTTP/2 stream, or closes an HTTP/1 connection.
+//!
+//! A slow reader looks just like a stalled one, since it can take minutes to work through its own
+//! receive buffer. So by default a response has no time limit, but offers its memory to other calls.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
-use std::pin::pin;
-use std::task::{Poll, ready};
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use tokio::time::{Instant, Sleep, sleep_until};
+
+use crate::server::pool::{Account, Offer};
 
 /// hyper takes a frame of any size as soon as there is room for one byte of it. Handing it a
 /// large message in chunks shows whether the client is still reading.
 pub(in crate::server) const MAX_CHUNK: usize = 256 << 10;
 
+/// A shorter wait than this is only the network, and never costs a reader its memory.
+const EVICTABLE_AFTER: Duration = Duration::from_secs(1);
+
+/// How long a call may wait for its client.
+#[derive(Clone, Copy)]
+pub(in crate::server) struct Policy {
+    pub(in crate::server) timeout: Duration,
+    /// Whether a response that the pool counts may wait on until its memory is needed.
+    pub(in crate::server) spares_readers: bool,
+}
+
+/// Why a call was cut off.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::server) enum CutOff {
+    Timeout,
+    Eviction,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Turn {
     Server,
     Client { since: Instant },
-    CutOff,
+    CutOff(CutOff),
+}
+
+struct Task {
+    turn: Cell<Turn>,
+    /// The account that counts the response being sent, if one does.
+    account: RefCell<Option<Arc<Account>>>,
 }
 
 tokio::task_local! {
-    static TURN: Cell<Turn>;
+    static TASK: Task;
 }
 
 /// Notes that this task cannot go on until its client sends or reads, if it was not already so.
 pub(in crate::server) fn await_client() {
-    _ = TURN.try_with(|turn| {
+    _ = TASK.try_with(|Task { turn, .. }| {
         if turn.get() == Turn::Server {
             turn.set(Turn::Client { since: Instant::now() });
         }
@@ -38,44 +68,77 @@ pub(in crate::server) fn await_client() {
 
 /// Notes that the client has done its part.
 pub(in crate::server) fn client_moved() {
-    _ = TURN.try_with(|turn| turn.set(Turn::Server));
+    _ = TASK.try_with(|task| task.turn.set(Turn::Server));
 }
 
-/// Whether this task is being dropped by its guard.
-pub(in crate::server) fn is_cut_off() -> bool {
-    TURN.try_with(Cell::get).is_ok_and(|turn| turn == Turn::CutOff)
+/// Notes the account that counts this task's response, or that none does any more.
+pub(in crate::server) fn set_account(account: Option<Arc<Account>>) {
+    _ = TASK.try_with(|task| task.account.replace(account));
 }
 
-/// Runs a task until it ends or has waited `timeout` for its client. It sets no timer for a task
-/// that never waits.
-pub(in crate::server) fn guard(task: impl Future, timeout: Duration) -> impl Future<Output = ()> {
-    TURN.scope(Cell::new(Turn::Server), async move {
+/// Why this task is being dropped by its guard, if it is.
+pub(in crate::server) fn cut_off() -> Option<CutOff> {
+    match TASK.try_with(|task| task.turn.get()) {
+        Ok(Turn::CutOff(reason)) => Some(reason),
+        _ => None,
+    }
+}
+
+/// Runs a task until it ends or its client is cut off. It sets no timer for a task that never waits.
+pub(in crate::server) fn guard(task: impl Future, policy: Policy) -> impl Future<Output = ()> {
+    TASK.scope(Task { turn: Cell::new(Turn::Server), account: RefCell::default() }, async move {
         let mut task = pin!(task);
         let mut timer = pin!(None::<Sleep>);
+        let mut offer = None;
         poll_fn(|cx| {
-            if task.as_mut().poll(cx).is_pending() {
-                let Turn::Client { since } = TURN.with(Cell::get) else { return Poll::Pending };
-                match timer.as_mut().as_pin_mut() {
-                    Some(timer) => timer.reset(since + timeout),
-                    None => timer.set(Some(sleep_until(since + timeout))),
-                }
-                ready!(timer.as_mut().as_pin_mut().expect("it was just set").poll(cx));
-                TURN.with(|turn| turn.set(Turn::CutOff));
+            if task.as_mut().poll(cx).is_ready() {
+                return Poll::Ready(());
             }
-            Poll::Ready(())
+            TASK.with(|task| {
+                let reason = ready!(task.poll_cut_off(policy, timer.as_mut(), &mut offer, cx));
+                task.turn.set(Turn::CutOff(reason));
+                Poll::Ready(())
+            })
         })
         .await;
     })
 }
 
+impl Task {
+    fn poll_cut_off(
+        &self,
+        policy: Policy,
+        mut timer: Pin<&mut Option<Sleep>>,
+        offer: &mut Option<(Instant, Offer)>,
+        cx: &mut Context<'_>,
+    ) -> Poll<CutOff> {
+        offer.take_if(|&mut (since, _)| self.turn.get() != Turn::Client { since });
+        let account = self.account.borrow();
+        let reader = account.as_ref().filter(|_| policy.spares_readers);
+        if reader.is_some_and(|reader| reader.is_evicted()) {
+            return Poll::Ready(CutOff::Eviction);
+        }
+        let (Turn::Client { since }, None) = (self.turn.get(), &offer) else {
+            return Poll::Pending;
+        };
+        let limit = since + if reader.is_some() { EVICTABLE_AFTER } else { policy.timeout };
+        match timer.as_mut().as_pin_mut() {
+            Some(timer) => timer.reset(limit),
+            None => timer.set(Some(sleep_until(limit))),
+        }
+        ready!(timer.as_pin_mut().expect("it was just set").poll(cx));
+        let Some(reader) = reader else { return Poll::Ready(CutOff::Timeout) };
+        *offer = Some((since, reader.offer_memory(since, cx.waker().clone())));
+        Poll::Pending
+    }
+}
+
 /// Gives each HTTP/2 stream a guarded task.
 #[derive(Clone, Copy)]
-pub(in crate::server) struct Executor {
-    pub(in crate::server) timeout: Duration,
-}
+pub(in crate::server) struct Executor(pub(in crate::server) Policy);
 
 impl<F: Future + Send + 'static> hyper::rt::Executor<F> for Executor {
     fn execute(&self, task: F) {
-        tokio::spawn(guard(task, self.timeout));
+        tokio::spawn(guard(task, self.0));
     }
 }

@@ -10,6 +10,7 @@ use std::thread;
 
 use super::stencil::{CellGrid, Stencil};
 use crate::board::Window;
+use crate::solver::Budget;
 
 /// The rows in flight should fit the second-level cache of any server.
 const CACHE_BYTES: usize = 192 << 10;
@@ -29,15 +30,15 @@ pub(in crate::solver::walk) fn pass(
     grids: &mut [CellGrid; 2],
     steps: Range<u64>,
     reach: Window,
-    threads: usize,
+    budget: &Budget,
 ) {
     let (first, end) = (reach.first().row, reach.last().row + 1);
     let (depth, halo) = (steps.end - steps.start, stencil.halo());
     let wedge = depth as i64 * halo;
-    let bands = (reach.area() / 2 * depth / CELLS_PER_THREAD)
-        .min((reach.rows() / (8 * wedge)) as u64)
-        .min(threads as u64);
-    let seams = seams(stencil, reach, steps.end - 1, bands as usize, 2 * wedge + 2);
+    let bands =
+        (reach.area() / 2 * depth / CELLS_PER_THREAD).min((reach.rows() / (8 * wedge)) as u64);
+    let threads = budget.threads(bands as usize);
+    let seams = seams(stencil, reach, steps.end - 1, threads.count(), 2 * wedge + 2);
 
     let [even, odd] = grids;
     let mut rest = Band { stencil, reach, grids: [even, odd], base: 0 };

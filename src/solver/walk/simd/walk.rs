@@ -181,13 +181,7 @@ impl SimdWalk {
             let Some(reach) = within(last) else { continue };
             let middle = within((self.step + last).div_ceil(2)).unwrap_or(reach);
             budget.charge((last - self.step) * work(middle) + 3 * region.targets.len() as u64)?;
-            sweep::pass(
-                &self.stencil,
-                &mut tier.grids,
-                self.step + 1..last + 1,
-                reach,
-                budget.threads(),
-            );
+            sweep::pass(&self.stencil, &mut tier.grids, self.step + 1..last + 1, reach, budget);
         }
         self.step = last;
         if !region.targets.is_empty() {

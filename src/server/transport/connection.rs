@@ -1,0 +1,184 @@
+//! Serves one connection, and closes it when it is idle, old, dead or no longer wanted.
+
+use std::convert::Infallible;
+use std::future::pending;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::{Request, Response};
+use hyper::body::Incoming;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::conn::auto;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
+use tonic::body::Body;
+use tower::ServiceExt;
+
+use super::certificate::{self, explain_certificate_error};
+use super::idle::{OpenCallGuard, OpenCalls};
+use super::linger::Lingering;
+use super::peer::Peer;
+use super::stall::{self, MAX_CHUNK};
+use crate::server::settings::Settings;
+
+/// The least time that a connection has to answer a GOAWAY.
+const GOAWAY_GRACE: Duration = Duration::from_secs(1);
+
+/// The silence after which HTTP/2 pings a peer, which has the rest of the stall timeout to answer.
+const PING_AFTER: Duration = Duration::from_secs(10);
+
+/// What answers the requests of a connection.
+pub(in crate::server) trait Service:
+    tower::Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
+    + Clone
+    + Send
+    + 'static
+{
+}
+
+impl<S> Service for S
+where
+    S: tower::Service<Request<Body>, Response = Response<Body>, Error = Infallible>
+        + Clone
+        + Send
+        + 'static,
+    S::Future: Send,
+{
+}
+
+/// How each connection is served.
+pub(in crate::server) struct Rules {
+    tls: Option<watch::Receiver<TlsAcceptor>>,
+    http1: bool,
+    max_streams: u32,
+    pub(super) stall: stall::Policy,
+    idle_timeout: Duration,
+    max_age: Option<Duration>,
+}
+
+impl Rules {
+    /// Plain HTTP/2.
+    pub(in crate::server) fn new(settings: &Settings) -> Self {
+        Self {
+            tls: None,
+            http1: false,
+            max_streams: settings.max_streams,
+            stall: stall::Policy {
+                timeout: settings.stall_timeout(),
+                spares_readers: settings.spares_readers(),
+            },
+            idle_timeout: settings.idle_timeout,
+            max_age: settings.max_connection_age,
+        }
+    }
+
+    pub(in crate::server) fn with_tls(self, tls: Option<watch::Receiver<TlsAcceptor>>) -> Self {
+        Self { tls, ..self }
+    }
+
+    pub(in crate::server) fn with_http1(self, http1: bool) -> Self {
+        Self { http1, ..self }
+    }
+
+    pub(super) async fn serve(
+        self: Arc<Self>,
+        socket: TcpStream,
+        service: impl Service,
+        closing: impl Future<Output = ()>,
+    ) {
+        let Ok(address) = socket.peer_addr() else { return };
+        let socket = Lingering::new(socket, self.stall.timeout);
+        let Some(tls) = self.tls.as_ref().map(|current| current.borrow().clone()) else {
+            return self.serve_http(socket, Peer::new(address, None), service, closing).await;
+        };
+        let mut closing = pin!(closing);
+        let handshake = tokio::select! {
+            handshake = timeout(self.stall.timeout, tls.accept(socket)) => handshake,
+            () = &mut closing => return,
+        };
+        match handshake.unwrap_or_else(|elapsed| Err(elapsed.into())) {
+            Ok(stream) => {
+                let shown = stream.get_ref().1.peer_certificates().and_then(<[_]>::first);
+                let peer = Peer::new(address, shown.and_then(|der| certificate::identity(der)));
+                self.serve_http(stream, peer, service, closing).await;
+            }
+            Err(error) => {
+                let error = error.to_string();
+                let error = explain_certificate_error(&error).unwrap_or(&error);
+                tracing::info!(peer = %address, error, "TLS handshake failed");
+            }
+        }
+    }
+
+    async fn serve_http(
+        &self,
+        stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
+        peer: Peer,
+        service: impl Service,
+        closing: impl Future<Output = ()>,
+    ) {
+        let open_calls = Arc::new(OpenCalls::new(peer));
+        let counted = Arc::clone(&open_calls);
+        let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(OpenCallGuard::new(&counted));
+            service.clone().oneshot(request.map(Body::new))
+        });
+        let http = self.http();
+        let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
+        tokio::select! {
+            biased;
+            _ = open_calls.batch_writes(connection.as_mut()) => return,
+            () = self.should_close(&open_calls, closing) => {}
+        }
+        // GOAWAY: open calls finish here, and new ones go elsewhere.
+        connection.as_mut().graceful_shutdown();
+        let given_up = async {
+            sleep(GOAWAY_GRACE).await;
+            // A call ends when its last byte is in our buffers, which the client has yet to read.
+            if open_calls.has_had_any() {
+                open_calls.idle_for(self.stall.timeout).await;
+            }
+        };
+        tokio::select! {
+            _ = connection => {}
+            () = given_up => {}
+        }
+    }
+
+    fn http(&self) -> auto::Builder<stall::Executor> {
+        let mut http = auto::Builder::new(stall::Executor(self.stall));
+        http.http1().timer(TokioTimer::new()).header_read_timeout(self.idle_timeout);
+        http.http2()
+            .max_concurrent_streams(self.max_streams)
+            // By default, 20 calls that are cancelled before they are read end the whole connection.
+            .max_pending_accept_reset_streams(self.max_streams as usize)
+            .max_send_buf_size(MAX_CHUNK)
+            .auto_date_header(false);
+        // With no timeout on readers, only a ping tells a slow one from a dead one.
+        if self.stall.spares_readers {
+            http.http2()
+                .timer(TokioTimer::new())
+                .keep_alive_interval(PING_AFTER)
+                .keep_alive_timeout(self.stall.timeout.saturating_sub(PING_AFTER));
+        }
+        if self.http1 { http } else { http.http2_only() }
+    }
+
+    /// Resolves when the connection should take no more calls.
+    async fn should_close(&self, open_calls: &OpenCalls, closing: impl Future<Output = ()>) {
+        let old = async {
+            let Some(age) = self.max_age else { return pending().await };
+            // Within a tenth either way, so clients that connected together do not return together.
+            sleep(age.mul_f64(0.9 + 0.2 * fastrand::f64())).await;
+        };
+        tokio::select! {
+            () = open_calls.idle_for(self.idle_timeout) => {}
+            () = old => {}
+            () = closing => {}
+        }
+    }
+}
