@@ -1,10 +1,10 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t knight-service:0.1.0 .
-FROM rust:1.95-slim-bookworm AS build
+FROM rust:1.95-slim-trixie AS build
 WORKDIR /source
 COPY . .
 RUN cargo build --release --locked
 
-FROM gcr.io/distroless/cc-debian12:nonroot
+FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /source/target/release/knight /usr/local/bin/knight
 # A number, so that Kubernetes can verify runAsNonRoot.
 USER 65532:65532

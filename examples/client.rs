@@ -3,6 +3,7 @@
 use std::error::Error;
 
 use tonic::Code;
+use tonic::transport::Endpoint;
 use tonic_types::StatusExt;
 
 use pb::knight_service_client::KnightServiceClient;
@@ -16,7 +17,9 @@ mod pb {
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
     let url = std::env::args().nth(1).unwrap_or_else(|| "http://127.0.0.1:50051".into());
-    let mut client = KnightServiceClient::connect(url).await?;
+    // With the default window, a reader that pauses behind many tiny layers loses its connection.
+    let endpoint = Endpoint::from_shared(url)?.initial_connection_window_size(64 << 20);
+    let mut client = KnightServiceClient::connect(endpoint).await?;
 
     let answer = client.find_path(route("D4", "G7")).await?.into_inner();
     let names: Vec<_> = answer.path.iter().map(|square| square.name.as_str()).collect();

@@ -4,30 +4,41 @@ import subprocess
 from pathlib import Path
 
 import grpc
+import pytest
 from knight.v1 import knight_pb2 as pb
 
-from replica import A1, DEPLOY, HEAVY, UNLIMITED, Client, Replica, status_of, wait_for
+from certificates import LOOPBACK, NEW_KEY, Certificates
+from replica import A1, DEPLOY, HEAVY, KNIGHT, UNLIMITED, Client, Replica, status_of, wait_for
 
 
 def test_a_client_without_a_certificate_is_turned_away(tmp_path: Path) -> None:
-    def certify(name: str, *options: str) -> None:
-        request = "openssl req -x509 -nodes -days 1 -newkey ec -pkeyopt ec_paramgen_curve:P-256"
-        files = ["-subj", f"/CN={name}", "-out", f"{name}.pem", "-keyout", f"{name}.key"]
-        command = [*request.split(), *files, *options]
-        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-
-    certify("ca")
-    for name in ["server", "client"]:
-        leaf = ["-addext", "basicConstraints=CA:FALSE", "-addext", "subjectAltName=IP:127.0.0.1"]
-        certify(name, "-CA", "ca.pem", "-CAkey", "ca.key", *leaf)
-    files = {"cert": "server.pem", "key": "server.key", "client-ca": "ca.pem"}
-    ca, key, cert = ((tmp_path / it).read_bytes() for it in ["ca.pem", "client.key", "client.pem"])
-
-    with Replica(*(f"--tls-{flag}={tmp_path / file}" for flag, file in files.items())) as replica:
+    certificates = Certificates(tmp_path)
+    ca, key, cert = map(certificates.read, ["ca.pem", "client.key", "client.pem"])
+    with Replica(*certificates.flags(), f"--tls-client-ca={tmp_path / 'ca.pem'}") as replica:
         anonymous = Client(replica.address, grpc.ssl_channel_credentials(ca))
         assert status_of(anonymous.find_small_path) == grpc.StatusCode.UNAVAILABLE
         assert replica.metric("grpc_server_call_started_total") == 0
         Client(replica.address, grpc.ssl_channel_credentials(ca, key, cert)).find_small_path()
+
+
+def test_the_flaws_of_openssls_default_certificates_are_named(
+    tmp_path: Path, capfd: pytest.CaptureFixture[str]
+) -> None:
+    def error_of(*arguments: str) -> str:
+        ended = subprocess.run([KNIGHT, *arguments], capture_output=True, text=True, timeout=60)
+        assert ended.returncode != 0
+        return ended.stderr
+
+    certificates = Certificates(tmp_path)
+    certificates.certify("self", LOOPBACK)
+    with Replica(*certificates.flags("self")) as replica:
+        trust = [f"--server=https://{replica.address}", f"--ca-cert={tmp_path / 'self.pem'}"]
+        assert "CA:FALSE" in error_of("path", "A1", "B3", *trust)
+    assert "CA:FALSE" in capfd.readouterr().err
+
+    certificates.openssl(f"req {NEW_KEY} -subj /CN=old -keyout old.key -out old.csr")
+    certificates.openssl("x509 -req -in old.csr -CA ca.pem -CAkey ca.key -out old.pem")
+    assert "version 1" in error_of("serve", "--listen=:0", *certificates.flags("old"))
 
 
 def test_the_service_config_retries_a_busy_server() -> None:

@@ -13,16 +13,24 @@ spec:
       timeout: 3600s
       retries:
         attempts: 2
-        retryOn: connect-failure,refused-stream,unavailable
+        retryOn: connect-failure,refused-stream,reset,unavailable
+      route:
+        - destination:
+            host: knight
+    # A health watch has no end, and a route has no timeout unless it sets one.
+    - name: watch
+      match:
+        - uri:
+            exact: /grpc.health.v1.Health/Watch
       route:
         - destination:
             host: knight
     - name: unary
       timeout: 60s
-      # Istio's default also retries CANCELLED.
+      # Istio's default also retries CANCELLED. `reset` is a replica that was lost before it answered.
       retries:
         attempts: 2
-        retryOn: connect-failure,refused-stream,unavailable
+        retryOn: connect-failure,refused-stream,reset,unavailable
       route:
         - destination:
             host: knight

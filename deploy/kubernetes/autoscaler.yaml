@@ -10,8 +10,10 @@ spec:
   minReplicas: 2
   maxReplicas: 10
   metrics:
-    - type: Resource
-      resource:
+    # `Resource` would count the whole pod, and gives no figure if a sidecar has no CPU request.
+    - type: ContainerResource
+      containerResource:
+        container: knight
         name: cpu
         target:
           type: Utilization

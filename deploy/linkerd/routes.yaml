@@ -14,7 +14,19 @@ spec:
     - matches:
         - method: { service: knight.v1.KnightService, method: StreamLayers }
 ---
-# Everything else, health and reflection included. The more specific match above wins.
+# A health watch has no end, so it has no timeout.
+apiVersion: gateway.networking.k8s.io/v1
+kind: GRPCRoute
+metadata:
+  name: knight-watch
+spec:
+  parentRefs:
+    - { group: core, kind: Service, name: knight, port: 50051 }
+  rules:
+    - matches:
+        - method: { service: grpc.health.v1.Health, method: Watch }
+---
+# Everything else, health checks and reflection included. The more specific matches above win.
 apiVersion: gateway.networking.k8s.io/v1
 kind: GRPCRoute
 metadata:

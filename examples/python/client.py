@@ -1,9 +1,7 @@
 """Calls a running `knight serve`, and plots a random walk as heat maps."""
 
 import argparse
-import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import grpc
 import numpy as np
@@ -11,29 +9,7 @@ from matplotlib.figure import Figure
 
 from knight.v1 import knight_pb2 as pb
 from knight.v1.knight_pb2_grpc import KnightServiceStub
-
-RETRIES = 8
-
-
-def layers(
-    stub: KnightServiceStub, request: pb.StreamLayersRequest
-) -> Iterator[pb.StreamLayersResponse]:
-    """Yield each layer once, asking for the rest if the stream breaks."""
-    rest = pb.StreamLayersRequest()
-    rest.CopyFrom(request)
-    failures = 0
-    while True:
-        try:
-            for layer in stub.StreamLayers(rest):
-                rest.first_step, failures = layer.step + 1, 0
-                yield layer
-            return
-        except grpc.RpcError as error:
-            if error.code() != grpc.StatusCode.UNAVAILABLE or failures == RETRIES:
-                raise
-            print(f"resuming at step {rest.first_step}", file=sys.stderr)
-            time.sleep(0.1 * 2**failures)
-            failures += 1
+from resume import layers
 
 
 def plot(walk: Sequence[pb.StreamLayersResponse], file: str) -> None:

@@ -8,9 +8,9 @@ from itertools import islice
 
 import grpc
 
-from client import layers
 from knight.v1 import knight_pb2 as pb
 from knight.v1.knight_pb2_grpc import KnightServiceStub
+from resume import layers
 
 
 class Resume(unittest.TestCase):

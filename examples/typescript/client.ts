@@ -10,6 +10,7 @@ import type { ProtoGrpcType } from "./generated/knight.js";
 import type { StreamLayersResponse__Output } from "./generated/knight/v1/StreamLayersResponse.js";
 
 // A JavaScript number holds 53 bits, so 64-bit fields are read as strings.
+// Fields are named in camelCase: a request with `count_paths` is taken, and the field ignored.
 // These options must match those of `npm run generate`.
 const proto = fileURLToPath(new URL("../../../proto/knight/v1/knight.proto", import.meta.url));
 const definition = loadSync(proto, { longs: String, defaults: true });

@@ -1,29 +1,27 @@
-"""Two replicas behind the HAProxy configuration that is shipped."""
+"""The server and its clients behind HAProxy and nginx."""
 
-import os
 import subprocess
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 import grpc
 import pytest
 from knight.v1 import knight_pb2 as pb
+from knight.v1.knight_pb2_grpc import KnightServiceStub
+from resume import layers
 
+from cluster import Cluster, behind, haproxy, nginx
 from replica import (
     A1,
-    DEPLOY,
     HEAVY,
     KNIGHT,
     PATIENCE,
-    UNLIMITED,
     Client,
     Replica,
-    free_port,
-    is_listening,
     running,
     status_of,
     wait_for,
@@ -32,36 +30,14 @@ from replica import (
 STARTED = "grpc_server_call_started_total"
 
 
-@dataclass
-class Cluster:
-    address: str
-    replicas: list[Replica]
-
-    def busy_with(self, rpc: str) -> Replica:
-        """Waits for one replica to have a call to `rpc` open."""
-
-        def busy() -> list[Replica]:
-            return [it for it in self.replicas if it.metric("knight_open_calls", rpc)]
-
-        wait_for(f"a call to {rpc}", busy)
-        (replica,) = busy()
-        return replica
+@pytest.fixture(params=[haproxy, nginx])
+def cluster(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[Cluster]:
+    with behind(request.param, tmp_path) as cluster:
+        yield cluster
 
 
-@pytest.fixture
-def cluster() -> Iterator[Cluster]:
-    flags = [UNLIMITED, "--shutdown-delay=2s"]
-    with Replica(*flags) as one, Replica(*flags) as two:
-        port = free_port()
-        addresses = {"PROXY_LISTEN": f"127.0.0.1:{port}"}
-        for name, replica in [("REPLICA_1", one), ("REPLICA_2", two)]:
-            addresses |= {name: replica.address, f"{name}_METRICS_PORT": str(replica.metrics_port)}
-        command = ["haproxy", "-q", "-db", "-f", str(DEPLOY / "haproxy.cfg")]
-        with running(command, env=os.environ | addresses):
-            wait_for("HAProxy to listen", lambda: is_listening(port))
-            yield Cluster(addresses["PROXY_LISTEN"], [one, two])
-
-
+# nginx has no readiness checks.
+@pytest.mark.parametrize("cluster", [haproxy], indirect=True)
 def test_a_rolling_restart_under_load_fails_no_call(cluster: Cluster) -> None:
     rolled = threading.Event()
     stream = pb.StreamLayersRequest(board=pb.Board(size=50), start=A1, steps=20)
@@ -99,23 +75,36 @@ def test_a_rolling_restart_under_load_fails_no_call(cluster: Cluster) -> None:
     assert statuses.total() >= 10_000
 
 
-def test_a_stream_whose_replica_is_killed_resumes_with_the_same_bytes(cluster: Cluster) -> None:
-    client = Client(cluster.address)
+def test_the_python_example_resumes_a_stream_whose_replica_is_killed(
+    cluster: Cluster, capsys: pytest.CaptureFixture[str]
+) -> None:
     # Too much for the buffers on the way, so the replica is still sending when it is killed.
     request = pb.StreamLayersRequest(board=pb.Board(size=200), start=A1, steps=500)
     expected = list(Client(cluster.replicas[0].address).layers(request))
     cluster.replicas[0].wait_for_rest()
 
-    stream = client.layers(request)
+    stub = KnightServiceStub(Client(cluster.address).channel)
+    stream = (layer.SerializeToString() for layer in layers(stub, request))
     received = list(islice(stream, 10))
     cluster.busy_with("StreamLayers").process.kill()
-    assert status_of(lambda: received.extend(stream)) != grpc.StatusCode.OK
-    assert len(received) < len(expected)
+    is_same = received + list(stream) == expected
+    resumptions = capsys.readouterr().err
+    print(resumptions)
+    assert (is_same, "resuming at step" in resumptions) == (True, True)
 
-    request.first_step = pb.StreamLayersResponse.FromString(received[-1]).step + 1
-    received.extend(client.layers(request))
-    is_same = received == expected
-    assert is_same
+    request.steps = -1
+    assert status_of(lambda: next(layers(stub, request))) == grpc.StatusCode.INVALID_ARGUMENT
+    assert capsys.readouterr().err == ""
+
+
+def test_large_requests_get_the_replicas_own_answer(cluster: Cluster) -> None:
+    client = Client(cluster.address)
+    queries = [pb.Query(start=A1, target=pb.Square(name="H8"))] * 100_000
+    answer = client.unary("BatchFindPaths")(pb.BatchFindPathsRequest(queries=queries))
+    assert len(pb.BatchFindPathsResponse.FromString(answer).results) == len(queries)
+
+    refusals = {status_of(lambda: client.unary("FindPath")(bytes(5_000_000))) for _ in range(20)}
+    assert refusals == {grpc.StatusCode.RESOURCE_EXHAUSTED}
 
 
 def test_the_command_line_resumes_by_itself(cluster: Cluster) -> None:
