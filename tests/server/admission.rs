@@ -5,7 +5,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_types::StatusExt;
 
 use crate::discovery::health;
-use crate::support::requests::{UNLIMITED, endless, heavy_calls, layers, map, path};
+use crate::support::requests::{UNLIMITED, endless, heavy_calls, layers, map, path, silent};
 use crate::support::{Server, pb};
 
 #[track_caller]
@@ -57,9 +57,7 @@ async fn a_queued_call_runs_when_a_thread_comes_free() {
 async fn a_busy_stream_shares_its_thread_and_stops_when_cancelled() {
     let server = Server::start(&[UNLIMITED, "--threads=1"]);
     let mut client = server.client().await;
-    let mut request = endless(300);
-    request.first_step = request.steps();
-    let stream = client.stream_layers(request).await.unwrap();
+    let stream = client.stream_layers(silent()).await.unwrap();
     assert!(client.map_distances(map(500)).await.is_ok());
     drop(stream);
     server.at_rest().await;

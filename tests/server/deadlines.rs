@@ -3,7 +3,7 @@
 use tonic::Code;
 
 use crate::support::Server;
-use crate::support::requests::{UNLIMITED, endless, heavy, heavy_calls, path};
+use crate::support::requests::{UNLIMITED, endless, heavy, heavy_calls, path, silent};
 use crate::support::wire::{Wire, framed, frames};
 
 const SOON: &[(&str, &[u8])] = &[("grpc-timeout", b"200m")];
@@ -35,9 +35,7 @@ async fn a_deadline_holds_in_the_queue_and_during_the_upload() {
 async fn a_deadline_ends_a_stream_after_a_whole_message() {
     let server = Server::start(&[UNLIMITED]);
     let wire = Wire::connect(server.address).await;
-    let mut silent = endless(300);
-    silent.stride = silent.steps();
-    for request in [endless(8), endless(300), silent] {
+    for request in [endless(8), endless(300), silent()] {
         let reply = wire.send("StreamLayers", &[("grpc-timeout", b"1S")], framed(&request)).await;
         let (body, status) = reply.finish().await.unwrap();
         assert_eq!(status.code(), Code::DeadlineExceeded);

@@ -6,7 +6,7 @@ use h2::client::ResponseFuture;
 use tokio::time::timeout;
 use tonic::Code;
 
-use crate::support::requests::{UNLIMITED, endless, layers, map, path};
+use crate::support::requests::{UNLIMITED, endless, layers, map, path, silent};
 use crate::support::wire::{Reply, Wire, frame, framed};
 use crate::support::{EVENT_TIMEOUT, Server};
 
@@ -142,8 +142,6 @@ async fn an_upload_that_is_given_up_is_recorded_as_cancelled() {
 async fn waiting_for_the_server_is_no_stall() {
     let server = Server::start(&[UNLIMITED, "--stall-timeout=300ms"]);
     let wire = Wire::connect(server.address).await;
-    let mut silent = endless(8);
-    silent.stride = silent.steps();
-    let status = wire.status("StreamLayers", &[("grpc-timeout", b"1S")], framed(&silent)).await;
+    let status = wire.status("StreamLayers", &[("grpc-timeout", b"1S")], framed(&silent())).await;
     assert_eq!(status.code(), Code::DeadlineExceeded);
 }

@@ -57,3 +57,9 @@ pub fn heavy_calls(client: &Client, count: usize) -> JoinSet<Status> {
 pub fn endless(size: i64) -> pb::StreamLayersRequest {
     layers(size, 1_000_000_000)
 }
+
+/// A stream that computes for many minutes before its only layer.
+pub fn silent() -> pb::StreamLayersRequest {
+    let window = Some(pb::Window { rows: 1, columns: 1, ..Default::default() });
+    pb::StreamLayersRequest { exact: true, first_step: 30_000, window, ..layers(100, 30_000) }
+}
