@@ -4,6 +4,7 @@
 //!
 //! ```text
 //! transport   accepts sockets, speaks TLS, HTTP and gRPC-Web, and closes idle and old connections
+//! http        turns a Connect or JSON request into a gRPC call, and serves the page
 //! call        what every call shares: its deadline, panics, and its record in `telemetry`
 //! rpc         picks the handler, which tries the work inline and then on a thread of the `pool`
 //! ```
@@ -14,6 +15,7 @@
 mod call;
 mod error;
 mod grpc;
+mod http;
 mod lifecycle;
 mod monitor;
 mod pool;

@@ -11,6 +11,7 @@ use tower::ServiceBuilder;
 
 use super::call::{self, Shared};
 use super::error::Error;
+use super::http::HttpLayer;
 use super::lifecycle::{Lifecycle, Phase, Stop};
 use super::monitor;
 use super::pool::Pool;
@@ -78,16 +79,25 @@ pub(super) async fn serve(
             .spawn(listener.serve(monitor::service(Arc::clone(&shared)), std::future::pending));
     }
 
-    tracing::info!("listening on {}", sockets.grpc.local_addr().map_err(Error::Runtime)?);
+    let address = sockets.grpc.local_addr().map_err(Error::Runtime)?;
+    tracing::info!("listening on {address}");
+    let http = HttpLayer { has_tls: acceptor.is_some(), passes_grpc_web: settings.serves_web() };
+    let http = (!settings.no_http).then_some(http);
+    if let Some(http) = http {
+        tracing::info!("the page is at {}", http.page_url(address));
+    }
     let listener = Listener {
         socket: sockets.grpc,
-        rules: Rules::new(settings).with_tls(acceptor).with_http1(settings.serves_web()),
+        rules: Rules::new(settings).with_tls(acceptor).with_http1(settings.serves_http1()),
         max_connections: connections.grpc,
         when_full: WhenFull::Newest(shared.metrics.refused_connections.clone()),
         open: shared.metrics.open_connections.clone(),
     };
+    let (cors, grpc_web) = grpc_web::layer(&settings.grpc_web_origins).unzip();
     let service = ServiceBuilder::new()
-        .option_layer(grpc_web::layer(&settings.grpc_web_origins))
+        .option_layer(cors)
+        .option_layer(http)
+        .option_layer(grpc_web)
         .service(call::service(Arc::clone(&shared), dispatcher));
     let closing = {
         let shared = Arc::clone(&shared);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use http::{HeaderValue, Uri};
 use tracing::Level;
@@ -28,7 +28,7 @@ const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Args, Clone, Debug)]
 pub(crate) struct Settings {
-    /// Where to serve gRPC, as IP:PORT, localhost:PORT or :PORT, which is loopback too; port 0 picks a free one
+    /// Where to serve gRPC, JSON and the page, as IP:PORT, localhost:PORT or :PORT, which is loopback too; port 0 picks a free one
     #[arg(long, env = "KNIGHT_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051")]
     #[arg(value_parser = address)]
     pub(super) listen: SocketAddr,
@@ -37,10 +37,14 @@ pub(crate) struct Settings {
     #[arg(long, env = "KNIGHT_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
     pub(super) metrics_listen: Option<SocketAddr>,
 
-    /// Turn on gRPC-Web for pages from these origins, such as `https://example.com`, or * for any
+    /// Let pages from these origins call, by gRPC-Web too, such as `https://example.com`, or * for any
     #[arg(long, env = "KNIGHT_GRPC_WEB_ORIGINS", value_name = "ORIGIN,...")]
     #[arg(value_delimiter = ',', value_parser = origin)]
     pub(super) grpc_web_origins: Vec<HeaderValue>,
+
+    /// Serve gRPC alone: no JSON, no Connect and no page
+    #[arg(long, env = "KNIGHT_NO_HTTP", value_parser = BoolishValueParser::new())]
+    pub(super) no_http: bool,
 
     /// Compute threads [default: the CPUs that the process may use, under a container's quota too]
     #[arg(long, env = "KNIGHT_THREADS", value_name = "N", help_heading = CAPACITY)]
@@ -163,6 +167,10 @@ impl Settings {
     /// Whether a live reader is exempt from the stall timeout, as it is unless one is given.
     pub(super) fn spares_readers(&self) -> bool {
         self.stall_timeout.is_none()
+    }
+
+    pub(super) fn serves_http1(&self) -> bool {
+        !self.no_http || self.serves_web()
     }
 
     pub(super) fn serves_web(&self) -> bool {

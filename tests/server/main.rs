@@ -6,6 +6,7 @@ mod connections;
 mod deadlines;
 mod discovery;
 mod fairness;
+mod http;
 mod known_answers;
 mod refusals;
 mod settings;

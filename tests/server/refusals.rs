@@ -155,6 +155,6 @@ async fn what_is_not_a_known_call_is_turned_away() {
     let server = Server::start(&[]);
     let wire = Wire::connect(server.address).await;
     assert_eq!(wire.status("Castle", &[], frame(0, &[])).await.code(), Code::Unimplemented);
-    let reply = wire.send("FindPath", &[("content-type", b"application/json")], Vec::new()).await;
+    let reply = wire.send("FindPath", &[("content-type", b"text/plain")], Vec::new()).await;
     assert_eq!(reply.0.status(), 415);
 }

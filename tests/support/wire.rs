@@ -115,3 +115,15 @@ pub fn frames(mut body: &[u8]) -> Vec<(u8, &[u8])> {
     }
     frames
 }
+
+/// Sends one request over HTTP/1.1, on a new connection.
+pub async fn send_http1(
+    address: SocketAddr,
+    request: http::Request<http_body_util::Full<bytes::Bytes>>,
+) -> hyper::Result<http::Response<hyper::body::Incoming>> {
+    let socket =
+        hyper_util::rt::TokioIo::new(tokio::net::TcpStream::connect(address).await.unwrap());
+    let (mut sender, connection) = hyper::client::conn::http1::handshake(socket).await?;
+    tokio::spawn(connection);
+    sender.send_request(request).await
+}

@@ -1,7 +1,7 @@
 //! What every call shares, whatever its method: its deadline, the end of the server, a panic, and
 //! its record in the metrics and the log.
 
-mod frame_counter;
+mod envelope;
 mod request_body;
 mod response_body;
 mod state;

@@ -14,8 +14,7 @@ use http_body::{Body as _, Frame};
 use tonic::Status;
 use tonic::body::Body;
 
-use super::frame_counter::FrameCounter;
-use crate::server::grpc::SMALL_MESSAGE;
+use crate::server::grpc::{FrameCounter, SMALL_MESSAGE};
 use crate::server::pool::Account;
 use crate::server::transport::stall;
 

@@ -12,11 +12,11 @@ use tokio::time::{Instant, sleep_until};
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::frame_counter::FrameCounter;
+use super::envelope::Enveloped;
 use super::request_body::{RequestBody, UploadStats};
 use super::timeout;
 use crate::api::{Error, Refusal};
-use crate::server::grpc::{Kind, Method};
+use crate::server::grpc::{FrameCounter, Kind, Method};
 use crate::server::lifecycle::{Lifecycle, Phase};
 use crate::server::pool::{Account, Pool};
 use crate::server::rpc::CallContext;
@@ -59,7 +59,8 @@ impl Call {
         let connection: Option<OpenCallGuard> = request.extensions_mut().remove();
         let share = connection.as_ref().map(|connection| Arc::clone(&connection.peer().share));
         let account = Account::open(Arc::clone(&shared.pool), share.unwrap_or_default());
-        let context = CallContext { account, summary: Arc::default() };
+        let format = request.extensions().get().copied().unwrap_or_default();
+        let context = CallContext { account, format, summary: Arc::default() };
         request.extensions_mut().insert(context.clone());
         Self {
             shared,
@@ -86,7 +87,14 @@ impl Call {
             self.deadline = Some(self.began + timeout::parse(header)?);
         }
         let (upload, account) = (Arc::clone(&self.upload), Arc::clone(&self.context.account));
-        let request = request.map(|body| Body::new(RequestBody::new(body, upload, account)));
+        let bare = request.extensions().get().copied();
+        let request = request.map(|body| {
+            let body = match bare {
+                Some(message) => Body::new(Enveloped::new(body, message, Arc::clone(&account))),
+                None => body,
+            };
+            Body::new(RequestBody::new(body, upload, account))
+        });
         let mut handler = pin!(route(self.method, request));
         let handler = poll_fn(|cx| match contain_panic(|| handler.as_mut().poll(cx)) {
             Ok(polled) => polled.map(Ok),

@@ -12,7 +12,10 @@ use prost::encoding::{WireType, encode_key, encode_varint};
 use tonic::Status;
 use tonic::codec::{BufferSettings, DecodeBuf, Decoder, EncodeBuf, Encoder};
 
+use super::json;
 use crate::api::{Error, pb};
+use crate::server::pool::Account;
+use crate::solver::Lease;
 
 /// Even copying more than this takes milliseconds, so an I/O thread first hands its other tasks on.
 const HUGE_MESSAGE: usize = 4 << 20;
@@ -20,7 +23,11 @@ const HUGE_MESSAGE: usize = 4 << 20;
 /// How many doubles are copied at a time.
 const BLOCK: usize = 256;
 
-/// The bytes of an `M`.
+/// The work of writing a byte of JSON, and how many copies of that byte can be on their way.
+const JSON_BYTE_WORK: u64 = 5;
+const JSON_COPIES: u64 = 3;
+
+/// The bytes of an `M`, in the binary encoding or in JSON.
 pub(in crate::server) struct Encoded<M> {
     bytes: Bytes,
     /// The contents of a packed field that `bytes` leads up to.
@@ -52,9 +59,25 @@ impl<M> Encoded<M> {
     }
 }
 
-impl<M: Message + Default> Encoded<M> {
+impl<M: prost::Name + Default> Encoded<M> {
     pub(super) fn new(message: &M) -> Self {
         Self::from_bytes(message.encode_to_vec().into())
+    }
+
+    /// The work is no part of the call's budget, so a request fits it in either format or in neither.
+    pub(super) fn json(message: &M, account: &Account, memory: &mut Lease) -> Result<Self, Error> {
+        let report = |all: u64, new: u64| {
+            memory.cover(JSON_COPIES * all)?;
+            Ok(account.give_way(JSON_BYTE_WORK * new)?)
+        };
+        Ok(Self::from_bytes(
+            json::from_binary(&pb::descriptor::<M>(), &message.encode_to_vec(), report)?.into(),
+        ))
+    }
+
+    /// The same request in the binary encoding, given that this is JSON.
+    pub(super) fn to_binary(&self) -> Result<Self, Error> {
+        Ok(Self::from_bytes(json::to_binary(&pb::descriptor::<M>(), &self.bytes)?.into()))
     }
 
     pub(super) fn decode(&self) -> Result<M, Error> {

@@ -7,11 +7,11 @@ use tonic::{Request, Response, Status};
 use self::stub::knight_service_server::KnightService;
 pub(super) use self::stub::knight_service_server::KnightServiceServer;
 use super::codec::Encoded;
-use super::predecode;
 use super::stream::{LayerStream, Producer};
 use super::summary::Summary;
+use super::{json, predecode};
 use crate::api::{Error, Unary, pb};
-use crate::server::grpc::{INLINE_WORK, SMALL_MESSAGE};
+use crate::server::grpc::{Format, INLINE_WORK, SMALL_MESSAGE};
 use crate::server::pool::{Account, JobKind, MemoryGuard};
 use crate::solver::Budget;
 
@@ -28,6 +28,8 @@ mod stub {
 /// For each byte of a request, about the work of a cheap answer, and of the scan alone.
 const REQUEST_BYTE_WORK: u64 = 8;
 const SCAN_BYTE_WORK: u64 = 4;
+/// The work of converting a byte of JSON.
+const JSON_BYTE_WORK: u64 = 15;
 
 type Reply<M> = Result<Response<Encoded<M>>, Status>;
 
@@ -35,6 +37,7 @@ type Reply<M> = Result<Response<Encoded<M>>, Status>;
 #[derive(Clone)]
 pub(in crate::server) struct CallContext {
     pub(in crate::server) account: Arc<Account>,
+    pub(in crate::server) format: Format,
     /// Where the handler leaves what was asked, for the log.
     pub(in crate::server) summary: Arc<OnceLock<Summary>>,
 }
@@ -64,8 +67,12 @@ macro_rules! handlers {
 pb::with_unary_rpcs!(handlers);
 
 async fn unary<R: Unary>(request: Request<Encoded<R>>) -> Reply<R::Response> {
-    let answer = |request: &R, account: &Arc<Account>, budget: &Budget| {
-        let answer = Encoded::new(&request.answer(account.limits(), budget)?);
+    let answer = |request: &R, account: &Arc<Account>, format, budget: &Budget| {
+        let answer = request.answer(account.limits(), budget)?;
+        let answer = match format {
+            Format::Proto => Encoded::new(&answer),
+            Format::Json => Encoded::json(&answer, account, &mut budget.lease(0)?)?,
+        };
         // From here on there are only these bytes, and tonic's copy of them.
         let memory = (answer.len() > SMALL_MESSAGE).then(|| account.keep(2 * answer.len() as u64));
         Ok((answer, memory))
@@ -88,7 +95,7 @@ async fn stream(
     Ok(response)
 }
 
-type Job<R, T> = fn(&R, &Arc<Account>, &Budget) -> Result<T, Error>;
+type Job<R, T> = fn(&R, &Arc<Account>, Format, &Budget) -> Result<T, Error>;
 
 async fn run<R: prost::Name + Default + 'static, T: Send + 'static>(
     request: Request<Encoded<R>>,
@@ -107,14 +114,18 @@ async fn run<R: prost::Name + Default + 'static, T: Send + 'static>(
 /// So small calls and foreseeable refusals never queue.
 async fn run_anywhere<R: prost::Name + Default + 'static, T: Send + 'static>(
     request: Encoded<R>,
-    CallContext { account, summary }: CallContext,
+    CallContext { account, format, summary }: CallContext,
     kind: JobKind,
     job: Job<R, T>,
 ) -> Result<T, Error> {
+    // A large request is left for a compute thread to convert.
+    let is_large_json = format == Format::Json && request.len() > SMALL_MESSAGE;
+    let request =
+        if format == Format::Json && !is_large_json { request.to_binary()? } else { request };
     let is_small = request.len() <= SMALL_MESSAGE;
     if is_small {
         _ = summary.set(Summary::Unread(pb::descriptor::<R>, request.bytes().clone()));
-        let inline = |budget: &Budget| job(&request.decode()?, &account, budget);
+        let inline = |budget: &Budget| job(&request.decode()?, &account, format, budget);
         if let Some(outcome) = account.try_inline(INLINE_WORK, inline) {
             return outcome;
         }
@@ -124,6 +135,13 @@ async fn run_anywhere<R: prost::Name + Default + 'static, T: Send + 'static>(
     account.foresee(REQUEST_BYTE_WORK * request.len() as u64);
     let host = Arc::clone(&account);
     let on_compute_thread = move |budget: &Budget| {
+        let converted = is_large_json.then(|| {
+            let _room = budget.lease(json::GROWTH * request.len() as u64)?;
+            host.give_way(JSON_BYTE_WORK * request.len() as u64)?;
+            request.to_binary()
+        });
+        let converted = converted.transpose()?;
+        let request = converted.as_ref().unwrap_or(&request);
         let mut memory = request.len() as u64;
         if !is_small {
             let kind = pb::descriptor::<R>();
@@ -135,7 +153,7 @@ async fn run_anywhere<R: prost::Name + Default + 'static, T: Send + 'static>(
             memory += decoded;
         }
         let _memory = budget.lease(memory)?;
-        job(&request.decode()?, &host, budget)
+        job(&request.decode()?, &host, format, budget)
     };
     account.run(kind, on_compute_thread).await
 }

@@ -4,6 +4,7 @@
 mod codec;
 mod dispatch;
 mod handlers;
+mod json;
 mod predecode;
 mod stream;
 mod summary;

@@ -13,7 +13,7 @@ use tonic::Status;
 
 use super::codec::Encoded;
 use crate::api::{Error, Layers, Progress, pb};
-use crate::server::grpc::INLINE_WORK;
+use crate::server::grpc::{Format, INLINE_WORK};
 use crate::server::pool::Account;
 use crate::solver::{Budget, Lease};
 
@@ -33,7 +33,9 @@ type Layer = Encoded<pb::StreamLayersResponse>;
 /// A walk that is being streamed. Its memory stays counted until the last clone is dropped.
 #[derive(Clone)]
 pub(super) struct Producer {
-    layers: Arc<Mutex<Layers>>,
+    /// With the memory of their JSON.
+    layers: Arc<Mutex<(Layers, Lease)>>,
+    format: Format,
     budget: Budget,
     account: Arc<Account>,
     buffers: Option<Arc<Lease>>,
@@ -51,11 +53,20 @@ impl Producer {
     pub(super) fn open(
         request: &pb::StreamLayersRequest,
         account: &Arc<Account>,
+        format: Format,
         budget: &Budget,
     ) -> Result<(Self, Slice), Error> {
-        let layers = Arc::new(Mutex::new(Layers::open(request, account.limits(), budget)?));
-        let mut producer =
-            Self { layers, budget: budget.clone(), account: Arc::clone(account), buffers: None };
+        let layers = Arc::new(Mutex::new((
+            Layers::open(request, account.limits(), budget)?,
+            budget.lease(0)?,
+        )));
+        let mut producer = Self {
+            layers,
+            format,
+            budget: budget.clone(),
+            account: Arc::clone(account),
+            buffers: None,
+        };
         let first = producer.slice();
         match first.end {
             Some(Err(error)) => return Err(error),
@@ -66,15 +77,19 @@ impl Producer {
     }
 
     fn slice(&self) -> Slice {
-        let mut walk = self.layers.lock().expect("no slice follows one that panicked");
+        let (walk, json_memory) =
+            &mut *self.layers.lock().expect("no slice follows one that panicked");
         let enough = self.budget.spent().saturating_add(SLICE_WORK);
         let (mut layers, mut bytes, mut end) = (Vec::new(), 0, None);
         while end.is_none() && bytes < SLICE_BYTES && self.budget.spent() < enough {
             match walk.advance() {
                 Ok(Progress::Layer(layer)) => {
-                    let layer = Encoded::layer(layer);
-                    bytes += layer.len();
-                    layers.push(layer);
+                    let layer = match self.format {
+                        Format::Proto => Ok(Encoded::layer(layer)),
+                        Format::Json => Encoded::json(&layer, &self.account, json_memory),
+                    };
+                    bytes += layer.as_ref().map_or(0, Layer::len);
+                    end = layer.map(|layer| layers.push(layer)).err().map(Err);
                 }
                 Ok(Progress::Working) => break,
                 Ok(Progress::Done) => end = Some(Ok(())),
@@ -154,7 +169,8 @@ mod tests {
             ..Default::default()
         };
         let account = Account::open(Pool::for_tests(1), Arc::default());
-        let (producer, first) = Producer::open(&request, &account, &Budget::default()).unwrap();
+        let (producer, first) =
+            Producer::open(&request, &account, Format::Proto, &Budget::default()).unwrap();
         let sent = first.layers.len();
         // The poisoned lock makes the next slice panic.
         let layers = Arc::clone(&producer.layers);

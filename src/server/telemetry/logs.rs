@@ -57,6 +57,7 @@ pub(in crate::server) fn starting(settings: &Settings, max_connections: u32) {
         listen = %settings.listen,
         metrics_listen = settings.metrics_listen.map(field::display),
         grpc_web_origins = settings.serves_web().then(|| origins.join(",")),
+        no_http = settings.no_http,
         max_queue = capacity.queue.all,
         max_queue_long = capacity.queue.long,
         max_total_memory = capacity.memory,

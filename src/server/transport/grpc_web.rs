@@ -1,4 +1,4 @@
-//! gRPC-Web, for pages from the allowed origins.
+//! What pages from the allowed origins need: CORS, and gRPC-Web.
 
 use std::time::Duration;
 
@@ -7,10 +7,15 @@ use tonic_web::GrpcWebLayer;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 /// What a page must be allowed to read when a call fails before its first message.
-const STATUS_HEADERS: [&str; 4] =
-    ["grpc-status", "grpc-message", "grpc-status-details-bin", "grpc-retry-pushback-ms"];
+const STATUS_HEADERS: [&str; 5] = [
+    "grpc-status",
+    "grpc-message",
+    "grpc-status-details-bin",
+    "grpc-retry-pushback-ms",
+    "retry-after",
+];
 
-/// The layers that translate gRPC-Web, unless no origin is allowed.
+/// The outer and the inner layer, unless no origin is allowed.
 pub(in crate::server) fn layer(origins: &[HeaderValue]) -> Option<(CorsLayer, GrpcWebLayer)> {
     let allowed = match origins {
         [] => return None,

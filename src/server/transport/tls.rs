@@ -106,7 +106,7 @@ impl Tls {
             return Ok(None);
         };
         let paths = Files { cert, key, client_ca: settings.tls_client_ca.clone() };
-        let (tried, offers_http1) = (paths.read(), settings.serves_web());
+        let (tried, offers_http1) = (paths.read(), settings.serves_http1());
         let (acceptor, expiry) = paths.parse(&tried, offers_http1)?;
         Ok(Some(Self {
             paths,

@@ -1,10 +1,13 @@
 //! The gRPC terms that the rest of the server shares: its methods, status names and message sizes.
 
+mod frame_counter;
+
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use tonic::Code;
 
+pub(super) use self::frame_counter::{FrameCounter, Piece};
 use crate::api::pb;
 
 /// Up to this size a message is cheap to decode on an I/O thread, and not worth counting as memory.
@@ -48,6 +51,21 @@ pub(super) enum Kind {
     AlphaReflection,
 }
 
+/// A request extension: how the messages of a call are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Format {
+    #[default]
+    Proto,
+    Json,
+}
+
+/// A request extension: the body is one message, without the five bytes that frame it in gRPC.
+#[derive(Clone, Copy)]
+pub(super) struct BareMessage {
+    pub(super) length: Option<u64>,
+    pub(super) is_compressed: bool,
+}
+
 /// The methods of the proto, and the standard ones.
 static METHODS: LazyLock<HashMap<String, Kind, foldhash::fast::RandomState>> =
     LazyLock::new(|| {
@@ -71,10 +89,12 @@ static METHODS: LazyLock<HashMap<String, Kind, foldhash::fast::RandomState>> =
 impl Method {
     /// Every unknown path is `other`, so clients cannot make up metric labels.
     pub(super) fn at(path: &str) -> Self {
-        match path.strip_prefix('/').and_then(|name| METHODS.get_key_value(name)) {
-            Some((name, &kind)) => Self { name, kind },
-            None => Self { name: "other", kind: Kind::Unary },
-        }
+        Self::known_at(path).unwrap_or(Self { name: "other", kind: Kind::Unary })
+    }
+
+    pub(super) fn known_at(path: &str) -> Option<Self> {
+        let (name, &kind) = METHODS.get_key_value(path.strip_prefix('/')?)?;
+        Some(Self { name, kind })
     }
 
     pub(super) fn streams(self) -> bool {

@@ -2,23 +2,35 @@
 
 /// Counts the messages in a body and their bytes, leaving out the five that frame each.
 #[derive(Debug, Default)]
-pub(super) struct FrameCounter {
-    pub(super) messages: u64,
-    pub(super) bytes: u64,
+pub(in crate::server) struct FrameCounter {
+    pub(in crate::server) messages: u64,
+    pub(in crate::server) bytes: u64,
     header_seen: u8,
     /// The bytes left in this message, or the part of its length that has been seen.
     length: u32,
+}
+
+/// What a body holds, apart from its framing.
+pub(in crate::server) enum Piece<'a> {
+    /// Part of a message.
+    Bytes(&'a [u8]),
+    /// The end of a message.
+    End,
 }
 
 impl FrameCounter {
     const HEADER: u8 = 5;
 
     /// The bytes so far, and those that the current message has announced.
-    pub(super) fn expected_bytes(&self) -> u64 {
+    pub(in crate::server) fn expected_bytes(&self) -> u64 {
         self.bytes + if self.header_seen == Self::HEADER { self.length.into() } else { 0 }
     }
 
-    pub(super) fn add(&mut self, mut data: &[u8]) {
+    pub(in crate::server) fn add(&mut self, data: &[u8]) {
+        self.read(data, |_| {});
+    }
+
+    pub(in crate::server) fn read(&mut self, mut data: &[u8], mut take: impl FnMut(Piece<'_>)) {
         while let [first, rest @ ..] = data {
             if self.header_seen < Self::HEADER {
                 // The fifth shift pushes out the compression flag.
@@ -29,11 +41,13 @@ impl FrameCounter {
                 let taken = data.len().min(self.length as usize);
                 self.length -= taken as u32;
                 self.bytes += taken as u64;
+                take(Piece::Bytes(&data[..taken]));
                 data = &data[taken..];
             }
             if (self.header_seen, self.length) == (Self::HEADER, 0) {
                 self.header_seen = 0;
                 self.messages += 1;
+                take(Piece::End);
             }
         }
     }
