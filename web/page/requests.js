@@ -1,0 +1,100 @@
+// The parts of a request that come from the form. The server checks them; only what the page has to
+// take apart itself is checked here.
+
+import { items, placeOf } from "./squares.js";
+
+/** @import { Shape } from "./squares.js" */
+/** @import { State } from "./state.js" */
+
+/** On a larger board a square would be under two pixels wide. */
+export const MAX_SIDE = 300;
+
+/** A request that cannot be answered as it stands. */
+export class Refusal extends Error {}
+
+/**
+ * @param {string} list
+ * @returns {{name: string}[] | undefined}
+ */
+export function squares(list) {
+  const names = items(list);
+  return names.length > 0 ? names.map((name) => ({ name })) : undefined;
+}
+
+/**
+ * @param {State} state
+ * @returns {{name: string}}
+ */
+export function start(state) {
+  if (!state.start.trim()) throw new Refusal("start: give a square, such as A1");
+  return { name: state.start.trim() };
+}
+
+/**
+ * @param {string} field
+ * @param {Shape} shape
+ * @returns {Shape}
+ */
+export function drawable(field, shape) {
+  if (Math.max(shape.rows, shape.columns) <= MAX_SIDE) return shape;
+  throw new Refusal(`${field}: this page draws up to ${MAX_SIDE} squares a side; the other clients go further`);
+}
+
+/**
+ * @param {State} state
+ * @returns {Shape}
+ */
+export function size(state) {
+  const [, rows, columns = rows] = /^\s*(\d+)\s*(?:[x×]\s*(\d+)\s*)?$/i.exec(state.size) ?? [];
+  if (!rows) throw new Refusal("size: give a side, such as 8, or rows x columns, such as 5x9");
+  return drawable("size", { rows: Number(rows), columns: Number(columns) });
+}
+
+/**
+ * @param {State} state
+ * @returns {{a: number, b: number}}
+ */
+export function leaper(state) {
+  const [, a, b] = /^\s*(\d{1,9})[\s,]+(\d{1,9})\s*$/.exec(state.leaper) ?? [];
+  if (!a) throw new Refusal("leaper: give the two legs of the jump, such as 2,1 for the knight");
+  return { a: Number(a), b: Number(b) };
+}
+
+/**
+ * @param {State} state
+ * @param {Shape} shape
+ * @returns {number[] | undefined} One for each place.
+ */
+export function costs(state, shape) {
+  const painted = state.job === "path" ? items(state.costs) : [];
+  if (painted.length === 0) return undefined;
+  const table = new Array(shape.rows * shape.columns).fill(1);
+  for (const item of painted) {
+    const [, name = "", cost] = /^(.*):(\d{1,9})$/.exec(item) ?? [];
+    const place = placeOf(shape, name);
+    if (place < 0) throw new Refusal(`costs: ${item} is not a square of this board with a cost, such as C3:5`);
+    table[place] = Number(cost);
+  }
+  return table;
+}
+
+/**
+ * The fields that every request has.
+ * @param {State} state
+ * @param {number[]} [costs]
+ * @returns {{board: object, leaper?: object}}
+ */
+export function common(state, costs) {
+  const [fen, legs] = [state.fen.trim(), leaper(state)];
+  const shape = fen ? undefined : size(state);
+  return {
+    board: {
+      ...(shape && shape.rows === shape.columns ? { size: shape.rows } : shape),
+      fen: fen || undefined,
+      attackedBy: fen && state.attacked ? `SIDE_${state.attacked.toUpperCase()}` : undefined,
+      blocked: squares(state.blocked),
+      costs,
+    },
+    leaper: legs.a === 2 && legs.b === 1 ? undefined : legs,
+  };
+}

@@ -1,0 +1,67 @@
+// What a click on the board does to the state.
+
+import { items } from "./squares.js";
+
+/** @import { State } from "./state.js" */
+
+/** @type {Record<string, string>} */
+export const HINTS = {
+  targets: "The knight collects them in the best order. A second click removes one.",
+  stops: "The walk ends when it lands on one. A second click removes it.",
+  blocked: "Drag to paint. A knight jumps over a block but cannot land on it.",
+  costs: "Drag to paint. The best route is then the cheapest.",
+  played: "Click each landing in turn. A click on the last one takes it back.",
+  black: "A duel is a white and a black knight that attack each other.",
+  white: "A duel is a white and a black knight that attack each other.",
+};
+
+/**
+ * @param {string} tool
+ * @returns {boolean} Whether a drag goes on to other squares.
+ */
+export function paints(tool) {
+  return tool === "blocked" || tool === "costs";
+}
+
+/**
+ * @param {State} state
+ * @param {string} name
+ * @returns {boolean} Whether the square has the tool's mark, so that a stroke from it erases.
+ */
+export function isMarked(state, name) {
+  const list = state[/** @type {keyof State} */ (state.tool)] ?? "";
+  return items(list).includes(state.tool === "costs" ? `${name}:${state.brush.trim()}` : name);
+}
+
+/**
+ * @param {State} state
+ * @param {string} name
+ * @param {boolean} erases
+ * @returns {Partial<State>}
+ */
+export function useTool(state, name, erases) {
+  const without = (/** @type {string} */ list) => items(list).filter((item) => item.split(":")[0] !== name);
+  const marked = (/** @type {string} */ list, mark = name) => [...without(list), ...(erases ? [] : [mark])].join(" ");
+  const [white, black] = [without(state.white).join(" "), without(state.black).join(" ")];
+  const played = items(state.played);
+  switch (state.tool) {
+    case "start":
+      return { start: name, played: "" };
+    case "target":
+      return { targets: name };
+    case "targets":
+      return { targets: marked(state.targets) };
+    case "stops":
+      return { stops: marked(state.stops) };
+    case "white":
+      return { white: marked(state.white), black };
+    case "black":
+      return { black: marked(state.black), white };
+    case "costs":
+      return { costs: marked(state.costs, `${name}:${state.brush.trim()}`) };
+    case "played":
+      return { played: (played.at(-1) === name ? played.slice(0, -1) : [...played, name]).join(" ") };
+    default:
+      return { blocked: marked(state.blocked), white, black };
+  }
+}
