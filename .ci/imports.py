@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from pathlib import Path
 
 Module = tuple[str, ...]
@@ -55,9 +56,7 @@ def is_ours(modules: dict[Module, str], at: Module, path: list[str]) -> bool:
 def main() -> int:
     files = (file for file in Path("src").rglob("*.rs") if "test" not in str(file))
     modules = dict(map(read, files))
-    graph: dict[str, set[str]] = {
-        above: {below} for above, below in zip(LAYERS, LAYERS[1:], strict=False)
-    }
+    graph: dict[str, set[str]] = {above: {below} for above, below in pairwise(LAYERS)}
     for module, code in modules.items():
         code = re.sub(r"pub(\(\w+\))? use [^;]*;", "", code)
         for path in paths(code):

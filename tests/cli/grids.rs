@@ -15,19 +15,19 @@ fn score(board: impl AsRef<[u8]>) -> Outcome {
 /// Ways to save the same three rows of four marks.
 fn variants(rows: [&str; 3]) -> Vec<Vec<u8>> {
     let plain = rows.join("\n");
-    let parted = |gap: &str| {
+    let separated = |gap: &str| {
         rows.map(|row| row.chars().map(String::from).collect::<Vec<_>>().join(gap)).join("\n")
     };
     let mut texts = vec![
         format!("{plain}\n\n \n"),
         format!("\n\u{20}{}\t", rows.join("  \n ")),
         format!("\u{feff}{plain}"),
-        format!("{}\n,,,\n", parted(",").replace('\n', ",,\n")),
-        format!("\"{}\"", parted("\",\"").replace('\n', "\"\n\"")),
+        format!("{}\n,,,\n", separated(",").replace('\n', ",,\n")),
+        format!("\"{}\"", separated("\",\"").replace('\n', "\"\n\"")),
         plain.to_lowercase(),
     ];
     texts.extend(["\r\n", "\r", "\n\n"].map(|ending| rows.join(ending)));
-    texts.extend([" ", "  ", ",", ", ", ";", "\t", "\u{a0}"].map(parted));
+    texts.extend([" ", "  ", ",", ", ", ";", "\t", "\u{a0}"].map(separated));
     let headings = ["3 4", "4 3", "3x4", "3,4", "3"];
     texts.extend(headings.map(|heading| format!("{heading}\n{plain}")));
     let encoded = [utf16(&plain, u16::to_le_bytes), utf16(&plain, u16::to_be_bytes)];

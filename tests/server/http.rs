@@ -164,7 +164,7 @@ async fn a_stream_that_is_not_read_is_cut_off() {
 
 #[tokio::test]
 async fn a_draining_server_ends_a_stream_with_an_error_to_retry() {
-    let server = Server::start(&[UNLIMITED, "--drain-timeout=200ms"]);
+    let server = Server::start(&[UNLIMITED, "--shutdown-grace=200ms"]);
     let stream = send(&server, post_json("StreamLayers"), ENDLESS).await;
     server.signal(rustix::process::Signal::TERM);
     assert_eq!(last_line(stream).await["error"]["code"], "unavailable");

@@ -1,4 +1,4 @@
-//! Requests that never reach a solver get the contract's status, in few words.
+//! Requests that never reach a solver get the documented status, in few words.
 
 use std::future::poll_fn;
 use std::io::Write;

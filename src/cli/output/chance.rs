@@ -1,4 +1,4 @@
-//! Probabilities in print, with no digit that the contract does not vouch for.
+//! Probabilities in print, with no digit that the proto does not vouch for.
 
 use std::f64::consts::LN_10;
 
