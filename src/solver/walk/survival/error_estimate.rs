@@ -6,7 +6,8 @@
 //! - The *rate error*, in ln(λ), is multiplied by h. With a residual r, an eigenvalue of a symmetric
 //!   matrix is off by at most r, and by at most r²/gap if the next one is `gap` away (Kato and Temple).
 //! - The *amplitude error* comes from the vector Aʰ1. Each double step adds r to it, and what was
-//!   added dies away at the rate of the gap, so it grows to r·min(h, 1/gap).
+//!   added dies away at the rate of the gap, so it grows to r·min(h, 1/gap). Rounding acts like a
+//!   residual too: it leaks each other eigenvector into the top one, the more so the smaller their gap.
 //!
 //! Those forms are derived. But they need the true gap, and the method sees only the eigenvalues that
 //! it has found. The four margins below allow for that, and none of them is derived. The gap's
@@ -53,6 +54,9 @@ pub(super) struct Estimate {
     pub(super) residual: f64,
     /// The survival, over the top eigenvalue's power and the lengths of x and of the ones.
     pub(super) amplitude: f64,
+    /// What that leak can add to the amplitude. It matters where the walk lies in one room and
+    /// will end up in another that is almost the same.
+    pub(super) leak: f64,
     pub(super) rounds: f64,
 }
 
@@ -64,7 +68,8 @@ impl Estimate {
         let (rate_error, amplitude_error) = if problem.has_no_pockets {
             (residual * (GAP_MARGIN * residual / self.gap).min(1.0), START_MARGIN * vector_error)
         } else {
-            (POCKET_RATE_MARGIN * residual, POCKET_START_MARGIN * vector_error / self.amplitude)
+            let error = POCKET_START_MARGIN * vector_error + self.leak;
+            (POCKET_RATE_MARGIN * residual, error / self.amplitude)
         };
         let drift = problem.pairs * (rate_error + ROUNDING / libm::exp(self.ln_top));
 

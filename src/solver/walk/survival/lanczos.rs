@@ -211,12 +211,16 @@ impl<'a> Recurrence<'a> {
             .map(|eigen| ln_top - ln(eigen))
             .find(|&gap| gap > 16.0 * ROUNDING)
             .unwrap_or(0.0);
+        let leaks = eigens[1..].iter().map(|eigen| {
+            ROUNDING * eigen.products[2].abs() * problem.pairs.min(1.0 / (ln_top - ln(eigen)))
+        });
         let residual = (self.length * residual).abs() / weight.sqrt() / libm::exp(ln_top);
         Ok(Some(Estimate {
             ln_top,
             gap: gap.min(1.0),
             residual,
             amplitude,
+            leak: leaks.fold(0.0, f64::max),
             rounds: self.diagonal.len() as f64,
         }))
     }

@@ -216,6 +216,23 @@ fn pockets_corridors_and_twin_rooms_match_squaring() {
     }
 }
 
+/// One block in the corridor makes the far room the better by a hair. The start's share of it is
+/// then about as small as what rounding mixes in from the near room.
+#[test]
+fn rooms_that_are_almost_equal_match_squaring() {
+    for (length, column) in
+        [55, 70, 85].into_iter().flat_map(|length| [13, 19, 25].map(|column| (length, column)))
+    {
+        let board = blocked(twin_rooms(length), [Square::new(0, column)]);
+        for steps in [30_000_000, 1_000_000_000, 30_000_000_000] {
+            assert_log10(
+                log10(&board, KNIGHT, at("A1"), steps),
+                squared(&board, KNIGHT, at("A1"), steps),
+            );
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 
