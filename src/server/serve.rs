@@ -80,12 +80,12 @@ pub(super) async fn serve(
     }
 
     let address = sockets.grpc.local_addr().map_err(Error::Runtime)?;
-    tracing::info!("listening on {address}");
     let http = HttpLayer { has_tls: acceptor.is_some(), passes_grpc_web: settings.serves_web() };
     let http = (!settings.no_http).then_some(http);
     if let Some(http) = http {
         tracing::info!("the page is at {}", http.page_url(address));
     }
+    tracing::info!("listening on {address}");
     let listener = Listener {
         socket: sockets.grpc,
         rules: Rules::new(settings).with_tls(acceptor).with_http1(settings.serves_http1()),

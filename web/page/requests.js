@@ -46,7 +46,7 @@ export function drawable(field, shape) {
  */
 export function size(state) {
   const [, rows, columns = rows] = /^\s*(\d+)\s*(?:[x×]\s*(\d+)\s*)?$/i.exec(state.size) ?? [];
-  if (!rows) throw new Refusal("size: give a side, such as 8, or rows x columns, such as 5x9");
+  if (!(Number(rows) * Number(columns) > 0)) throw new Refusal("size: give a side from 1 up, such as 8, or rows x columns, such as 5x9");
   return drawable("size", { rows: Number(rows), columns: Number(columns) });
 }
 

@@ -60,7 +60,7 @@ function commandLine(state, { costs, rows, columns }, words) {
 export function snippet(state, terrain, { method, request, words }) {
   if (state.client === "knight") return commandLine(state, terrain, words);
   const [body, url] = [quoted(JSON.stringify(request)), new URL(`./${SERVICE}/${method}`, location.href)];
-  if (state.client === "curl") return `curl -N -H 'Content-Type: application/json' -d ${body} ${quoted(url.href)}`;
+  if (state.client === "curl") return `curl -sSN -H 'Content-Type: application/json' -d ${body} ${quoted(url.href)}`;
   const [flag, port] = url.protocol === "http:" ? ["-plaintext ", 80] : ["", 443];
   return `grpcurl ${flag}-d ${body} ${quoted(`${url.hostname}:${url.port || port}`)} ${SERVICE}/${method}`;
 }

@@ -160,7 +160,7 @@ test("an error stands beside its field, and text stays text", async (t) => {
   const markup = "<img src=x onerror=alert(1)>";
   for (const [hash, name, words] of [
     ["start=Z9", "start", "Z9 is off the 8x8 board"],
-    ["size=0", "size", "0"],
+    ["size=0", "size", "from 1 up"],
     ["size=301", "size", "up to 300"],
     ["leaper=0,0", "leaper", "0"],
     ["job=walk&stops=B3&blocked=B3", "stops", "B3 is blocked"],

@@ -100,7 +100,7 @@ impl<'de> Visitor<'de> for Fields<'_> {
                 }
             };
             outcome.inspect_err(|_| {
-                self.path.borrow_mut().push(format!(".{}", excerpt(&name).escape_debug()))
+                self.path.borrow_mut().push(format!(".{}", excerpt(&name).escape_debug()));
             })?;
         }
         Ok(())
@@ -160,10 +160,10 @@ impl<'de> Visitor<'de> for Value<'_> {
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
         match (self.kind(), i32::try_from(value)) {
             (Some(Kind::Int64), _) | (Some(Kind::Int32 | Kind::Enum(_)), Ok(_)) => {
-                encoding::int64::encode(self.field.number(), &value, self.out)
+                encoding::int64::encode(self.field.number(), &value, self.out);
             }
             (Some(Kind::Sint64), _) => {
-                encoding::sint64::encode(self.field.number(), &value, self.out)
+                encoding::sint64::encode(self.field.number(), &value, self.out);
             }
             _ => return Err(self.refuse(value)),
         }

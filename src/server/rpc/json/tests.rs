@@ -28,7 +28,7 @@ fn any_message(kind: &MessageDescriptor, random: &mut Rng) -> DynamicMessage {
         };
         match count {
             _ if field.is_list() => {
-                message.set_field(&field, Value::List((0..count).map(|_| value()).collect()))
+                message.set_field(&field, Value::List((0..count).map(|_| value()).collect()));
             }
             0 | 1 => message.set_field(&field, value()),
             _ => {}

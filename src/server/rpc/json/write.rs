@@ -69,7 +69,7 @@ impl<F: FnMut(u64, u64) -> Result<(), Error>> Writer<F> {
         match kind {
             Kind::Message(kind) => self.message(kind, delimited(bytes)?)?,
             Kind::String => {
-                self.scalar(&str::from_utf8(delimited(bytes)?).map_err(|_| Error::Internal)?)
+                self.scalar(&str::from_utf8(delimited(bytes)?).map_err(|_| Error::Internal)?);
             }
             Kind::Bool => self.scalar(&(varint != 0)),
             Kind::Int32 => self.scalar(&(varint as i32)),
@@ -78,7 +78,7 @@ impl<F: FnMut(u64, u64) -> Result<(), Error>> Writer<F> {
             Kind::Sint64 => self
                 .scalar(&itoa::Buffer::new().format((varint >> 1) as i64 ^ -((varint & 1) as i64))),
             Kind::Enum(kind) => {
-                self.scalar(&kind.get_value(varint as i32).ok_or(Error::Internal)?.name())
+                self.scalar(&kind.get_value(varint as i32).ok_or(Error::Internal)?.name());
             }
             Kind::Double => {
                 let (double, rest) = bytes.split_first_chunk().ok_or(Error::Internal)?;
