@@ -7,8 +7,6 @@
 use std::marker::PhantomData;
 
 use bytes::{Buf, BufMut, Bytes};
-use prost::Message;
-use prost::encoding::{WireType, encode_key, encode_varint};
 use tonic::Status;
 use tonic::codec::{BufferSettings, DecodeBuf, Decoder, EncodeBuf, Encoder};
 
@@ -20,9 +18,6 @@ use crate::solver::Lease;
 /// Even copying more than this takes milliseconds, so an I/O thread first hands its other tasks on.
 const HUGE_MESSAGE: usize = 4 << 20;
 
-/// How many doubles are copied at a time.
-const BLOCK: usize = 256;
-
 /// The work of writing a byte of JSON, and how many copies of that byte can be on their way.
 const JSON_BYTE_WORK: u64 = 5;
 const JSON_COPIES: u64 = 3;
@@ -30,32 +25,21 @@ const JSON_COPIES: u64 = 3;
 /// The bytes of an `M`, in the binary encoding or in JSON.
 pub(in crate::server) struct Encoded<M> {
     bytes: Bytes,
-    /// The contents of a packed field that `bytes` leads up to.
-    doubles: Vec<f64>,
     message: PhantomData<fn() -> M>,
 }
 
 impl<M> Encoded<M> {
     fn from_bytes(bytes: Bytes) -> Self {
-        Self { bytes, doubles: Vec::new(), message: PhantomData }
+        Self { bytes, message: PhantomData }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.bytes.len() + size_of_val(&*self.doubles)
+        self.bytes.len()
     }
 
     /// The whole of a request.
     pub(super) fn bytes(&self) -> &Bytes {
         &self.bytes
-    }
-
-    fn write(&self, buffer: &mut impl BufMut) {
-        buffer.put_slice(&self.bytes);
-        for doubles in self.doubles.chunks(BLOCK) {
-            let mut block = [[0; 8]; BLOCK];
-            block.iter_mut().zip(doubles).for_each(|(bytes, double)| *bytes = double.to_le_bytes());
-            buffer.put_slice(block[..doubles.len()].as_flattened());
-        }
     }
 }
 
@@ -82,23 +66,6 @@ impl<M: prost::Name + Default> Encoded<M> {
 
     pub(super) fn decode(&self) -> Result<M, Error> {
         M::decode(&*self.bytes).map_err(undecodable)
-    }
-}
-
-impl Encoded<pb::StreamLayersResponse> {
-    /// The same bytes as [`new`](Self::new) gives. Doubles need no encoding, so where they come last
-    /// they are left to be copied once, in blocks, straight into tonic's buffer.
-    pub(super) fn layer(mut layer: pb::StreamLayersResponse) -> Self {
-        const PROBABILITIES: u32 = 5;
-        if layer.exact.is_some() || layer.target_chance.is_some() || layer.probabilities.is_empty()
-        {
-            return Self::new(&layer);
-        }
-        let doubles = std::mem::take(&mut layer.probabilities);
-        let mut bytes = layer.encode_to_vec();
-        encode_key(PROBABILITIES, WireType::LengthDelimited, &mut bytes);
-        encode_varint(size_of_val(&*doubles) as u64, &mut bytes);
-        Self { doubles, ..Self::from_bytes(bytes.into()) }
     }
 }
 
@@ -141,9 +108,9 @@ impl<Response, Request> Encoder for Codec<Response, Request> {
     fn encode(&mut self, item: Self::Item, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
         buffer.reserve(item.len());
         if item.len() > HUGE_MESSAGE {
-            tokio::task::block_in_place(|| item.write(buffer));
+            tokio::task::block_in_place(|| buffer.put_slice(&item.bytes));
         } else {
-            item.write(buffer);
+            buffer.put_slice(&item.bytes);
         }
         Ok(())
     }
@@ -163,30 +130,5 @@ impl<Response, Request> Decoder for Codec<Response, Request> {
 
     fn buffer_settings(&self) -> BufferSettings {
         small_buffers()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_layer_has_the_bytes_that_prost_gives_it() {
-        for (length, is_exact) in
-            [(0, false), (1, false), (2, false), (256, false), (700, false), (9, true)]
-        {
-            let layer = pb::StreamLayersResponse {
-                step: Some(3),
-                survival: Some(0.5),
-                log10_survival: Some(-0.3),
-                window: Some(pb::Window::default()),
-                probabilities: (0..length).map(|n| f64::from(n) / 7.0).collect(),
-                exact: is_exact.then(pb::ExactLayer::default),
-                target_chance: (length == 1).then_some(0.25),
-            };
-            let (encoded, mut bytes) = (Encoded::layer(layer.clone()), Vec::new());
-            encoded.write(&mut bytes);
-            assert_eq!((encoded.len(), bytes), (layer.encoded_len(), layer.encode_to_vec()));
-        }
     }
 }

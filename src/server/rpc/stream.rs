@@ -85,7 +85,7 @@ impl Producer {
             match walk.advance() {
                 Ok(Progress::Layer(layer)) => {
                     let layer = match self.format {
-                        Format::Proto => Ok(Encoded::layer(layer)),
+                        Format::Proto => Ok(Encoded::new(&layer)),
                         Format::Json => Encoded::json(&layer, &self.account, json_memory),
                     };
                     bytes += layer.as_ref().map_or(0, Layer::len);
