@@ -11,7 +11,8 @@
 //! Each correction to a solution is cut to 48 bits, so that its product with the matrix is exact and
 //! the residual is known to its own last bit (iterative refinement).
 
-use super::system::{BEST_REDUCTION, EXACT_BITS, Place, System, Vector};
+use super::conjugate_gradients::{BEST_REDUCTION, ConjugateGradients};
+use super::system::{EXACT_BITS, Place, Vector};
 use crate::solver::Error;
 use crate::solver::walk::scaled_float::power_of_two;
 
@@ -39,10 +40,11 @@ impl Solution {
 }
 
 /// The mean steps from each square. The bound is on their relative error.
-pub(super) fn mean_steps(system: &System<'_>) -> Result<Solution, Error> {
+pub(super) fn mean_steps(solver: &ConjugateGradients<'_>) -> Result<Solution, Error> {
+    let system = solver.system;
     let mut b = system.zeros()?;
     system.cells().for_each(|(colour, at)| b[colour][at] = system.choices[colour][at]);
-    refine(system, b, MEAN_GOAL, |residual| {
+    refine(solver, b, MEAN_GOAL, |residual| {
         let relative =
             |(colour, at): Place| residual[colour][at].abs() / system.choices[colour][at].max(1.0);
         system.cells().map(relative).fold(0.0, f64::max)
@@ -51,27 +53,29 @@ pub(super) fn mean_steps(system: &System<'_>) -> Result<Solution, Error> {
 
 /// The visits to each square after the first move, over its choices and times those of the start.
 /// The bound is on the absolute error of the chance of a target.
-pub(super) fn visits(system: &System<'_>) -> Result<Solution, Error> {
+pub(super) fn visits(solver: &ConjugateGradients<'_>) -> Result<Solution, Error> {
+    let system = solver.system;
     let mut b = system.zeros()?;
     system.neighbours(system.region.start).for_each(|(colour, at)| b[colour][at] = 1.0);
-    refine(system, b, VISITS_GOAL, |residual| {
+    refine(solver, b, VISITS_GOAL, |residual| {
         system.cells().map(|(colour, at)| residual[colour][at].abs()).sum()
     })
 }
 
 fn refine(
-    system: &System<'_>,
+    solver: &ConjugateGradients<'_>,
     mut residual: Vector,
     goal: f64,
     norm: impl Fn(&Vector) -> f64,
 ) -> Result<Solution, Error> {
+    let system = solver.system;
     let (mut values, mut size, mut rounding) = (system.zeros()?, norm(&residual), SUM_ROUNDING);
     for _ in 0..MOST_CORRECTIONS {
         if size <= goal {
             break;
         }
         // The solver measures the residual by another norm, hence the margin.
-        let mut correction = system.solve(&residual, (goal / size / 10.0).max(BEST_REDUCTION))?;
+        let mut correction = solver.solve(&residual, (goal / size / 10.0).max(BEST_REDUCTION))?;
         system.budget.charge(10 * system.region.bounds.area())?;
         let unit = power_of_two(system.bits(&correction) - EXACT_BITS);
         system.round(&mut correction, unit);

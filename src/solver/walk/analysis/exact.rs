@@ -8,7 +8,8 @@ use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use foldhash::HashMap;
 
-use super::system::{BEST_REDUCTION, EXACT_BITS, Place, System};
+use super::conjugate_gradients::{BEST_REDUCTION, ConjugateGradients};
+use super::system::{EXACT_BITS, Place, System};
 use crate::solver::walk::scaled_float::power_of_two;
 use crate::solver::{Error, Lease};
 
@@ -36,12 +37,13 @@ pub(super) fn visits(system: &System<'_>) -> Result<ExactVisits, Error> {
     let determinant_bits =
         squares.iter().map(|&(_, place)| libm::log2(choices(place))).sum::<f64>() as u64 + 1;
     let (count, words) = (squares.len() as u64, (2 * determinant_bits + SPARE_BITS) / 64 + 1);
-    let solve_work = System::iteration_work(region) * region.bounds.short_side() as u64 / 2;
+    let solve_work = ConjugateGradients::least_work(region);
     budget.foresee(
         (64 * words / USUAL_BITS).saturating_mul((count * words).saturating_add(solve_work)),
     )?;
     let lease = budget.lease(count.saturating_mul(100 + 16 * words))?;
 
+    let solver = ConjugateGradients::new(system)?;
     let first_moves: Vec<_> = system.neighbours(region.start).collect();
     let mut residual = system.zeros()?;
     for &(colour, at) in &first_moves {
@@ -50,7 +52,7 @@ pub(super) fn visits(system: &System<'_>) -> Result<ExactVisits, Error> {
     // The solution is `digits` over 2^`bits`, plus the solution for `residual` over the same.
     let (mut digits, mut bits) = (vec![IBig::ZERO; squares.len()], 0);
     while bits < 2 * determinant_bits + SPARE_BITS {
-        let mut next = system.solve(&residual, BEST_REDUCTION)?;
+        let mut next = solver.solve(&residual, BEST_REDUCTION)?;
         let shift = EXACT_BITS - system.bits(&next).max(system.bits(&residual));
         if shift < 1 {
             return Err(Error::Inaccurate);

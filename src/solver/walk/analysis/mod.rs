@@ -4,11 +4,15 @@
 //! counted apart, so that a target on the start needs no case of its own. A walk that never ends
 //! needs no solving: its time on each square is in proportion to that square's moves.
 
+mod cholesky;
+mod coarse_grid;
+mod conjugate_gradients;
 mod doubles;
 mod exact;
 mod result;
 mod system;
 
+use conjugate_gradients::ConjugateGradients;
 use dashu_int::UBig;
 pub use result::{Analysis, ExactAnalysis};
 use system::{Place, System};
@@ -76,9 +80,7 @@ pub fn analyze(
     let region = WalkRegion::new(board, leaper, start, u64::MAX, budget)?.with_targets(targets);
     budget.foresee_memory(Stencil::bytes(&region, EdgeRule::FallOff, 4))?;
     if region.board.is_open() && !(is_legal_only && targets.is_empty()) {
-        // Each iteration carries news of the edges two moves further, and it must cross the board.
-        let crossing = region.bounds.short_side() / (2 * region.leaper.legs().0);
-        budget.foresee(System::iteration_work(&region).saturating_mul(crossing as u64))?;
+        budget.foresee(ConjugateGradients::least_work(&region))?;
     }
     let chain = Chain::new(System::new(&region, options.edge_rule, budget)?, options.edge_rule);
     if is_legal_only && chain.last_moves().next().is_none() && chain.first_hits == 0 {
@@ -198,7 +200,8 @@ impl<'a> Chain<'a> {
 
     fn in_doubles(&self, window: Option<Window>) -> Result<Analysis, Error> {
         let (system, first_choices) = (&self.system, f64::from(self.first_choices));
-        let means = doubles::mean_steps(system)?;
+        let solver = ConjugateGradients::new(system)?;
+        let means = doubles::mean_steps(&solver)?;
         let mean_steps = 1.0
             + system.neighbours(system.region.start).map(|place| means.get(place)).sum::<f64>()
                 / first_choices;
@@ -220,7 +223,7 @@ impl<'a> Chain<'a> {
 
         let last_moves = if self.rule == EdgeRule::FallOff { self.last_moves().count() } else { 0 };
         if window.is_some() || last_moves > 0 {
-            let visits = doubles::visits(system)?;
+            let visits = doubles::visits(&solver)?;
             if last_moves > 0 {
                 let later: f64 = self.last_moves().map(|place| visits.get(place)).sum();
                 analysis.target_chance = (target_chance + later / first_choices).min(1.0);

@@ -1,11 +1,8 @@
-//! The linear system of a walk that ends, and its approximate solution by conjugate gradients.
+//! The linear system of a walk that ends.
 //!
 //! The unknowns are the *transient* squares: those that the walk can stand on without having ended.
 //! Let D hold each one's number of choices, and let W join those one move apart. The matrix D - W is
 //! symmetric and positive definite, its entries are integers, and its inverse is nonnegative.
-//!
-//! Every move changes colour, so the squares of one colour can be eliminated at no cost. That leaves
-//! half the unknowns, and halves the iterations too.
 
 use std::ops::Range;
 
@@ -13,11 +10,8 @@ use crate::board::Square;
 use crate::solver::flood::Flood;
 use crate::solver::walk::options::EdgeRule;
 use crate::solver::walk::region::WalkRegion;
-use crate::solver::walk::simd::{CellGrid, LATE_STEP, Stencil};
+use crate::solver::walk::simd::{CellGrid, Kernel, LATE_STEP, Stencil};
 use crate::solver::{Budget, Error};
-
-/// The most by which one solve is asked to reduce a residual. Rounding allows little more.
-pub(super) const BEST_REDUCTION: f64 = 1e-13;
 
 /// Numbers of at most this many bits can be multiplied by D - W with no rounding.
 pub(super) const EXACT_BITS: i64 = 48;
@@ -28,9 +22,10 @@ pub(super) type Vector = [CellGrid; 2];
 /// Where a square's number is in a [`Vector`]: its colour and its cell.
 pub(super) type Place = (usize, usize);
 
-struct Row {
-    number: i64,
-    cells: Range<usize>,
+/// The cells of one colour in one row of the board.
+pub(super) struct Row {
+    pub(super) number: i64,
+    pub(super) cells: Range<usize>,
     /// Its own cells of D, or those of an earlier row that has the same. On an open board nearly all
     /// rows share a few, which takes a third off the memory that an iteration goes through.
     choices: Range<usize>,
@@ -127,25 +122,51 @@ impl<'a> System<'a> {
         spans.flat_map(|(colour, span)| span.map(move |at| (colour, at)))
     }
 
-    /// The work of one iteration.
+    /// The work of one iteration of conjugate gradients.
     pub(super) fn iteration_work(region: &WalkRegion) -> u64 {
-        200 + region.bounds.rows() as u64 * (150 + 5 * region.bounds.columns() as u64 / 4)
+        200 + region.bounds.rows() as u64 * (150 + 3 * region.bounds.columns() as u64 / 2)
     }
 
-    /// Calls `visit` for each row of a colour with its cells, the sums of their neighbours in `source`,
-    /// and their choices. Adds up what it gives.
-    fn for_sums(
+    pub(super) fn kernel(&self) -> Kernel {
+        self.stencil.kernel
+    }
+
+    /// Calls `visit` for each row of a colour, with its choices. Adds up what it gives.
+    pub(super) fn for_rows(
+        &self,
+        colour: usize,
+        mut visit: impl FnMut(&Row, &[f64]) -> f64,
+    ) -> f64 {
+        let rows = self.rows[colour].iter();
+        rows.map(|row| visit(row, &self.choices[colour][row.choices.clone()])).sum()
+    }
+
+    /// Like [`for_rows`](Self::for_rows), but first gives the sums of the row's neighbours in `source`.
+    pub(super) fn for_sums(
         &self,
         colour: usize,
         source: &[f64],
-        mut visit: impl FnMut(Range<usize>, &[f64], &[f64]) -> f64,
+        mut visit: impl FnMut(&Row, &[f64], &[f64]) -> f64,
     ) -> f64 {
         let mut sums = Vec::new();
-        let rows = self.rows[colour].iter().map(|row| {
+        self.for_rows(colour, |row, choices| {
             self.stencil.sum_neighbours(row.number, colour as u64, &row.cells, source, &mut sums);
-            visit(row.cells.clone(), &sums, &self.choices[colour][row.choices.clone()])
-        });
-        rows.sum()
+            visit(row, &sums, choices)
+        })
+    }
+
+    /// Sets `shares` to D₁⁻¹ W x, for an x on the first colour, and gives xᵀ W D₁⁻¹ W x.
+    pub(super) fn share_out(&self, x: &[f64], shares: &mut [f64]) -> f64 {
+        self.for_sums(1, x, |row, sums, choices| {
+            self.kernel().update(
+                [&mut shares[row.cells.clone()]],
+                [sums, choices],
+                |_, [sum, d]| {
+                    let share = masked(d, sum / d);
+                    ([share], share * sum)
+                },
+            )
+        })
     }
 
     /// Takes (D - W) x from `residual`. If x is made of integers of [`EXACT_BITS`] times one power of
@@ -153,81 +174,16 @@ impl<'a> System<'a> {
     pub(super) fn subtract_product(&self, x: &Vector, residual: &mut Vector) -> Result<(), Error> {
         self.budget.charge(2 * Self::iteration_work(self.region))?;
         for colour in 0..2 {
-            self.for_sums(colour, &x[1 - colour], |span, sums, choices| {
-                let ins = [sums, &x[colour][span.clone()], choices];
-                self.stencil.kernel.update(
-                    [&mut residual[colour][span]],
+            self.for_sums(colour, &x[1 - colour], |row, sums, choices| {
+                let ins = [sums, &x[colour][row.cells.clone()], choices];
+                self.kernel().update(
+                    [&mut residual[colour][row.cells.clone()]],
                     ins,
                     |[r], [sum, x, d]| ([r - masked(d, d * x - sum)], 0.0),
                 )
             });
         }
         Ok(())
-    }
-
-    /// An x for which (D - W) x is `b`, but for a residual of about `reduction` times `b`.
-    pub(super) fn solve(&self, b: &Vector, reduction: f64) -> Result<Vector, Error> {
-        let kernel = self.stencil.kernel;
-        let ([mut x0, mut x1], [mut residual, mut direction]) = (self.zeros()?, self.zeros()?);
-        self.budget.charge(3 * Self::iteration_work(self.region))?;
-
-        // Eliminating the second colour leaves (D₀ - W D₁⁻¹ W) x₀ = b₀ + W D₁⁻¹ b₁.
-        let back_substitute = |x0: &[f64], x1: &mut [f64]| {
-            self.for_sums(1, x0, |span, sums, choices| {
-                let ins = [sums, &b[1][span.clone()], choices];
-                kernel.update([&mut x1[span]], ins, |_, [sum, b, d]| {
-                    ([masked(d, (b + sum) / d)], 0.0)
-                })
-            })
-        };
-        back_substitute(&x0, &mut x1);
-        let mut norm = self.for_sums(0, &x1, |span, sums, choices| {
-            let ins = [sums, &b[0][span.clone()], choices];
-            kernel.update([&mut residual[span]], ins, |_, [sum, b, d]| {
-                with_square(masked(d, b + sum))
-            })
-        });
-
-        // Until the end, `x1` is only room for the first half of a product.
-        let (enough, mut beta) = (norm * reduction * reduction, 0.0);
-        while norm > enough {
-            self.budget.charge(Self::iteration_work(self.region))?;
-            let diagonal: f64 = self.rows[0]
-                .iter()
-                .map(|Row { cells: span, choices, .. }| {
-                    let ins = [&residual[span.clone()], &self.choices[0][choices.clone()]];
-                    kernel.update([&mut direction[span.clone()]], ins, |[p], [r, d]| {
-                        let p = r + beta * p;
-                        ([p], d * p * p)
-                    })
-                })
-                .sum();
-            let off_diagonal = self.for_sums(1, &direction, |span, sums, choices| {
-                kernel.update([&mut x1[span]], [sums, choices], |_, [sum, d]| {
-                    let share = masked(d, sum / d);
-                    ([share], share * sum)
-                })
-            });
-            if diagonal <= off_diagonal {
-                // Only rounding can do this. The caller sees how good the solution is.
-                break;
-            }
-            let alpha = norm / (diagonal - off_diagonal);
-            let next_norm = self.for_sums(0, &x1, |span, sums, choices| {
-                let ins = [sums, &direction[span.clone()], choices];
-                kernel.update(
-                    [&mut x0[span.clone()], &mut residual[span]],
-                    ins,
-                    |[x, r], [sum, p, d]| {
-                        let r = r - alpha * masked(d, d * p - sum);
-                        ([x + alpha * p, r], r * r)
-                    },
-                )
-            });
-            (beta, norm) = (next_norm / norm, next_norm);
-        }
-        back_substitute(&x0, &mut x1);
-        Ok([x0, x1])
     }
 
     /// Rounds each number of `x` to a multiple of `unit`, a power of two.
@@ -246,11 +202,6 @@ impl<'a> System<'a> {
 
 /// A value on a transient square, and 0 on any other.
 #[inline]
-fn masked(choices: f64, value: f64) -> f64 {
+pub(super) fn masked(choices: f64, value: f64) -> f64 {
     if choices > 0.0 { value } else { 0.0 }
-}
-
-#[inline]
-fn with_square(value: f64) -> ([f64; 1], f64) {
-    ([value], value * value)
 }

@@ -6,7 +6,7 @@ mod sweep;
 mod tiers;
 mod walk;
 
-pub(super) use kernel::Kernel;
+pub(super) use kernel::{BLOCK, Kernel};
 pub(super) use stencil::{CellGrid, LATE_STEP, Stencil};
 pub(super) use tiers::{Snapshot, TOP};
 pub(super) use walk::{FallOffLayer, SimdWalk};

@@ -169,6 +169,17 @@ fn return_times_on_large_open_boards_are_within_a_billionth() {
 }
 
 #[test]
+fn the_work_grows_with_the_area_and_not_with_the_side_too() {
+    let [small, large] = [100, 400].map(|side| {
+        let budget = Budget::default();
+        analyze(&open(side, side + 7), KNIGHT, at("B1"), &[], None, Options::default(), &budget)
+            .unwrap();
+        budget.spent()
+    });
+    assert!(large < 24 * small, "{small} and {large}");
+}
+
+#[test]
 fn a_huge_board_is_answered_only_where_its_size_does_not_matter() {
     let (huge, budget) = (open(1_000_000_000, 1_000_000_000), Budget::default());
     let mean = |board: &Board, edge_rule| {
@@ -191,6 +202,22 @@ fn a_huge_board_is_answered_only_where_its_size_does_not_matter() {
 
 proptest! {
     #![proptest_config(seeded(250))]
+
+    /// These boards have several patches of the coarse grid, and some of those may be empty.
+    #[test]
+    fn return_times_follow_from_the_moves_on_larger_boards(
+        (board, squares) in any_board_with(10..=70, 1..=1),
+        leaper in any_leaper(10),
+    ) {
+        let start = squares[0];
+        let is_free = |square| square == start || board.is_free(square);
+        let moves = |square| neighbours(square, leaper).into_iter().filter(|&next| is_free(next)).count();
+        let total: usize = crate::testing::distances(start, leaper, is_free).into_keys().map(moves).sum();
+        let expected = total.max(1) as f64 / moves(start).max(1) as f64;
+        let found = analysis(&board, leaper, start, &[start], EdgeRule::LegalOnly, false);
+        prop_assert!(found.error_bound() < 1e-9);
+        prop_assert!((found.mean_steps() / expected - 1.0).abs() <= found.error_bound());
+    }
 
     #[test]
     fn fractions_match_elimination_and_doubles_are_within_their_bound(
