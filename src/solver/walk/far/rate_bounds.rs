@@ -3,6 +3,11 @@
 //! If some number of steps multiplies the chance of every square by a factor between `low` and
 //! `high`, so does the same number of steps at any later time, because a step is linear and
 //! nonnegative (Collatz and Wielandt). When the two factors meet, the rest of the walk follows.
+//!
+//! Targets around the start can cut the board into parts that shrink at different rates, and then the
+//! factors never meet. So squares that are *fading*, far faster than the rest, are left out of the
+//! lower bound once they hold next to nothing. They can then add nothing to the other squares, so the
+//! bounds hold for those alone.
 
 use crate::solver::walk::scaled_float::ScaledFloat;
 use crate::solver::walk::simd::Snapshot;
@@ -10,6 +15,10 @@ use crate::solver::walk::simd::Snapshot;
 /// What rounding can add to the logarithm of one step's factor. It is mostly in the weights, such as
 /// 1/3; the errors of the sums differ in sign from square to square, and nearly cancel.
 const STEP_ROUNDING: f64 = f64::EPSILON;
+
+/// Fading squares are left out if each is under this power of two times the least of the others. Even
+/// 2^40 of them then add less than a rounding.
+const NEGLIGIBLE_BITS: i64 = -100;
 
 /// The step after `step` at which to compare layers again. Looks are an eighth of the walk apart, so
 /// they cost little and come at most that much too late.
@@ -30,26 +39,35 @@ pub(in crate::solver::walk) struct RateBounds {
 impl RateBounds {
     /// Compares two layers of one colour, unless the walk was still reaching new squares.
     pub(in crate::solver::walk) fn between(before: &Snapshot, after: &Snapshot) -> Option<Self> {
-        let (mut first, mut low, mut high) = (None, 1.0_f64, 1.0_f64);
-        for (&before, &after) in before.cells.iter().zip(&after.cells) {
-            if before.is_zero() != after.is_zero() {
-                return None;
-            }
-            if !before.is_zero() {
-                // Relative to one square's factor, since the factors may be too small for a double.
-                let factor = after / before;
-                let relative = (factor / *first.get_or_insert(factor)).to_f64();
+        let (steps, pairs) = (after.step - before.step, before.cells.iter().zip(&after.cells));
+        if pairs.clone().any(|(before, after)| before.is_zero() != after.is_zero()) {
+            return None;
+        }
+        let pairs = pairs.filter(|(before, _)| !before.is_zero());
+        let Some(largest) = pairs.clone().max_by_key(|(_, after)| after.exponent()) else {
+            // Every walk has ended, so any factor will do.
+            return Some(Self { steps, ln_factor: -1.0, spread: 0.0 });
+        };
+        // Factors are taken relative to this one, since they may be too small for a double.
+        let reference = *largest.1 / *largest.0;
+        let (mut low, mut high, mut least_bits) = (1.0_f64, 1.0_f64, i64::MAX);
+        let (mut fading_low, mut fading_bits) = (1.0_f64, ScaledFloat::ZERO.exponent());
+        for (&before, &after) in pairs {
+            let relative = (after / before / reference).to_f64();
+            if relative < 0.5 {
+                fading_low = fading_low.min(relative);
+                fading_bits = fading_bits.max(before.exponent());
+            } else {
                 (low, high) = (low.min(relative), high.max(relative));
+                least_bits = least_bits.min(after.exponent());
             }
         }
+        if fading_bits > least_bits + NEGLIGIBLE_BITS {
+            low = low.min(fading_low);
+        }
         let (low, high) = (libm::log(low), libm::log(high));
-        // If every walk has ended, any factor will do.
-        let ln_factor = first.map_or(-1.0, ScaledFloat::ln) + f64::midpoint(low, high);
-        (high - low).is_finite().then(|| Self {
-            steps: after.step - before.step,
-            ln_factor,
-            spread: high - low,
-        })
+        let ln_factor = reference.ln() + f64::midpoint(low, high);
+        (high - low).is_finite().then_some(Self { steps, ln_factor, spread: high - low })
     }
 
     /// The most by which `ln_factor` can be wrong.

@@ -95,17 +95,21 @@ pub(super) fn scatter(
         }
     }
     let top = cells.iter().map(|cell| cell.exponent()).max().unwrap_or(0);
+    // How many gaps each tier is below the first. Sizes that no cell has get no tier.
+    let mut levels = vec![0];
     for (row, span) in stencil.spans(step) {
         budget.charge(20 + CELL_WORK * span.len() as u64)?;
         for at in span.filter(|&at| !cells[at].is_zero()) {
             let level = (top - cells[at].exponent()) / GAP;
-            while tiers.len() <= level as usize {
+            let number = levels.iter().position(|&known| known == level).unwrap_or_else(|| {
+                levels.push(level);
+                levels.len() - 1
+            });
+            if number == tiers.len() {
                 tiers.push(Tier::new(stencil, budget)?);
             }
-            let (tier, square) = (
-                &mut tiers[level as usize],
-                Square::new(row, 2 * (at - stencil.row_start(row)) as i64),
-            );
+            let (tier, square) =
+                (&mut tiers[number], Square::new(row, 2 * (at - stencil.row_start(row)) as i64));
             tier.scale = top - TOP - level * GAP;
             tier.grids[step as usize % 2][at] = cells[at].over_power_of_two(tier.scale);
             tier.window = Some(tier.window.unwrap_or(Window::around(square, 0)).including(square));

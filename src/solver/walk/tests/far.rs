@@ -12,6 +12,8 @@ use crate::testing::{any_board_with, any_leaper, at, blocked, open, seeded};
 
 const QUINTILLION: u64 = 1_000_000_000_000_000_000;
 const RULES: [EdgeRule; 2] = [EdgeRule::FallOff, EdgeRule::LegalOnly];
+/// These leave A1 and B3 with no other way out.
+const POCKET_WALL: &[&str] = &["C2", "C1", "D2", "D4", "C5", "A5"];
 
 #[derive(Clone, Debug)]
 struct Case {
@@ -108,6 +110,8 @@ fn far_layers_match_stepping_and_squaring_on_every_kind_of_board() {
         (open(2, 41), "B1", &["AN1"], [settles; 2]),
         (open(3, 60), "AD2", &[], [settles; 2]),
         (rooms(5, 12, 8), "A1", &[], [settles; 2]),
+        // The targets cut off a pocket, in which the walk ends much sooner.
+        (open(12, 12), "C2", POCKET_WALL, [settles; 2]),
         (twin_rooms(45), "A1", &["C2", "BC2"], [squares, settles]),
         (twin_rooms(85), "A1", &[], [squares, settles]),
     ] {
@@ -135,6 +139,35 @@ fn rooms_that_only_seem_to_have_settled_are_squared() {
     let change =
         layers[0].probabilities().iter().zip(layers[1].probabilities()).map(|(x, y)| (x - y).abs());
     assert!(change.fold(0.0, f64::max) > 1e-3);
+}
+
+/// The board is too large to square, and the pocket falls behind by more than many tiers could hold.
+#[test]
+fn a_pocket_that_fades_does_not_keep_a_large_board_from_settling() {
+    for rule in RULES {
+        let (case, budget) =
+            (Case::new(open(60, 60), "C2", POCKET_WALL, rule), Budget::new(1 << 30, 4 << 20));
+        let layers = case.layers(&[60_001, QUINTILLION], &budget);
+        assert_eq!(budget.take_methods(), [Method::RateBounds]);
+        assert_within_promise(&layers[0], &case.stepped(60_001));
+    }
+}
+
+/// Either side of the wall may hold most of the chance at first. The longer side wins in the end.
+#[test]
+fn rooms_that_targets_separate_match_squaring() {
+    for (length, start) in [(41, "U1"), (42, "U1"), (60, "K2"), (60, "AX3")] {
+        for rule in RULES {
+            let mut case = Case::new(open(4, length), start, &[], rule);
+            let column = case.start.column;
+            let wall = (0..4).flat_map(|row| [column, column + 1].map(|at| Square::new(row, at)));
+            case.targets = wall.collect();
+            let layers = case.layers(&[5_000, 1_000_001, QUINTILLION], &Budget::default());
+            assert_within_promise(&layers[0], &case.stepped(5_000));
+            assert_within_promise(&layers[1], &case.squared(1_000_001));
+            assert_within_promise(&layers[2], &case.squared(QUINTILLION));
+        }
+    }
 }
 
 #[test]
