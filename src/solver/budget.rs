@@ -27,7 +27,7 @@ const CHECKPOINT_WORK: u64 = 1 << 18;
 /// cancel it.
 ///
 /// Work is counted in operations, each about a nanosecond of one core, and not by the clock: the
-/// same question under the same limits always meets the same fate.
+/// same question under the same limits is always answered, or always refused.
 ///
 /// ```
 /// use knight_service::board::{Board, Leaper, Square};

@@ -1,8 +1,8 @@
 //! The three jobs: shortest paths, duel boards and random walks.
 //!
-//! Each solver is a plain function that picks its method from the problem and charges a [`Budget`],
-//! so every call ends, with the right answer or with an [`Error`]. Nothing here does I/O or knows
-//! of gRPC; it depends on [`board`](crate::board) alone.
+//! Each solver is a plain function that picks its own method and charges a [`Budget`], so every call
+//! ends, with an answer or with an [`Error`]. Nothing here does I/O or knows of gRPC; it depends on
+//! [`board`](crate::board) alone.
 
 mod budget;
 mod decimal;

@@ -1,11 +1,12 @@
 //! Boards of white and black knights on which the most opposite pairs attack each other.
 //!
-//! A *pin* fixes the colour of a square.
+//! A *duel* is a pair of knights of opposite colours that attack each other.
 //!
-//! Every move of a leaper changes sides of a two-colouring, so without pins every attacking pair
-//! can be a duel. A pin against that colouring flips its square. A duel is then lost wherever a
-//! flipped square attacks one that is not, so the best board is a minimum cut between the pins that
-//! flip and the pins that keep.
+//! Every leaper has a colouring in which each move changes colour; the knight's is the checkerboard.
+//! On it, every attacking pair is a duel. A caller may fix the colours of some squares, and the code
+//! calls each such square a *pin*. A square whose colour differs from the colouring is *flipped*. A duel
+//! is lost wherever a flipped square attacks one that is not. So the best board is a minimum cut between
+//! the pins that are flipped and the pins that are not.
 //!
 //! ```
 //! use knight_service::board::{Board, Colour, Leaper};
@@ -78,13 +79,13 @@ impl DuelBoard {
 }
 
 /// Fills every free square so that the duels are the most possible, with the squares `white` and
-/// `black` pinned to those colours.
+/// `black` fixed to those colours.
 ///
-/// Without pins A1 is white. With them, the result is the optimum closest to that board.
+/// Without fixed colours A1 is white. With them, the result is the optimum closest to that board.
 ///
 /// # Errors
-/// If the board is infinite, the window or a pin is off it, a pin is blocked or in both lists, or
-/// the budget runs out.
+/// If the board is infinite, the window is off it, a fixed square is off it or blocked or in both
+/// lists, or the budget runs out.
 pub fn build(
     board: &Board,
     leaper: Leaper,

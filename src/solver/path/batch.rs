@@ -78,7 +78,7 @@ impl Router<'_> {
             let window_from = |done: usize| self.search_window(end, queries[group[done].1]);
 
             // One at a time, until that has cost a good part of a shared search and the rest look
-            // dearer than one. So one hard query cannot make many easy ones costly.
+            // costlier than one. So one hard query cannot make many easy ones costly.
             let (began, mut done) = (self.budget.spent(), 0);
             while done < group.len() {
                 let (left, spent) = ((group.len() - done) as u64, self.budget.spent() - began);

@@ -13,7 +13,7 @@ use crate::solver::{Error, Lease};
 
 /// How far the gates are from the root.
 pub(super) const GATE_DEPTH: u64 = 12;
-/// The work of trying one move, beside the formula's.
+/// The work of trying one move, on top of the formula's.
 const VISIT_WORK: u64 = 60;
 /// The bytes held for each square, counting spare room and the stack.
 const SQUARE_BYTES: u64 = 112;

@@ -11,7 +11,7 @@ use super::length::Length;
 use crate::board::Square;
 use crate::solver::{Error, decimal};
 
-/// The work of trying one move, beside what the oracle charges.
+/// The work of trying one move, on top of what the oracle charges.
 const MOVE_WORK: u64 = 15;
 
 /// The best routes between two squares, of which there is at least one: the shortest, or the

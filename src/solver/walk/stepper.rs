@@ -1,9 +1,11 @@
 //! The one place that chooses how a layer in doubles is reached.
 //!
 //! The walk is stepped, and from time to time its layer is compared with the one before. Once it has
-//! settled, later layers are scaled copies. If stepping has cost a good part of what squaring would
-//! and it has not settled, squaring gives the layers that would cost more to step to. The walk alone fixes the steps at which these things
-//! happen, so a layer's bits do not depend on which other layers were read.
+//! settled, later layers are scaled copies. If it has not settled when stepping has cost a good part of
+//! what squaring would, squaring gives the layers that would cost more to step to.
+//!
+//! The walk alone fixes the steps at which these things happen, so a layer's bits do not depend on
+//! which other layers were read.
 
 use super::far::{Jump, MixingTest, RateBounds, next_look, settled_rate, settling_step};
 use super::options::{EdgeRule, Options};

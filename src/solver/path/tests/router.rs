@@ -81,7 +81,9 @@ fn any_puzzle(
     sides: std::ops::RangeInclusive<i64>,
     squares: usize,
 ) -> impl Strategy<Value = Puzzle> {
-    let dearest = prop::sample::select(&[None, None, Some(0), Some(1), Some(9), Some(1_000_000)]);
+    // Costs up to 30 fall on both sides of the queue's near buckets.
+    let dearest =
+        prop::sample::select(&[None, None, Some(0), Some(1), Some(9), Some(30), Some(1_000_000)]);
     (any_board_with(sides, squares..=squares), any_leaper(3), dearest, any::<(u64, bool)>())
         .prop_map(|((board, squares), leaper, dearest, (seed, allows_captures))| {
             let mut random = fastrand::Rng::with_seed(seed);
