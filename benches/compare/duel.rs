@@ -1,4 +1,4 @@
-//! The pinned duel beside a general maximum flow.
+//! A duel board with fixed colours, compared with a general maximum flow.
 
 use crate::support::Server;
 use crate::{peer, table, workload};
@@ -18,5 +18,11 @@ pub async fn compare() {
         pins.map(|(pin, is_black)| format!("{} {} {is_black}", pin.row(), pin.column())).collect();
     let (theirs, lost) = peer::best_of(3, peer::python("cut").arg("1000"), &lines.join("\n"));
     assert_eq!(lost as i64, built.attacking_pairs() - built.duels());
-    table::row("Duel on 1000x1000, 10,000 pins", ours, "PyMaxflow, solve alone", theirs, Some(1.0));
+    table::row(
+        "Duel on 1000x1000, 10,000 fixed colours",
+        ours,
+        "PyMaxflow, solve alone",
+        theirs,
+        Some(1.0),
+    );
 }

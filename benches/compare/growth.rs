@@ -11,9 +11,11 @@ pub async fn report() {
     println!("\n| Job | Time | Grew | The job grew | Peak memory |\n|---|---|---|---|---|");
     let routes = [30_000, 300_000].map(|side| workload::corner_to_corner(board(side), side));
     let mazes = SIDES.map(|side| workload::corner_to_corner(workload::maze(side), side));
+    let terrains = SIDES.map(|side| workload::corner_to_corner(workload::with_costs(side), side));
     for (job, requests) in [
         ("Open route, 20,000 → 200,000 squares", routes),
         ("Blocked route, 10^6 → 10^7 squares", mazes),
+        ("Route with costs, 10^6 → 10^7 squares", terrains),
     ] {
         row(job, 10.0, requests, async |client, request| {
             assert!(client.find_path(request).await.unwrap().get_ref().reachable());
@@ -21,7 +23,16 @@ pub async fn report() {
         .await;
     }
     row(
-        "Duel with 1% pinned, 10^6 → 10^7 squares",
+        "Batch from one start on 1000x1000, 10^4 → 10^5 queries",
+        10.0,
+        [100, 10].map(batch),
+        async |client, request| {
+            client.batch_find_paths(request).await.unwrap();
+        },
+    )
+    .await;
+    row(
+        "Duel with 1% fixed colours, 10^6 → 10^7 squares",
         10.0,
         SIDES.map(workload::pinned),
         async |client, request| {
@@ -29,8 +40,41 @@ pub async fn report() {
         },
     )
     .await;
+    walks().await;
+}
+
+/// From one square of a board with blocks to one square in every `gap`.
+fn batch(gap: usize) -> pb::BatchFindPathsRequest {
+    let query = |at: i64| pb::Query {
+        start: Some(workload::square(400, 333)),
+        target: Some(workload::square(at / 1_000, at % 1_000)),
+    };
+    let (board, queries) =
+        (workload::strewn(1_000, 1_000, 20), (0..1_000_000).step_by(gap).map(query));
+    pb::BatchFindPathsRequest {
+        board: Some(board),
+        queries: queries.collect(),
+        ..Default::default()
+    }
+}
+
+async fn walks() {
+    row(
+        "Mean steps, 10^6 → 10^7 squares",
+        10.0,
+        SIDES.map(workload::means),
+        async |client, request| {
+            client.analyze_walk(request).await.unwrap();
+        },
+    )
+    .await;
+    // The steps that a walk takes to settle grow with the area too.
+    row("Layer 10^18, 10^4 → 10^5 squares", 100.0, [100, 316], async |client, side| {
+        _ = workload::last_layer(client, workload::square(0, 1), side, 10_i64.pow(18)).await;
+    })
+    .await;
     row("Layer 300 of 300x300 → 3,000 of 300x300", 10.0, [300, 3_000], async |client, steps| {
-        _ = workload::last_layer(client, workload::square(0, 0), 300, steps).await;
+        _ = workload::last_layer(client, workload::square(0, 1), 300, steps).await;
     })
     .await;
     // It takes a number of sweeps in proportion to the side.

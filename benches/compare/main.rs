@@ -1,4 +1,4 @@
-//! Ours beside what a user could pick instead, in one run: `benches/run`, or with the peers
+//! Our speed compared with what a user could pick instead, in one run: `benches/run`, or with the peers
 //! installed, `cargo bench --bench compare [-- SECTION...]`.
 //!
 //! Each time is the best of several, and every peer's answer is checked against ours. It exits
@@ -9,6 +9,7 @@ mod support;
 
 mod duel;
 mod growth;
+mod limits;
 mod path;
 mod peer;
 mod serving;
@@ -48,6 +49,9 @@ async fn main() -> ExitCode {
     if wants("serving") {
         serving::compare();
     }
+    if wants("json") {
+        serving::json();
+    }
     if wants("scaling") {
         table::begin_ceilings();
         path::scaling().await;
@@ -57,10 +61,13 @@ async fn main() -> ExitCode {
         sweep::report();
     }
     if wants("machine") {
-        walk::beside_the_machine();
+        walk::memory_speeds();
     }
     if wants("growth") {
         growth::report().await;
+    }
+    if wants("limits") {
+        limits::report().await;
     }
     support::verdict::exit_code()
 }

@@ -1,4 +1,4 @@
-//! Routes beside breadth-first search in C and the `pathfinding` crate.
+//! Routes compared with breadth-first search in C and the `pathfinding` crate.
 
 use std::hint::black_box;
 
@@ -47,10 +47,9 @@ pub async fn blocked() {
 }
 
 pub async fn with_costs() {
-    let mut random = Rng::with_seed(4);
-    let costs: Vec<_> = (0..1_000_000).map(|_| random.i32(1..=9)).collect();
-    let text: Vec<_> = costs.iter().map(i32::to_string).collect();
-    let request = workload::corner_to_corner(pb::Board { costs, ..board(1_000) }, 1_000);
+    let board = workload::with_costs(1_000);
+    let text: Vec<_> = board.costs.iter().map(i32::to_string).collect();
+    let request = workload::corner_to_corner(board, 1_000);
     let server = Server::start(&["--threads=1"]);
     let mut client = server.client().await;
     let (ours, route) =
@@ -67,7 +66,7 @@ pub async fn with_costs() {
     );
 }
 
-/// Batches, beside others that should take about as long.
+/// Batches, compared with others that should take about as long.
 pub async fn scaling() {
     let server = Server::start(&["--threads=1"]);
     let mut client = workload::client(&server).await;

@@ -1,45 +1,48 @@
-//! The cost of serving, beside a stock server that has nothing to do, under h2load.
+//! The cost of serving, under h2load: compared with a stock server that has nothing to do, and JSON
+//! compared with gRPC.
 
 use std::process::Command;
 
 use crate::stock::Stock;
-use crate::support::requests::{layers, path};
+use crate::support::requests::{layers, map, path};
 use crate::support::wire::framed;
 use crate::support::{Server, pb};
 use crate::{peer, table, workload};
 
-const CALLS: u64 = 100_000;
+const CALLS: u64 = 50_000;
+const GRPC: &str = "application/grpc";
+const JSON: &str = "application/json";
+
+/// How small calls are sent: so many connections, with so many calls at a time on each.
+const CONCURRENCY: [(&str, [&str; 2]); 2] =
+    [("128 calls at a time", ["-c8", "-m16"]), ("one call at a time", ["-c1", "-m1"])];
+
+/// The calls that h2load makes.
+struct Load<'a> {
+    url: &'a str,
+    rpc: &'a str,
+    content_type: &'a str,
+    request: &'a [u8],
+}
 
 pub fn compare() {
     let (server, stock) = (Server::start(&[]), Stock::start());
-    // The two take turns, so that a noisy moment does not fall on one alone.
-    let race = |rpc: &str, request: &[u8], flags: &[&str]| {
-        let runs: Vec<_> = (0..7)
-            .map(|_| [server.url(), stock.url.clone()].map(|url| load(&url, rpc, request, flags)))
-            .collect();
-        [0, 1].map(|side| {
-            runs.iter().map(|run| run[side]).min_by(|one, other| one.0.total_cmp(&other.0)).unwrap()
-        })
-    };
+    let urls = [server.url(), stock.url.clone()];
+    let on_both =
+        |rpc, request| urls.each_ref().map(|url| Load { url, rpc, content_type: GRPC, request });
 
-    let [ours, theirs] = race(
-        "FindPath",
-        &framed(&path("A1", "H8")),
-        &["-n", &CALLS.to_string(), "-c", "8", "-m", "16"],
-    );
-    // A gRPC error is HTTP 200 too, but has no message: ours has seven squares, the stock one nothing.
-    assert!(ours.1 > 70 * CALLS && ours.1 % CALLS == 0 && theirs.1 == 5 * CALLS);
-    table::row(
-        "`FindPath` A1 to H8, a call under load",
-        ours.0 / CALLS as f64,
-        "stock tonic, empty handler",
-        theirs.0 / CALLS as f64,
-        Some(0.8),
-    );
+    let request = framed(&path("A1", "H8"));
+    for (words, flags) in CONCURRENCY {
+        let [ours, theirs] = race(&on_both("FindPath", &request), CALLS, &flags);
+        // A gRPC error is HTTP 200 too, but has no message: ours has seven squares, the stock one nothing.
+        assert!(ours.1 > 70 && theirs.1 == 5);
+        let work = format!("`FindPath` A1 to H8, {words}");
+        table::row(&work, ours.0, "stock tonic, empty handler", theirs.0, Some(0.8));
+    }
 
     let request =
         pb::StreamLayersRequest { start: Some(workload::square(250, 250)), ..layers(500, 399) };
-    let [ours, theirs] = race("StreamLayers", &framed(&request), &["-n", "1"]);
+    let [ours, theirs] = race(&on_both("StreamLayers", &framed(&request)), 1, &[]);
     assert!([ours.1, theirs.1].iter().all(|bytes| bytes / 400 / 1_000 == 2_000));
     table::row(
         "400 layers of 500x500 (800 MB)",
@@ -50,22 +53,64 @@ pub fn compare() {
     );
 }
 
-/// The seconds that h2load took, and the bytes of the replies.
-fn load(url: &str, rpc: &str, request: &[u8], flags: &[&str]) -> (f64, u64) {
+pub fn json() {
+    println!(
+        "\n| Work | gRPC | JSON | Ratio | Bytes in gRPC | Bytes in JSON |\n|---|---|---|---|---|---|"
+    );
+    let server = Server::start(&[]);
+    let url = &server.url();
+    let row =
+        |work: &str, rpc, binary: &[u8], json: &str, calls, flags: &[&str]| {
+            let loads = [(GRPC, binary), (JSON, json.as_bytes())]
+                .map(|(content_type, request)| Load { url, rpc, content_type, request });
+            let [(grpc, grpc_bytes), (json, json_bytes)] = race(&loads, calls, flags);
+            assert!(grpc_bytes > 70, "the gRPC call failed");
+            let ([one, other], ratio) = ([grpc, json].map(table::time), json / grpc);
+            println!("| {work} | {one} | {other} | {ratio:.1}x | {grpc_bytes} | {json_bytes} |");
+        };
+    let (binary, json) =
+        (framed(&path("A1", "H8")), r#"{"start":{"name":"A1"},"target":{"name":"H8"}}"#);
+    for (words, flags) in CONCURRENCY {
+        row(&format!("`FindPath` A1 to H8, {words}"), "FindPath", &binary, json, CALLS, &flags);
+    }
+    let json = r#"{"board":{"size":1000},"start":{"name":"A1"}}"#;
+    row("A map of 1000x1000", "MapDistances", &framed(&map(1_000)), json, 5, &[]);
+    let json = r#"{"board":{"size":200},"start":{"name":"A1"},"steps":999}"#;
+    row("1,000 layers of 200x200", "StreamLayers", &framed(&layers(200, 999)), json, 1, &[]);
+}
+
+/// The best time of a call under each load, with the bytes of a reply. The loads take turns, so that
+/// a noisy moment does not fall on one alone.
+fn race(loads: &[Load<'_>; 2], calls: u64, flags: &[&str]) -> [(f64, u64); 2] {
+    let runs: Vec<_> =
+        (0..7).map(|_| loads.each_ref().map(|load| run(load, calls, flags))).collect();
+    [0, 1].map(|side| {
+        runs.iter().map(|run| run[side]).min_by(|one, other| one.0.total_cmp(&other.0)).unwrap()
+    })
+}
+
+/// The seconds that h2load took for each call, and the bytes of each reply.
+fn run(
+    &Load { url, rpc, content_type, request }: &Load<'_>,
+    calls: u64,
+    flags: &[&str],
+) -> (f64, u64) {
     let body = format!("{}/request.bin", env!("CARGO_TARGET_TMPDIR"));
     std::fs::write(&body, request).unwrap();
     let mut h2load = Command::new("h2load");
     h2load
-        .args(["-H", "content-type: application/grpc", "-H", "te: trailers", "-d", &body])
+        .args(["-H", &format!("content-type: {content_type}"), "-H", "te: trailers", "-d", &body])
+        .arg(format!("-n{calls}"))
         .args(flags);
     let report = peer::output(h2load.arg(format!("{url}/knight.v1.KnightService/{rpc}")), "");
+    assert!(report.contains(&format!("status codes: {calls} 2xx")), "{report}");
 
     let time = report
         .split_once("finished in ")
         .and_then(|(_, rest)| rest.split_once("s,"))
         .expect("a time")
         .0;
-    let seconds = time
+    let seconds: f64 = time
         .strip_suffix('m')
         .map_or_else(|| time.parse().unwrap(), |millis| millis.parse::<f64>().unwrap() / 1e3);
     let bytes = report
@@ -73,5 +118,7 @@ fn load(url: &str, rpc: &str, request: &[u8], flags: &[&str]) -> (f64, u64) {
         .and_then(|(before, _)| before.rsplit_once('('))
         .expect("a size")
         .1;
-    (seconds, bytes.parse().unwrap())
+    let bytes: u64 = bytes.parse().unwrap();
+    assert!(bytes.is_multiple_of(calls), "the replies differ");
+    (seconds / calls as f64, bytes / calls)
 }

@@ -5,7 +5,9 @@ use std::time::Instant;
 use crate::support::verdict;
 
 pub fn begin() {
-    println!("| Work | Ours | Beside | Theirs | Speed-up | Floor |\n|---|---|---|---|---|---|");
+    println!(
+        "| Work | Ours | Compared with | Theirs | Speed-up | Floor |\n|---|---|---|---|---|---|"
+    );
 }
 
 /// Prints one comparison of times in seconds, and marks it if it is under the least that we accept.

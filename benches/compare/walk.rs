@@ -1,4 +1,4 @@
-//! Layers and survival beside a plain loop, and the stencil beside the machine's limits.
+//! Walks compared with a plain loop and with linear solvers, and the stencil with the speed of memory.
 
 use knight_service::board::{Board, Leaper, Square, Window};
 use knight_service::solver::Budget;
@@ -38,17 +38,21 @@ pub async fn compare() {
 
     let server = Server::start(&["--threads", "1"]);
     let mut client = workload::client(&server).await;
-    let (ours, _) = table::best_of(5, async || {
-        client.compute_survival(workload::survival(1_000)).await.unwrap()
-    })
-    .await;
-    table::row("Survival on 1000x1000 after 10^9 steps", ours, LOOP, in_c, Some(2.0));
+    // An open board is folded in half, and one with blocks is not.
+    let blocked = (1..=10).map(|n| workload::square(n * 97, n * n * 37 % 1_000)).collect();
+    for (board, words) in
+        [(board(1_000), ""), (pb::Board { blocked, ..board(1_000) }, ", 10 blocks")]
+    {
+        let (board, start) = (Some(board), Some(workload::square(400, 333)));
+        let request = pb::ComputeSurvivalRequest { board, start, ..workload::survival(1_000) };
+        let (ours, _) =
+            table::best_of(5, async || client.compute_survival(request.clone()).await.unwrap())
+                .await;
+        let work = format!("Survival after 10^9 steps on 1000x1000{words}");
+        table::row(&work, ours, LOOP, in_c, words.is_empty().then_some(2.0));
+    }
 
-    let request = pb::AnalyzeWalkRequest {
-        board: Some(board(1_000)),
-        start: Some(workload::square(400, 333)),
-        ..Default::default()
-    };
+    let request = workload::means(1_000);
     let (ours, means) = table::best_of(3, async || {
         client.analyze_walk(request.clone()).await.unwrap().into_inner()
     })
@@ -61,7 +65,7 @@ pub async fn compare() {
     }
 }
 
-/// Walks that take many more steps, beside the same walks with fewer.
+/// Walks that take many more steps, compared with the same walks with fewer.
 pub async fn scaling() {
     let server = Server::start(&["--threads", "1"]);
     let mut client = workload::client(&server).await;
@@ -101,7 +105,7 @@ pub async fn scaling() {
 
 /// A step reads one double and writes one for each square of a colour, so a loop that only scales
 /// one array into another is the most that any stencil can do at each level of memory.
-pub fn beside_the_machine() {
+pub fn memory_speeds() {
     println!(
         "\n| One core, reading and writing 8 bytes a cell | Time a cell | Bytes a second |\n|---|---|---|"
     );

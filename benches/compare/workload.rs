@@ -50,7 +50,7 @@ pub fn strewn(rows: i64, columns: i64, percent: u8) -> pb::Board {
     pb::Board { grid, ..Default::default() }
 }
 
-/// One square in a hundred pinned, each to a colour at random.
+/// One square in a hundred has a fixed colour, chosen at random.
 pub fn pinned(side: i64) -> pb::BuildDuelBoardRequest {
     let (mut random, mut pins) = (Rng::with_seed(2), BTreeMap::new());
     while (pins.len() as i64) < side * side / 100 {
@@ -74,6 +74,18 @@ pub fn pinned(side: i64) -> pb::BuildDuelBoardRequest {
 pub fn survival(side: i64) -> pb::ComputeSurvivalRequest {
     let (board, start) = (Some(board(side)), Some(square(0, 0)));
     pb::ComputeSurvivalRequest { board, start, steps: Some(1_000_000_000), ..Default::default() }
+}
+
+/// The mean steps until a walk falls off, from a square that no symmetry of the board leaves in place.
+pub fn means(side: i64) -> pb::AnalyzeWalkRequest {
+    let (board, start) = (Some(board(side)), Some(square(side * 2 / 5, side / 3)));
+    pb::AnalyzeWalkRequest { board, start, ..Default::default() }
+}
+
+/// A square board with a cost from 1 to 9 on each square.
+pub fn with_costs(side: i64) -> pb::Board {
+    let mut random = Rng::with_seed(4);
+    pb::Board { costs: (0..side * side).map(|_| random.i32(1..=9)).collect(), ..board(side) }
 }
 
 /// The whole last layer of a walk.

@@ -1,6 +1,6 @@
 //! How the server behaves under strain, measured from outside: `cargo bench --bench operations`.
 //!
-//! Each figure is printed beside its target. Memory is read from `/proc`, so this needs Linux.
+//! Each figure is printed with its target. Memory is read from `/proc`, so this needs Linux.
 //! With `-- load` it measures only how the server shares itself out.
 
 mod load;

@@ -1,0 +1,170 @@
+//! Where the default limits fall: for each kind of question, some that are answered and some that
+//! are refused. Work is counted and not timed, so the outcomes are the same on every machine.
+
+use std::time::Instant;
+
+use fastrand::Rng;
+use tonic::{Code, Status};
+
+use crate::support::requests::{board, layers};
+use crate::support::{Client, Server, pb};
+use crate::table;
+use crate::workload::{self, square, strewn, window};
+
+const FAR: i64 = 1_000_000_000_000_000_000;
+
+pub async fn report() {
+    println!("\n| Question | Answered | Refused |\n|---|---|---|");
+    let server = Server::start(&["--threads=1"]);
+    let mut client = workload::client(&server).await;
+    routes(&mut client).await;
+    duels(&mut client).await;
+    exact_results(&mut client).await;
+    long_walks(&mut client).await;
+}
+
+/// Asks a question at several sizes, which stand for its `n`, and prints how each call ended.
+async fn row<T>(question: &str, sizes: &[i64], mut ask: impl AsyncFnMut(i64) -> Result<T, Status>) {
+    let (mut answered, mut refused) = (Vec::new(), Vec::new());
+    for &size in sizes {
+        let began = Instant::now();
+        let outcome = ask(size).await;
+        let cell = format!("{size} in {}", table::time(began.elapsed().as_secs_f64()));
+        match outcome {
+            Ok(_) => answered.push(cell),
+            Err(status) if status.code() == Code::ResourceExhausted => refused.push(cell),
+            Err(status) => panic!("{question}: {status}"),
+        }
+    }
+    println!("| {question} | {} | {} |", answered.join("; "), refused.join("; "));
+}
+
+/// So many different squares of a board, at random.
+fn scattered(side: i64, count: i64) -> Vec<pb::Square> {
+    let (mut random, mut squares) = (Rng::with_seed(7), Vec::new());
+    let mut seen = std::collections::HashSet::new();
+    while (squares.len() as i64) < count {
+        let (row, column) = (random.i64(0..side), random.i64(0..side));
+        squares.extend(seen.insert((row, column)).then(|| square(row, column)));
+    }
+    squares
+}
+
+async fn routes(client: &mut Client) {
+    row(
+        "The number of best routes along an edge of n x n",
+        &[1_000, 10_000, 20_000, 100_000],
+        async |n| {
+            let (target, count_paths) = (Some(square(n / 10, n - 1)), true);
+            let across = workload::corner_to_corner(board(n), n);
+            client.find_path(pb::FindPathRequest { target, count_paths, ..across }).await
+        },
+    )
+    .await;
+    row(
+        "A map of n x n with the number of routes to each square",
+        &[500, 800, 1_000, 2_000],
+        async |n| {
+            let (board, start, window) = (Some(board(n)), Some(square(0, 1)), Some(window(n)));
+            let map = pb::MapDistancesRequest { board, start, window, ..Default::default() };
+            client.map_distances(pb::MapDistancesRequest { count_paths: true, ..map }).await
+        },
+    )
+    .await;
+    for (side, sizes) in [(100, &[100_000][..]), (1_000, &[10_000, 100_000])] {
+        let question = format!("A batch of n unrelated queries on {side}x{side}, 20% blocked");
+        row(&question, sizes, async |n| {
+            let mut random = Rng::with_seed(8);
+            let mut end = || Some(square(random.i64(0..side), random.i64(0..side)));
+            let queries = (0..n).map(|_| pb::Query { start: end(), target: end() }).collect();
+            let board = Some(strewn(side, side, 20));
+            let batch = pb::BatchFindPathsRequest { board, queries, ..Default::default() };
+            client.batch_find_paths(batch).await
+        })
+        .await;
+    }
+    row("The cheapest route across n x n, costs 1 to 9", &[2_000, 2_100], async |n| {
+        client.find_path(workload::corner_to_corner(workload::with_costs(n), n)).await
+    })
+    .await;
+    row("A route through n targets on 8x8", &[20, 21], async |n| {
+        let (start, targets) = (Some(square(0, 1)), scattered(8, n));
+        client.visit_squares(pb::VisitSquaresRequest { start, targets, ..Default::default() }).await
+    })
+    .await;
+}
+
+async fn duels(client: &mut Client) {
+    // Of the scattered squares, the first `differing` get the colour that the checkerboard does not have.
+    let mut build = async |side: i64, differing: i64, agreeing: i64| {
+        let (board, window) = (Some(board(side)), Some(window(8)));
+        let mut request = pb::BuildDuelBoardRequest { board, window, ..Default::default() };
+        for (number, square) in (0..).zip(scattered(side, differing + agreeing)) {
+            let is_white = ((square.row() + square.column()) % 2 == 0) != (number < differing);
+            if is_white { &mut request.white } else { &mut request.black }.push(square);
+        }
+        client.build_duel_board(request).await
+    };
+    let question = "A duel board of n x n, with 50 fixed colours that differ from the checkerboard and 50 that agree";
+    row(question, &[3_000, 6_000, 7_000], async |n| build(n, 50, 50).await).await;
+    let question = "10^6 x 10^6, with one fixed colour that differs and n that agree";
+    row(question, &[10, 20, 40, 60], async |n| build(1_000_000, 1, n).await).await;
+    let question = "10^6 x 10^6, with n that differ and n that agree";
+    row(question, &[3, 5, 10], async |n| build(1_000_000, n, n).await).await;
+}
+
+async fn exact_results(client: &mut Client) {
+    for (side, sizes) in [(8, [30_000, 100_000, 300_000]), (100, [3_000, 10_000, 30_000])] {
+        row(&format!("The exact survival after n steps on {side}x{side}"), &sizes, async |n| {
+            let request = pb::ComputeSurvivalRequest { steps: Some(n), ..workload::survival(side) };
+            client.compute_survival(pb::ComputeSurvivalRequest { exact: true, ..request }).await
+        })
+        .await;
+    }
+    row(
+        "The exact mean steps on n x n, with the time on one square",
+        &[20, 50, 70, 100],
+        async |n| {
+            let request = pb::AnalyzeWalkRequest { window: Some(window(1)), ..workload::means(n) };
+            client.analyze_walk(pb::AnalyzeWalkRequest { exact: true, ..request }).await
+        },
+    )
+    .await;
+}
+
+async fn long_walks(client: &mut Client) {
+    row("The mean steps on n x n, in doubles", &[3_000, 4_000], async |n| {
+        client.analyze_walk(workload::means(n)).await
+    })
+    .await;
+    for (words, percent, rule, sizes) in [
+        ("", 0, pb::EdgeRule::FallOff, &[500, 700][..]),
+        (", legal moves only", 0, pb::EdgeRule::LegalOnly, &[400, 500]),
+        (", 10% blocked", 10, pb::EdgeRule::FallOff, &[100, 300, 1_000]),
+    ] {
+        row(&format!("Layer 10^18 of n x n{words}"), sizes, async |n| {
+            let request = pb::StreamLayersRequest {
+                board: Some(strewn(n, n, percent)),
+                window: Some(window(8)),
+                first_step: FAR,
+                edge_rule: rule.into(),
+                ..layers(n, FAR)
+            };
+            client.stream_layers(request).await?.into_inner().message().await
+        })
+        .await;
+    }
+    row("Survival after 10^9 steps on n x n", &[3_000, 6_000], async |n| {
+        client.compute_survival(workload::survival(n)).await
+    })
+    .await;
+    for percent in [1, 30] {
+        let question = format!("Survival after n steps on 1000x1000, {percent}% blocked");
+        row(&question, &[100_000, 1_000_000_000], async |n| {
+            let (board, steps) = (Some(strewn(1_000, 1_000, percent)), Some(n));
+            let request = pb::ComputeSurvivalRequest { board, steps, ..workload::survival(1) };
+            client.compute_survival(request).await
+        })
+        .await;
+    }
+}
