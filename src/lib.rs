@@ -25,3 +25,8 @@ mod testing;
 #[cfg(feature = "service")]
 #[doc(hidden)]
 pub use cli::run;
+
+/// Makes `cargo test` run the README's Rust example.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
