@@ -6,16 +6,20 @@ use super::{Error, Limits, Unary, pb, request};
 use crate::board::Square;
 use crate::solver::{self, Budget, duel};
 
+/// A window of up to this many squares costs little compared with the search that fixed colours need.
+const SMALL_WINDOW: i64 = 10_000;
+
 impl Unary for pb::BuildDuelBoardRequest {
     type Response = pb::BuildDuelBoardResponse;
 
-    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+    fn remedies(&self) -> Vec<(bool, &'static str)> {
+        let has_fixed_colours = !self.white.is_empty() || !self.black.is_empty();
+        let has_small_window = self.window.is_some_and(|window| {
+            i64::from(window.rows) * i64::from(window.columns) <= SMALL_WINDOW
+        });
         vec![
-            (true, "choose a smaller window"),
-            (
-                !self.white.is_empty() || !self.black.is_empty(),
-                "fix fewer colours or use a smaller board",
-            ),
+            (!(has_fixed_colours && has_small_window), "choose a smaller window"),
+            (has_fixed_colours, "give fewer fixed colours or use a smaller board"),
         ]
     }
 
@@ -32,8 +36,8 @@ impl Unary for pb::BuildDuelBoardRequest {
         size.check(window.area() + 2 * window.rows() as u64)?;
         let built = duel::build(&board, leaper, &white, &black, window, budget).map_err(
             |error| match error {
-                solver::Error::BlockedPin(pin) | solver::Error::DoublePin(pin) => {
-                    Error::invalid(pin_field(pin, &white, &black), error)
+                solver::Error::BlockedPin(square) | solver::Error::DoublePin(square) => {
+                    Error::invalid(fixed_colour_field(square, &white, &black), error)
                 }
                 _ => error.into(),
             },
@@ -49,10 +53,11 @@ impl Unary for pb::BuildDuelBoardRequest {
     }
 }
 
-/// The last place in the request that names a pin.
-fn pin_field(pin: Square, white: &[Square], black: &[Square]) -> String {
-    let find = |field: &str, pins: &[Square]| {
-        Some(format!("{field}[{}]", pins.iter().position(|&other| other == pin)?))
+/// The field that fixes the colour of a square. If both lists have the square, it is the one in
+/// `black`.
+fn fixed_colour_field(square: Square, white: &[Square], black: &[Square]) -> String {
+    let find = |field: &str, list: &[Square]| {
+        Some(format!("{field}[{}]", list.iter().position(|&other| other == square)?))
     };
     find("black", black).or_else(|| find("white", white)).unwrap_or_default()
 }
@@ -60,7 +65,7 @@ fn pin_field(pin: Square, white: &[Square], black: &[Square]) -> String {
 impl Unary for pb::ScoreDuelBoardRequest {
     type Response = pb::ScoreDuelBoardResponse;
 
-    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+    fn remedies(&self) -> Vec<(bool, &'static str)> {
         vec![(true, "send a smaller grid")]
     }
 

@@ -71,11 +71,15 @@ impl Error {
         }
     }
 
-    /// Tells a caller who is refused for work or memory how far over the limit the request is, and
-    /// the ways out that its RPC knows.
-    pub(super) fn advising(mut self, budget: &Budget, ways_out: &[(bool, &str)]) -> Self {
-        if let Self::Exceeded { what, limit: Limit::Work | Limit::Memory, allowed, advice } =
-            &mut self
+    /// Adds to a refusal for work or memory how far over the limit the request is. Unless the cause
+    /// is already known, it also adds the remedies that apply.
+    pub(super) fn advising(mut self, budget: &Budget, remedies: &[(bool, &str)]) -> Self {
+        if let Self::Exceeded {
+            what,
+            limit: limit @ (Limit::Work | Limit::Memory),
+            allowed,
+            advice,
+        } = &mut self
         {
             // A search that just ran out knows no more than that it needs more.
             let times = budget.needed() / (*allowed).max(1);
@@ -87,18 +91,20 @@ impl Error {
                 };
                 *what = what.replace("more than", &format!("at least {times} times"));
             }
-            let applying: Vec<_> = ways_out.iter().filter(|way| way.0).map(|way| way.1).collect();
-            if !applying.is_empty() {
+            let applying: Vec<_> =
+                remedies.iter().filter_map(|&(applies, text)| applies.then_some(text)).collect();
+            if advice == limit.advice() && !applying.is_empty() {
                 *advice = applying.join(", ");
             }
         }
         self
     }
 
-    /// Names the field that a refusal for work or memory is due to.
-    pub(super) fn because_of(mut self, field: &str) -> Self {
-        if let Self::Exceeded { what, .. } = &mut self {
+    /// Names the field that causes a refusal for work or memory, and the one remedy for it.
+    pub(super) fn because_of(mut self, field: &str, remedy: &str) -> Self {
+        if let Self::Exceeded { what, advice, .. } = &mut self {
             *what = format!("{field}: {what}");
+            remedy.clone_into(advice);
         }
         self
     }

@@ -1,7 +1,7 @@
 //! `StreamLayers`.
 
 use super::response::SizeLimit;
-use super::walk::{WHOLE_BOARD_SQUARES, board_and_start, edge_rule, steps};
+use super::walk::{WHOLE_BOARD_SQUARES, board_and_start, edge_rule, steps, targets};
 use super::{Error, Limits, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::walk::{ExactLayer, Options, Walk};
@@ -26,7 +26,7 @@ pub(crate) struct Layers {
     window: Window,
     budget: Budget,
     has_targets: bool,
-    ways_out: [(bool, &'static str); 3],
+    remedies: [(bool, &'static str); 3],
     _messages: Lease,
 }
 
@@ -64,12 +64,12 @@ impl Layers {
         budget: &Budget,
     ) -> Result<Self, Error> {
         Self::admit(message, limits, budget)
-            .map_err(|error| error.advising(budget, &ways_out(message)))
+            .map_err(|error| error.advising(budget, &remedies(message)))
     }
 
     /// Works for about 10 ms, or for one step or one message if that is longer.
     pub(crate) fn advance(&mut self) -> Result<Progress, Error> {
-        self.slice().map_err(|error| error.advising(&self.budget, &self.ways_out))
+        self.slice().map_err(|error| error.advising(&self.budget, &self.remedies))
     }
 
     fn admit(
@@ -86,20 +86,21 @@ impl Layers {
             exact: message.exact,
             conditional: message.conditional,
         };
-        let targets = request::squares("targets", &message.targets, &board, limits, budget)?;
+        let targets = targets(&message.targets, &board, start, limits, budget)?;
         let has_targets = !targets.is_empty();
         let window = request::window(message.window.as_ref(), &board)?
             .unwrap_or_else(|| default_window(&board, leaper, start, schedule.last));
+        let stream = |walk, messages| Self {
+            walk,
+            schedule,
+            window,
+            budget: budget.clone(),
+            has_targets,
+            remedies: remedies(message),
+            _messages: messages,
+        };
         if schedule.len() == 0 {
-            return Ok(Self {
-                walk: None,
-                schedule,
-                window,
-                budget: budget.clone(),
-                has_targets,
-                ways_out: ways_out(message),
-                _messages: budget.lease(0)?,
-            });
+            return Ok(stream(None, budget.lease(0)?));
         }
 
         let size = SizeLimit::new("window", message.window.is_some(), limits);
@@ -123,15 +124,7 @@ impl Layers {
         budget.foresee(walk.work().saturating_add(reading).saturating_add(sending))?;
         let memory = least_bytes + digits + if options.exact { 56 * window.area() } else { 0 };
         let messages = budget.lease(MESSAGES_IN_FLIGHT.min(schedule.len() + 1) * memory)?;
-        Ok(Self {
-            walk: Some(walk),
-            schedule,
-            window,
-            budget: budget.clone(),
-            has_targets,
-            ways_out: ways_out(message),
-            _messages: messages,
-        })
+        Ok(stream(Some(walk), messages))
     }
 
     fn slice(&mut self) -> Result<Progress, Error> {
@@ -166,7 +159,7 @@ impl Layers {
     }
 }
 
-fn ways_out(message: &pb::StreamLayersRequest) -> [(bool, &'static str); 3] {
+fn remedies(message: &pb::StreamLayersRequest) -> [(bool, &'static str); 3] {
     let sends_many = message.steps().saturating_sub(message.first_step) > message.stride.max(1);
     [
         (message.exact, "ask without exact"),

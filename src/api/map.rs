@@ -1,7 +1,7 @@
 //! `MapDistances`.
 
 use super::response::SizeLimit;
-use super::terrain::Terrain;
+use super::terrain::{Terrain, search_remedy};
 use super::{Error, Limits, Unary, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::Budget;
@@ -9,10 +9,16 @@ use crate::solver::Budget;
 impl Unary for pb::MapDistancesRequest {
     type Response = pb::MapDistancesResponse;
 
-    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+    fn remedies(&self) -> Vec<(bool, &'static str)> {
         vec![
             (self.count_paths, "ask without count_paths"),
-            (true, "choose a window that is smaller or nearer the start"),
+            (
+                true,
+                search_remedy(
+                    self.board.as_ref(),
+                    "choose a window that is smaller or nearer the start",
+                ),
+            ),
         ]
     }
 

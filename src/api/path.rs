@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use prost::Message;
 
 use super::response::SizeLimit;
-use super::terrain::Terrain;
+use super::terrain::{Terrain, search_remedy};
 use super::{Error, Limit, Limits, Unary, pb, request};
 use crate::board::Square;
-use crate::solver::Budget;
 use crate::solver::path::{self, Length, MoveFault, Route};
+use crate::solver::{self, Budget};
 
 const DEFAULT_MAX_SQUARES: i32 = 10_000;
 
@@ -112,12 +112,12 @@ fn ends(
 impl Unary for pb::FindPathRequest {
     type Response = pb::FindPathResponse;
 
-    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+    fn remedies(&self) -> Vec<(bool, &'static str)> {
         vec![
             (self.count_paths, "ask without count_paths"),
             (self.max_alternatives > 0, "lower max_alternatives"),
             (self.max_squares() > DEFAULT_MAX_SQUARES, "lower max_squares"),
-            (true, "choose a nearer target"),
+            (true, search_remedy(self.board.as_ref(), "choose a nearer target")),
         ]
     }
 
@@ -156,11 +156,11 @@ impl Unary for pb::FindPathRequest {
 impl Unary for pb::BatchFindPathsRequest {
     type Response = pb::BatchFindPathsResponse;
 
-    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+    fn remedies(&self) -> Vec<(bool, &'static str)> {
         vec![
             (self.queries.len() > 1, "send fewer queries"),
             (self.max_squares() > 0, "lower max_squares"),
-            (true, "choose nearer targets"),
+            (true, search_remedy(self.board.as_ref(), "choose nearer targets")),
         ]
     }
 
@@ -204,8 +204,11 @@ impl Unary for pb::BatchFindPathsRequest {
 impl Unary for pb::CheckPathRequest {
     type Response = pb::CheckPathResponse;
 
-    fn ways_out(&self) -> Vec<(bool, &'static str)> {
-        vec![(true, "check a route whose ends are nearer")]
+    fn remedies(&self) -> Vec<(bool, &'static str)> {
+        vec![(
+            true,
+            search_remedy(self.board.as_ref(), "check a route whose ends are closer together"),
+        )]
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
@@ -240,10 +243,11 @@ impl Unary for pb::CheckPathRequest {
 impl Unary for pb::VisitSquaresRequest {
     type Response = pb::VisitSquaresResponse;
 
-    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+    fn remedies(&self) -> Vec<(bool, &'static str)> {
         vec![
             (self.max_squares() > DEFAULT_MAX_SQUARES, "lower max_squares"),
-            (true, "list fewer or nearer targets"),
+            (self.targets.len() > 1, "list fewer targets"),
+            (true, search_remedy(self.board.as_ref(), "choose nearer targets")),
         ]
     }
 
@@ -255,26 +259,27 @@ impl Unary for pb::VisitSquaresRequest {
         let start = request::square("start", self.start.as_ref(), &terrain.board)?;
         let targets = request::squares("targets", &self.targets, &terrain.board, limits, budget)?;
         path::foresee_visit(targets.len(), budget)
-            .map_err(|error| Error::from(error).because_of("targets"))?;
+            .map_err(|error| Error::from(error).because_of("targets", "list fewer targets"))?;
 
         let best = terrain.with_router(rules, Some(start), budget, |router| {
-            Ok(router.visit(start, &targets, writer.most_squares())?)
+            router.visit(start, &targets, writer.most_squares()).map_err(|error| match error {
+                solver::Error::DoubleTarget(target) => {
+                    let index =
+                        targets.iter().rposition(|&other| other == target).unwrap_or_default();
+                    Error::invalid(format!("targets[{index}]"), error)
+                }
+                _ => error.into(),
+            })
         })?;
-        let Some(best) = best else {
-            let pb::FindPathResponse { reachable, moves, cost, truncated, .. } =
-                writer.answer(None, &[])?;
-            return Ok(pb::VisitSquaresResponse {
-                reachable,
-                moves,
-                cost,
-                truncated,
-                ..Default::default()
-            });
+        let (route, order) = match best {
+            Some(best) => {
+                writer.foresee(best.length)?;
+                let order = best.order.iter().map(|&index| index as i32).collect();
+                (writer.answer(Some(best.length), &best.squares)?, order)
+            }
+            None => (writer.answer(None, &[])?, Vec::new()),
         };
-        writer.foresee(best.length)?;
-        let pb::FindPathResponse { reachable, moves, cost, truncated, path, .. } =
-            writer.answer(Some(best.length), &best.squares)?;
-        let order = best.order.into_iter().map(|index| index as i32).collect();
+        let pb::FindPathResponse { reachable, moves, cost, truncated, path, .. } = route;
         writer.size.admit(
             pb::VisitSquaresResponse { reachable, moves, cost, path, truncated, order },
             budget,

@@ -22,6 +22,19 @@ pub(crate) fn board(
     Ok(Terrain::read(message, limits, budget)?.board)
 }
 
+/// The remedy for a search that is too large. With costs, a search needs memory for the whole board,
+/// however near its target is.
+pub(super) fn search_remedy(
+    message: Option<&pb::Board>,
+    without_costs: &'static str,
+) -> &'static str {
+    if has_costs(message) { "use a smaller board" } else { without_costs }
+}
+
+fn has_costs(message: Option<&pb::Board>) -> bool {
+    message.is_some_and(|message| !message.costs.is_empty())
+}
+
 impl Terrain {
     pub(super) fn read(
         message: Option<&pb::Board>,
@@ -62,7 +75,7 @@ impl Terrain {
         limits: &Limits,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        if message.is_some_and(|message| !message.costs.is_empty()) {
+        if has_costs(message) {
             return Err(Error::invalid("board.costs", "only routes have costs; leave them out"));
         }
         Self::read(message, limits, budget)

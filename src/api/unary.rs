@@ -7,13 +7,14 @@ use crate::solver::Budget;
 pub(crate) trait Unary: prost::Name + Default + 'static {
     type Response: prost::Name + Default + 'static;
 
-    /// The ways out of a refusal for work or memory, each after whether it applies to this request.
-    fn ways_out(&self) -> Vec<(bool, &'static str)>;
+    /// What a caller can do about a refusal for work or memory. Each remedy is paired with whether
+    /// it applies to this request.
+    fn remedies(&self) -> Vec<(bool, &'static str)>;
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error>;
 
     /// Checks the request and solves it. The budget holds the response's memory until it is dropped.
     fn answer(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        self.solve(limits, budget).map_err(|error| error.advising(budget, &self.ways_out()))
+        self.solve(limits, budget).map_err(|error| error.advising(budget, &self.remedies()))
     }
 }

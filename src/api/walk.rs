@@ -4,8 +4,8 @@ use super::response::SizeLimit;
 use super::terrain::Terrain;
 use super::{Error, Limits, Unary, pb, request};
 use crate::board::{Board, Square, Window};
-use crate::solver::Budget;
 use crate::solver::walk::{self, EdgeRule, Options};
+use crate::solver::{self, Budget};
 
 /// On a larger board, a window that is left out does not stand for the whole board.
 pub(crate) const WHOLE_BOARD_SQUARES: u64 = 250_000;
@@ -19,6 +19,25 @@ pub(super) fn board_and_start(
     let terrain = Terrain::read_without_costs(board, limits, budget)?;
     let start = request::square("start", start, &terrain.board)?;
     Ok((terrain.into_safe_board(Some(start), budget)?, start))
+}
+
+/// Reads the `targets` of a walk. The solver refuses a blocked one too, but it does not give the
+/// index, and an empty stream never calls it.
+pub(super) fn targets(
+    messages: &[pb::Square],
+    board: &Board,
+    start: Square,
+    limits: &Limits,
+    budget: &Budget,
+) -> Result<Vec<Square>, Error> {
+    let targets = request::squares("targets", messages, board, limits, budget)?;
+    match targets.iter().position(|&target| target != start && !board.is_free(target)) {
+        Some(index) => Err(Error::invalid(
+            format!("targets[{index}]"),
+            solver::Error::BlockedTarget(targets[index]),
+        )),
+        None => Ok(targets),
+    }
 }
 
 pub(super) fn steps(steps: Option<i64>) -> Result<u64, Error> {
@@ -42,7 +61,7 @@ pub(super) fn edge_rule(number: i32) -> Result<EdgeRule, Error> {
 impl Unary for pb::ComputeSurvivalRequest {
     type Response = pb::ComputeSurvivalResponse;
 
-    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+    fn remedies(&self) -> Vec<(bool, &'static str)> {
         vec![(self.exact, "ask without exact"), (true, "take fewer steps or use a smaller board")]
     }
 
@@ -69,7 +88,7 @@ impl Unary for pb::ComputeSurvivalRequest {
 impl Unary for pb::AnalyzeWalkRequest {
     type Response = pb::AnalyzeWalkResponse;
 
-    fn ways_out(&self) -> Vec<(bool, &'static str)> {
+    fn remedies(&self) -> Vec<(bool, &'static str)> {
         vec![(self.exact, "ask without exact"), (true, "use a smaller board")]
     }
 
@@ -77,7 +96,7 @@ impl Unary for pb::AnalyzeWalkRequest {
         let (board, start) =
             board_and_start(self.board.as_ref(), self.start.as_ref(), limits, budget)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
-        let targets = request::squares("targets", &self.targets, &board, limits, budget)?;
+        let targets = targets(&self.targets, &board, start, limits, budget)?;
         let options = Options {
             edge_rule: edge_rule(self.edge_rule)?,
             exact: self.exact,

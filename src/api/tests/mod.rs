@@ -1,8 +1,11 @@
 mod arbitrary;
 
+use std::fmt::Debug;
+
 use prost::Message;
 
 use super::*;
+use crate::board::Square;
 use crate::solver::Budget;
 
 /// Low enough that a request which spends all of it is over in milliseconds.
@@ -136,6 +139,70 @@ fn a_refusal_says_how_far_over_it_is_and_only_what_would_help() {
 }
 
 #[test]
+fn a_refused_search_with_costs_advises_a_smaller_board_and_no_nearer_target() {
+    fn refusal<R: Unary<Response: Debug>>(fields: &str) -> String {
+        let limits = Limits { memory: 100_000, ..Limits::DEFAULT };
+        let board = format!(r#"{{"size": 100, "costs": {:?}}}"#, [1; 10_000].as_slice());
+        let request = parse::<R>(&format!(r#"{{"board": {board}, {fields}}}"#));
+        request.answer(&limits, &budget(&limits)).unwrap_err().to_string()
+    }
+    let (start, near) = (r#""start": {"name": "A1"}"#, r#"{"name": "B3"}"#);
+    let ends = format!(r#"{start}, "target": {near}"#);
+    for message in [
+        refusal::<pb::FindPathRequest>(&ends),
+        refusal::<pb::BatchFindPathsRequest>(&format!(r#""queries": [{{{ends}}}]"#)),
+        refusal::<pb::CheckPathRequest>(&format!(r#""path": [{{"name": "A1"}}, {near}]"#)),
+        refusal::<pb::VisitSquaresRequest>(&format!(r#"{start}, "targets": [{near}]"#)),
+        refusal::<pb::MapDistancesRequest>(&format!(
+            r#"{start}, "window": {{"rows": 1, "columns": 1}}"#
+        )),
+    ] {
+        assert!(
+            message.ends_with("; use a smaller board, or raise --max-call-memory"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn a_refusal_leaves_out_the_remedies_for_other_causes() {
+    let far = parse::<pb::FindPathRequest>(
+        r#"{"board": {"size": 100000}, "leaper": {"a": 3, "b": 2}, "start": {"name": "A1"},
+        "target": {"row": 99999, "column": 99999}}"#,
+    );
+    let limits = Limits { work: 1_000, ..Limits::DEFAULT };
+    let message = far.answer(&limits, &budget(&limits)).unwrap_err().to_string();
+    assert!(message.contains("; choose a nearer target, or raise"), "{message}");
+
+    let mut visit = parse::<pb::VisitSquaresRequest>(r#"{"start": {"name": "A1"}}"#);
+    visit.targets = (0..30).map(|index| Square::new(index / 8, index % 8).into()).collect();
+    let message = answer(&visit).unwrap_err().to_string();
+    assert!(message.contains("; list fewer targets, or raise"), "{message}");
+
+    let duel = parse::<pb::BuildDuelBoardRequest>(
+        r#"{"board": {"size": 1000}, "white": [{"name": "A1"}, {"name": "B3"}],
+        "window": {"rows": 2, "columns": 2}}"#,
+    );
+    let message = duel.answer(&limits, &budget(&limits)).unwrap_err().to_string();
+    assert!(message.contains("; give fewer fixed colours"), "{message}");
+}
+
+#[test]
+fn a_blocked_target_of_a_walk_is_refused_by_index_even_if_no_layer_is_sent() {
+    let fields = r#""board": {"blocked": [{"name": "A1"}, {"name": "B3"}]},
+        "targets": [{"name": "A1"}, {"name": "H8"}, {"name": "B3"}]"#;
+    let analysis =
+        parse::<pb::AnalyzeWalkRequest>(&format!(r#"{{"start": {{"name": "A1"}}, {fields}}}"#));
+    for error in [
+        layers(&format!(r#""steps": 3, {fields}"#)).unwrap_err(),
+        layers(&format!(r#""steps": 3, "first_step": 4, {fields}"#)).unwrap_err(),
+        answer(&analysis).unwrap_err(),
+    ] {
+        assert!(error.to_string().starts_with("targets[2]: B3 is blocked"), "{error}");
+    }
+}
+
+#[test]
 fn bad_terrain_and_targets_are_refused_at_once_by_field() {
     let many: Vec<_> = (1..=24).map(|rank| format!(r#"{{"name": "C{rank}"}}"#)).collect();
     let (many, one) = (many.join(","), r#"{"name": "B1"}"#);
@@ -148,7 +215,7 @@ fn bad_terrain_and_targets_are_refused_at_once_by_field() {
         (r#""fen": "8/8", "attacked_by": 7"#, one, "board.attacked_by: 7 is no side"),
         (r#""cleared": [{"name": "Z9"}]"#, one, "board.cleared[0]: Z9 is off"),
         ("", "", "targets: there is no target"),
-        ("", r#"{"name": "B1"}, {"row": 0, "column": 1}"#, "targets: B1 is a target twice"),
+        ("", r#"{"name": "B1"}, {"row": 0, "column": 1}"#, "targets[1]: B1 is a target twice"),
         (r#""size": 30"#, &many, "targets: the answer needs at least 12 times the limit"),
     ] {
         let request = format!(
