@@ -73,7 +73,7 @@ macro_rules! reflection_test {
             };
             assert_eq!(file("google.rpc.ErrorInfo").await.package(), "google.rpc");
             let places = file("knight.v1.KnightService").await.source_code_info.unwrap().location;
-            assert!(places.iter().any(|at| at.leading_comments().contains("a shortest route")));
+            assert!(places.iter().any(|at| at.leading_comments().contains("Finds a best route")));
         }
     };
 }
