@@ -1,10 +1,18 @@
-//! Answers about chess knights and other leapers, on boards of any size.
+//! Routes, duel boards and random walks for chess knights, on boards of any size.
 //!
-//! [`board`] has the words: squares, boards, leapers and windows. [`solver`] has the three jobs:
-//! shortest paths, duel boards and random walks.
+//! [`board`] has the basic types: squares, boards, leapers and windows. A *leaper* is a piece that
+//! jumps a fixed number of rows and columns, as the knight does. A *window* is a rectangle of
+//! squares.
 //!
-//! The default feature, `service`, adds the `knight` binary, which serves them over gRPC. A program
-//! that needs the library alone should set `default-features = false`.
+//! [`solver`] answers three kinds of question:
+//!
+//! - [`solver::path`] finds the shortest or cheapest routes.
+//! - [`solver::duel`] finds the board with the most *duels*: pairs of a white and a black knight
+//!   that attack each other.
+//! - [`solver::walk`] gives the probability that a randomly moving knight is on each square.
+//!
+//! The default feature, `service`, adds the `knight` binary, which is a command line and a gRPC
+//! server. A program that needs only the library should set `default-features = false`.
 
 #![cfg_attr(
     not(feature = "service"),

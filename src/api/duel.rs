@@ -19,7 +19,7 @@ impl Unary for pb::BuildDuelBoardRequest {
         });
         vec![
             (!(has_fixed_colours && has_small_window), "choose a smaller window"),
-            (has_fixed_colours, "give fewer fixed colours or use a smaller board"),
+            (has_fixed_colours, "give fewer fixed colours, use a smaller board"),
         ]
     }
 

@@ -5,17 +5,18 @@ use std::fmt::Display;
 use super::limits::{Limit, Limits};
 use crate::solver::{self, Budget};
 
-/// A failed call. The message names the field, its value, the rule and the way out.
+/// A failed call. The message names the field, its value, the rule and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Error {
     #[error("{field}: {problem}")]
     Invalid { field: String, problem: String },
     #[error("{what} the limit of {allowed} {}; {advice}, or raise {}", limit.unit(), limit.flag())]
     Exceeded { what: String, limit: Limit, allowed: u64, advice: String },
-    /// The answer is too large for a stock client, and only because this field was left out.
+    /// The answer is too large for a client with default limits, and only because this field was
+    /// left out.
     #[error(
-        "{0}: left out, it makes an answer over the 4 MiB that stock clients accept; \
-         set {0}, and raise the client's receive limit if you need that much"
+        "{0}: not set, and the answer would exceed the 4 MiB that gRPC clients accept by default; \
+         set {0}, and raise the client's receive limit if you need a larger answer"
     )]
     NeedsField(&'static str),
     #[error("board: {}", solver::Error::Inaccurate)]
@@ -23,7 +24,7 @@ pub(crate) enum Error {
     /// Worth another try, here or on another replica.
     #[error("{0}; try again")]
     Unavailable(Refusal),
-    #[error("the deadline passed before the answer was complete; allow more time or ask for less")]
+    #[error("the deadline expired before the answer was complete; allow more time or ask for less")]
     Deadline,
     #[error("the call was cancelled")]
     Cancelled,
@@ -39,7 +40,7 @@ pub(crate) enum Error {
 pub(crate) enum Refusal {
     #[error("every compute thread is busy and the queue is full")]
     QueueFull,
-    #[error("other calls hold the memory pool")]
+    #[error("other calls are using the server's memory")]
     MemoryFull,
     #[error("the server is shutting down")]
     ShuttingDown,
@@ -136,7 +137,7 @@ impl From<solver::Error> for Error {
             | solver::Error::RouteTooLong => Self::invalid("targets", error),
             solver::Error::CapturesUnderAttack => Self::invalid(
                 "allow_capture",
-                "with board.attacked_by, each capture would change the attacks; leave one of the two out, or ask for one target at a time",
+                "with board.attacked_by, each capture would change the attacks; leave out one of the two, or ask for one target at a time",
             ),
             solver::Error::EmptyRoute => Self::invalid("path", error),
             solver::Error::Steps(_) | solver::Error::StepOrder { .. } => {

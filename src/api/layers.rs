@@ -9,7 +9,7 @@ use crate::solver::{Budget, Lease};
 
 /// Room for a layer's step, survival and window.
 const HEADER_BYTES: u64 = 96;
-/// The work of sending any message, beside its bytes.
+/// The work of sending any message, in addition to its bytes.
 const MESSAGE_WORK: u64 = 3_000;
 /// How many of a stream's messages can be in memory at once, on their way to the client.
 const MESSAGES_IN_FLIGHT: u64 = 4;
@@ -104,7 +104,7 @@ impl Layers {
         }
 
         let size = SizeLimit::new("window", message.window.is_some(), limits);
-        // An exact numerator takes at least three bytes beside its double.
+        // An exact numerator takes at least three bytes in addition to its double.
         let least_bytes = window
             .area()
             .saturating_mul(if options.exact { 11 } else { 8 })
@@ -163,8 +163,8 @@ fn remedies(message: &pb::StreamLayersRequest) -> [(bool, &'static str); 3] {
     let sends_many = message.steps().saturating_sub(message.first_step) > message.stride.max(1);
     [
         (message.exact, "ask without exact"),
-        (sends_many, "set a longer stride or a smaller window"),
-        (true, "take fewer steps or use a smaller board"),
+        (sends_many, "set a larger stride, choose a smaller window"),
+        (true, "take fewer steps, use a smaller board"),
     ]
 }
 
@@ -174,7 +174,7 @@ fn schedule(message: &pb::StreamLayersRequest) -> Result<Schedule, Error> {
     if from > last + 1 {
         return Err(Error::invalid(
             "first_step",
-            format!("{from} is past the end of a walk of {last} steps; use 0 to {}", last + 1),
+            format!("{from} is after the end of a walk of {last} steps; use 0 to {}", last + 1),
         ));
     }
     Ok(Schedule { from, last, stride: request::count("stride", message.stride)?.max(1) })

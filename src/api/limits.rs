@@ -1,4 +1,4 @@
-//! What one call may ask for: each limit's default, flag, unit and way out.
+//! What one call may ask for: each limit's default, flag, unit and remedy.
 
 use bytesize::ByteSize;
 use clap::value_parser;
@@ -11,12 +11,12 @@ pub(crate) const HEADING: &str = "Limits of one call";
 // The flags of `knight serve`, and of the commands that answer in their own process.
 #[derive(clap::Args, Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Limits {
-    /// Work for one call, in operations of about a nanosecond each
+    /// The most work for one call, in operations; each takes about a nanosecond
     #[arg(long = Limit::Work.long(), env = "KNIGHT_MAX_WORK", value_name = "N", help_heading = HEADING)]
     #[arg(default_value_t = Limits::DEFAULT.work, value_parser = value_parser!(u64).range(1..))]
     pub(crate) work: u64,
 
-    /// Memory for one call
+    /// The most memory for one call
     #[arg(long = Limit::Memory.long(), env = "KNIGHT_MAX_CALL_MEMORY", value_name = "SIZE")]
     #[arg(default_value = size_text(Limits::DEFAULT.memory), value_parser = byte_size, help_heading = HEADING)]
     pub(crate) memory: u64,
@@ -31,17 +31,17 @@ pub(crate) struct Limits {
     #[arg(default_value = size_text(Limits::DEFAULT.response_bytes), value_parser = byte_size, help_heading = HEADING)]
     pub(crate) response_bytes: u64,
 
-    /// Queries in a batch
+    /// The most queries in one batch
     #[arg(long = Limit::Queries.long(), env = "KNIGHT_MAX_QUERIES", value_name = "N")]
     #[arg(default_value_t = Limits::DEFAULT.queries, help_heading = HEADING)]
     pub(crate) queries: u64,
 
-    /// Squares in one list of a request
+    /// The most squares in one list, such as the blocked squares
     #[arg(long = Limit::Squares.long(), env = "KNIGHT_MAX_LIST_SQUARES", value_name = "N")]
     #[arg(id = "max_list_squares", default_value_t = Limits::DEFAULT.squares, help_heading = HEADING)]
     pub(crate) squares: u64,
 
-    /// Alternative routes that one call may ask for
+    /// The most alternative routes that one call may ask for
     #[arg(long = Limit::Alternatives.long(), env = "KNIGHT_MAX_ALTERNATIVES", value_name = "N")]
     #[arg(id = "max_alternatives", default_value_t = Limits::DEFAULT.alternatives, help_heading = HEADING)]
     pub(crate) alternatives: u64,
@@ -84,7 +84,7 @@ impl Limits {
 }
 
 impl Limit {
-    /// The flag that sets it, the unit that it counts, and the way out for a caller who is over it.
+    /// The flag that sets it, the unit that it counts, and the remedy for a caller who is over it.
     const fn words(self) -> (&'static str, &'static str, &'static str) {
         match self {
             Self::Work => ("--max-work", "operations", "ask for less"),
@@ -92,8 +92,10 @@ impl Limit {
             Self::RequestBytes => ("--max-request-bytes", "bytes", "send less in one call"),
             Self::ResponseBytes => ("--max-response-bytes", "bytes", "ask for less at a time"),
             Self::Queries => ("--max-queries", "queries", "split the batch"),
-            Self::Squares => ("--max-list-squares", "squares", "list fewer"),
-            Self::Alternatives => ("--max-alternatives", "alternatives", "ask for fewer"),
+            Self::Squares => ("--max-list-squares", "squares", "list fewer squares"),
+            Self::Alternatives => {
+                ("--max-alternatives", "alternatives", "ask for fewer alternatives")
+            }
         }
     }
 

@@ -76,7 +76,7 @@ pub(super) fn squares(
     list(field, messages, limits, budget, |_, message| locate(message, board))
 }
 
-/// Reads a player's route, in which any square but the first may be past the board's edge.
+/// Reads a player's route, in which any square but the first may be off the board.
 pub(super) fn route(
     messages: &[pb::Square],
     board: &Board,

@@ -6,7 +6,7 @@ use crate::solver::Budget;
 use crate::solver::walk::Fraction;
 
 /// The largest message that a gRPC client takes unless told otherwise.
-const STOCK_CLIENT_BYTES: u64 = 4 << 20;
+const DEFAULT_CLIENT_BYTES: u64 = 4 << 20;
 
 /// The most bytes that a response may have, and the field that decides its size.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ impl SizeLimit {
     }
 
     pub(super) fn bytes(self) -> u64 {
-        if self.is_set { self.limit } else { self.limit.min(STOCK_CLIENT_BYTES) }
+        if self.is_set { self.limit } else { self.limit.min(DEFAULT_CLIENT_BYTES) }
     }
 
     pub(super) fn check(self, bytes: u64) -> Result<(), Error> {

@@ -46,7 +46,7 @@ impl Terrain {
         };
         let tiles = (message.grid.len().div_ceil(8)
             * message.grid.first().map_or(0, String::len).div_ceil(8)
-            + message.fen.len().min(65_536)
+            + message.fen.len().min(board::MAX_PLACEMENT)
             + message.blocked.len()) as u64;
         let text: usize = message.grid.iter().map(|row| row.len() + 16).sum();
         budget.charge((text + 50 * message.fen.len() + message.costs.len()) as u64)?;
@@ -76,7 +76,10 @@ impl Terrain {
         budget: &Budget,
     ) -> Result<Self, Error> {
         if has_costs(message) {
-            return Err(Error::invalid("board.costs", "only routes have costs; leave them out"));
+            return Err(Error::invalid(
+                "board.costs",
+                "costs apply only to routes; leave them out",
+            ));
         }
         Self::read(message, limits, budget)
     }
@@ -131,13 +134,15 @@ fn attackers(message: &pb::Board) -> Result<Option<(Position, Colour)>, Error> {
         Ok(pb::Side::Black) => Colour::Black,
         Err(_) => {
             return Err(invalid(format!(
-                "{} is no side; use SIDE_WHITE or SIDE_BLACK",
+                "{} is not a side; use SIDE_WHITE or SIDE_BLACK",
                 message.attacked_by
             )));
         }
     };
     if message.fen.is_empty() {
-        return Err(invalid("there are no pieces to attack; give the position in fen".into()));
+        return Err(invalid(
+            "there are no pieces that could attack; give the position in fen".into(),
+        ));
     }
     let position =
         Position::from_fen(&message.fen).map_err(|error| Error::invalid("board.fen", error))?;

@@ -53,7 +53,7 @@ pub(super) fn edge_rule(number: i32) -> Result<EdgeRule, Error> {
         Ok(pb::EdgeRule::LegalOnly) => Ok(EdgeRule::LegalOnly),
         Err(_) => Err(Error::invalid(
             "edge_rule",
-            format!("{number} is no rule; use EDGE_RULE_FALL_OFF or EDGE_RULE_LEGAL_ONLY"),
+            format!("{number} is not an edge rule; use EDGE_RULE_FALL_OFF or EDGE_RULE_LEGAL_ONLY"),
         )),
     }
 }
@@ -62,7 +62,7 @@ impl Unary for pb::ComputeSurvivalRequest {
     type Response = pb::ComputeSurvivalResponse;
 
     fn remedies(&self) -> Vec<(bool, &'static str)> {
-        vec![(self.exact, "ask without exact"), (true, "take fewer steps or use a smaller board")]
+        vec![(self.exact, "ask without exact"), (true, "take fewer steps, use a smaller board")]
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {

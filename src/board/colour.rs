@@ -5,6 +5,6 @@
 pub enum Colour {
     /// Capital letters in Forsyth-Edwards Notation. Its pawns attack towards the higher ranks.
     White,
-    /// Small letters in Forsyth-Edwards Notation.
+    /// Lower-case letters in Forsyth-Edwards Notation.
     Black,
 }

@@ -1,11 +1,11 @@
-//! Terrain: what it costs to land on each square.
+//! The cost of landing on each square.
 
 use super::{Board, Error, Square, Window};
 
 /// The most that one square may cost.
-const MAX_COST: u32 = 1_000_000;
+pub(crate) const MAX_COST: u32 = 1_000_000;
 
-/// What it costs to land on each square of a rectangular board.
+/// The cost of landing on each square of a rectangular board.
 ///
 /// ```
 /// use knight_service::board::{Board, Costs};
@@ -24,7 +24,8 @@ impl Costs {
     /// Takes one cost for every square of a board, row by row.
     ///
     /// # Errors
-    /// If the board is infinite or has another number of squares, or a cost is over 10^6.
+    /// If the board is infinite, the number of costs is not its number of squares, or a cost is
+    /// over 10^6.
     pub fn new(board: &Board, values: Vec<u32>) -> Result<Self, Error> {
         let bounds = board.bounds().filter(|bounds| bounds.area() == values.len() as u64);
         let bounds = bounds.ok_or_else(|| wrong_count(board, values.len()))?;
@@ -38,7 +39,7 @@ impl Costs {
         Ok(Self { bounds, values })
     }
 
-    /// The cost of landing on a square, unless it is off the board.
+    /// The cost of landing on a square, or `None` if the square is off the board.
     #[inline]
     #[must_use]
     pub fn get(&self, square: Square) -> Option<u32> {

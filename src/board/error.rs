@@ -2,11 +2,11 @@
 
 use super::{Square, Window};
 
-/// A value that cannot be made. The message gives the value, the rule and the way out.
+/// An invalid value. The message gives the value, the rule that it breaks and how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// Text that is not the name of a square, shortened.
+    /// Text that is not the name of a square. Long text is shortened.
     #[error("{0:?} is not a square; write file letters and then a rank from 1, such as D4 or AA12")]
     Name(String),
     /// A name like `Nd4` on a board that has a column ND.
@@ -20,7 +20,7 @@ pub enum Error {
         /// The square if `N` begins the file.
         as_name: Square,
     },
-    /// A square past the edge.
+    /// A square outside the board.
     #[error(
         "{square} is off the {}x{} board; choose a square from A1 to {}, or a larger board",
         bounds.rows(), bounds.columns(), bounds.last()
@@ -32,21 +32,21 @@ pub enum Error {
         /// The board.
         bounds: Window,
     },
-    /// A square too far out, even for the infinite board.
+    /// A square whose row or column is too large, even for the infinite board.
     #[error("{},{} is out of range; keep rows and columns within +-2*10^18", .0.row, .0.column)]
     OutOfRange(Square),
-    /// A side that no board has.
+    /// A board's height or width is outside 1 to 10^9.
     #[error("a side of {0} is out of range; use 1 to 1000000000, or an infinite board")]
     Side(i64),
-    /// Legs that no leaper has.
-    #[error("({0},{1}) is not a leaper; use legs from 0 to 100, not both 0")]
+    /// The two lengths of a jump are not from 0 to 100, or both are 0.
+    #[error("({0},{1}) is not a leaper; use two numbers from 0 to 100, not both 0")]
     Legs(i32, i32),
-    /// A number of rows and of columns that no window has.
+    /// A window's height or width is outside 1 to 2^31 - 1.
     #[error(
         "a window of {0}x{1} squares is out of range; give rows and columns from 1 to 2147483647"
     )]
     WindowSize(i64, i64),
-    /// A window past the edge.
+    /// A window that is not completely on the board.
     #[error(
         "the window {window} does not lie on the {}x{} board; move it or shrink it",
         bounds.rows(), bounds.columns()
@@ -90,7 +90,7 @@ pub enum Error {
     /// A position that is not in Forsyth-Edwards Notation, with the cause.
     #[error("{0}; write ranks from the top down, such as 8/8/8/3p4/8/8/PP6/8")]
     Fen(String),
-    /// Costs that are not one for each square.
+    /// The number of costs is not the number of squares.
     #[error(
         "{found} costs do not fit the {board} board; give one for each square of a rectangle, row by row"
     )]
@@ -101,17 +101,17 @@ pub enum Error {
         /// The shape of the board.
         board: String,
     },
-    /// A square and its cost, which is out of range.
-    #[error("{0} costs {1}; use 0 to 1000000")]
+    /// A cost outside 0 to 10^6, with its square.
+    #[error("{0} costs {1}, which is out of range; use 0 to 1000000")]
     Cost(Square, i64),
-    /// A square and the letter of its piece, whose attacks were asked for.
+    /// A piece of the attacking side is not a standard chess piece. This has its square and letter.
     #[error(
-        "the moves of {1:?} on {0} are unknown, since it is no piece of standard chess; clear that square"
+        "the moves of {1:?} on {0} are unknown, because it is not a standard chess piece; clear that square"
     )]
     UnknownMoves(Square, char),
-    /// A position whose attacks were asked for has too many squares.
+    /// A position has too many squares to find the attacked ones.
     #[error(
-        "the position has over 1000000 squares, which is too many to find attacks on; use a smaller one"
+        "the position has over 1000000 squares, which is too many to find the attacked ones; use a smaller one"
     )]
     TooLargeForAttacks,
 }

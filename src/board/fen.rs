@@ -3,15 +3,17 @@
 use super::{Board, Error, MAX_SIDE, Square};
 
 /// Far above any real position, and a bound on the work of reading one.
-const MAX_PLACEMENT: usize = 65_536;
+pub(crate) const MAX_PLACEMENT: usize = 65_536;
 
 impl Board {
-    /// Reads a chess position, in which every piece blocks its square. Only the placement is read,
-    /// and it may be any rectangle. On a board of several ranks any letter is a piece, as in chess
-    /// variants. A `~` after a piece and a crazyhouse pocket are ignored.
+    /// Reads a chess position in Forsyth-Edwards Notation (FEN). Every piece blocks its square.
+    ///
+    /// Only the placement of the pieces is read, and it may be any rectangle. If there are several
+    /// ranks, any letter is a piece, as in chess variants. A `~` after a piece is ignored, and so
+    /// is a crazyhouse pocket (the list of captured pieces).
     ///
     /// # Errors
-    /// If the placement has a character that is no piece, has ranks of different lengths, or is
+    /// If the placement has a character that is not a piece, has ranks of different lengths, or is
     /// longer than 65,536 bytes.
     ///
     /// ```
@@ -48,8 +50,8 @@ impl Placement {
         match before_pocket_part(placement) {
             Some(position) if has_side_to_move => Ok(position),
             Some(_) => Self::read_ranks(placement).map_err(|_| {
-                let advice = "if it is a pocket, put the side to move after it";
-                Error::Fen(format!("the ninth part is no rank of 8 squares; {advice}"))
+                let advice = "if it is a crazyhouse pocket, put the side to move after it";
+                Error::Fen(format!("the ninth part is not a rank of 8 squares; {advice}"))
             }),
             None => Self::read_ranks(placement),
         }
@@ -68,12 +70,17 @@ impl Placement {
             )));
         }
         // Any word would otherwise be a board of one rank.
-        let is_variant = |&&(_, letter): &&(Square, char)| !"pnbrqkPNBRQK".contains(letter);
+        let is_variant = |&&(_, letter): &&(Square, char)| !is_chess_piece(letter);
         if let (1, Some((_, letter))) = (widths.len(), pieces.iter().find(is_variant)) {
-            return Err(Error::Fen(format!("rank 1 has {letter:?}, which is no chess piece")));
+            return Err(Error::Fen(format!("rank 1 has {letter:?}, which is not a chess piece")));
         }
         Ok(Self { board: Board::rectangle(widths.len() as i64, widths[0])?, pieces })
     }
+}
+
+/// Whether a letter stands for a piece of standard chess.
+pub(crate) fn is_chess_piece(letter: char) -> bool {
+    "pnbrqkPNBRQK".contains(letter)
 }
 
 /// Drops a pocket such as `[Nq]`: the captured pieces that a player holds in crazyhouse.
@@ -83,7 +90,9 @@ fn without_bracketed_pocket(placement: &str) -> Result<&str, Error> {
         Some(held) if held == "-" || held.bytes().all(|mark| mark.is_ascii_alphabetic()) => {
             Ok(ranks)
         }
-        _ => Err(Error::Fen("a pocket must be letters in brackets after the last rank".into())),
+        _ => Err(Error::Fen(
+            "a crazyhouse pocket must be letters in brackets after the last rank".into(),
+        )),
     }
 }
 
@@ -102,7 +111,7 @@ fn read_rank(row: i64, rank: &str, pieces: &mut Vec<(Square, char)>) -> Result<i
     let (mut column, mut gap, mut follows_piece) = (0, 0, false);
     for mark in rank.chars() {
         match mark.to_digit(10) {
-            Some(0) if gap == 0 => return fault("has a gap that begins with 0"),
+            Some(0) if gap == 0 => return fault("has a count of empty squares that begins with 0"),
             Some(digit) => gap = 10 * gap + i64::from(digit),
             None if mark.is_ascii_alphabetic() => {
                 pieces.push((Square::new(row, column + gap), mark));
@@ -110,7 +119,7 @@ fn read_rank(row: i64, rank: &str, pieces: &mut Vec<(Square, char)>) -> Result<i
             }
             // The piece was once a pawn, which changes nothing about its moves.
             None if mark == '~' && follows_piece => {}
-            None => return fault(&format!("has {mark:?}, which is no piece")),
+            None => return fault(&format!("has {mark:?}, which is not a piece")),
         }
         follows_piece = mark.is_ascii_alphabetic();
         if column + gap > MAX_SIDE {
@@ -142,9 +151,9 @@ mod tests {
             ("/PPPKnbrq w", "9x8"),
             ("/PPP1nbrq w", "9x8"),
             ("/8/PPPNnbrq w", "10x8"),
-            ("/Nq", "if it is a pocket"),
-            ("[N q]", "a pocket must be letters"),
-            ("[Nq]8", "a pocket must be letters"),
+            ("/Nq", "if it is a crazyhouse pocket"),
+            ("[N q]", "a crazyhouse pocket must be letters"),
+            ("[Nq]8", "a crazyhouse pocket must be letters"),
         ] {
             let found = shape(&format!("{RANKS}{rest}"));
             assert!(found.contains(expected), "{rest}: {found}");
@@ -155,7 +164,7 @@ mod tests {
     fn variant_pieces_keep_their_letters_but_a_word_is_no_board() {
         let pieces = Placement::read("c2/1Q~A").unwrap().pieces;
         assert_eq!(pieces, [(at("B1"), 'Q'), (at("C1"), 'A'), (at("A2"), 'c')]);
-        assert!(shape("hello").contains("no chess piece"));
+        assert!(shape("hello").contains("not a chess piece"));
         assert!(shape("2~/2").contains("'~'") && shape("Q~~/1").contains("'~'"));
     }
 

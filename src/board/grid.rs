@@ -4,12 +4,12 @@ use super::tile::Tile;
 use super::{Board, Error};
 
 impl Board {
-    /// Reads rows in which `.` or `0` is free and `#`, `X` or `1` is blocked. The first is row 0,
-    /// as in programming contests; for a chess diagram, which is the other way up, see
-    /// [`from_fen`](Self::from_fen).
+    /// Reads rows in which `.` or `0` is free and `#`, `X` or `1` is blocked. The first row is row
+    /// 0 (rank 1), as in programming contests. A chess diagram has rank 1 last, so use
+    /// [`from_fen`](Self::from_fen) for that.
     ///
     /// # Errors
-    /// If the grid is empty or ragged, or has another character.
+    /// If the grid is empty, its rows differ in length, or it has any other character.
     ///
     /// ```
     /// use knight_service::board::Board;

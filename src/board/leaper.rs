@@ -36,7 +36,7 @@ impl Leaper {
     /// The chess knight, (2,1).
     pub const KNIGHT: Self = Self { long: 2, short: 1 };
 
-    /// The (a,b)-leaper. The order of the legs does not matter.
+    /// The (a,b)-leaper. `a` and `b` are called its *legs*, and their order does not matter.
     ///
     /// # Errors
     /// If a leg is outside 0 to 100, or both are 0.
@@ -59,8 +59,8 @@ impl Leaper {
         moves.saturating_mul(self.long.into()).min(u64::MAX - 1)
     }
 
-    /// The four or eight moves, as changes of (row, column). They go once round the compass, in the
-    /// order that breaks ties between routes.
+    /// The four or eight moves, as changes of (row, column). When several routes are equally good,
+    /// the solvers prefer the move that comes first here.
     ///
     /// ```
     /// use knight_service::board::Leaper;

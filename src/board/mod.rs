@@ -1,7 +1,7 @@
 //! Squares, boards, leapers and windows, with their text forms.
 //!
-//! Values are checked when they are made, so the solvers never ask again. Nothing here depends on
-//! the rest of the crate.
+//! Boards, leapers and windows are checked when they are made, so the solvers need not check them
+//! again. Nothing here depends on the rest of the crate.
 
 mod checked;
 mod colour;
@@ -18,8 +18,10 @@ mod window;
 
 pub use colour::Colour;
 pub use costs::Costs;
+pub(crate) use costs::MAX_COST;
 pub use error::Error;
 pub(crate) use error::excerpt;
+pub(crate) use fen::{MAX_PLACEMENT, is_chess_piece};
 pub(crate) use grid::measure_grid;
 pub use leaper::Leaper;
 pub(crate) use leaper::{Move, Moves};

@@ -29,10 +29,11 @@ pub struct Position {
     pieces: BTreeMap<Square, char>,
 }
 
-/// A position as a travelling piece sees it: where it is safe to land, and what it may take.
+/// The squares that one side attacks in a [`Position`]. They decide where a moving piece can land
+/// safely and what it may capture.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Threats {
-    /// The position without the travelling piece.
+    /// The position without the moving piece.
     position: Position,
     attacker: Colour,
     /// An open board on which the attacked squares are blocked.
@@ -41,12 +42,12 @@ pub struct Threats {
 }
 
 impl Position {
-    /// Reads a position, as [`Board::from_fen`] does.
+    /// Reads a position in Forsyth-Edwards Notation, as [`Board::from_fen`] does.
     ///
     /// # Errors
-    /// If that would fail.
+    /// The same as for [`Board::from_fen`].
     pub fn from_fen(fen: &str) -> Result<Self, Error> {
-        let Placement { mut board, pieces, .. } = Placement::read(fen)?;
+        let Placement { mut board, pieces } = Placement::read(fen)?;
         pieces.iter().try_for_each(|&(square, _)| board.block(square))?;
         Ok(Self { board, pieces: pieces.into_iter().collect() })
     }
@@ -63,7 +64,7 @@ impl Position {
         self.pieces.get(&square).copied()
     }
 
-    /// Empties a square.
+    /// Makes a square free, and removes any piece from it.
     ///
     /// # Errors
     /// If the square is off the board.
@@ -80,11 +81,12 @@ impl Position {
         self.board.block(square)
     }
 
-    /// Finds what one side attacks, once the piece on `start`, if any, is lifted off the board.
+    /// Finds the squares that one side attacks. The piece on `start`, if any, is the one that will
+    /// move, so it is removed first.
     ///
     /// # Errors
     /// If the start is off the board, the board has over 1,000,000 squares, or the side has a piece
-    /// that is not one of standard chess.
+    /// that is not a standard chess piece.
     pub fn threats(&self, side: Colour, start: Option<Square>) -> Result<Threats, Error> {
         let bounds = self.board.bounds().filter(|bounds| bounds.area() <= MAX_ATTACKED_AREA);
         let bounds = bounds.ok_or(Error::TooLargeForAttacks)?;
@@ -114,7 +116,7 @@ impl Position {
 }
 
 impl Threats {
-    /// The board on which the attacked squares are blocked as well. Any solver can take it.
+    /// The board with the pieces and the attacked squares blocked. Any solver can use it.
     #[must_use]
     pub fn board(&self) -> &Board {
         &self.safe

@@ -11,9 +11,10 @@ use super::{Error, Leaper, Square, Window, excerpt};
 /// The longest side of a rectangular board.
 pub(crate) const MAX_SIDE: i64 = 1_000_000_000;
 
-/// A rectangle or the infinite plane, with some squares blocked. The default is the open 8x8 board.
+/// A rectangle or the infinite plane, with some squares blocked. A board with no blocked square is
+/// called *open*. The default is the open 8x8 board.
 ///
-/// Memory follows the blocked squares, never the area.
+/// Its memory grows with the number of blocked squares, and not with its area.
 ///
 /// ```
 /// use knight_service::board::{Board, Square};
@@ -54,7 +55,7 @@ impl Board {
         Self { bounds, blocked: BTreeMap::new(), blocked_count: 0 }
     }
 
-    /// Blocks a square: a jump may pass over it but not land on it.
+    /// Blocks a square. A knight can jump over it but cannot land on it.
     ///
     /// # Errors
     /// If the square is off the board.
@@ -123,14 +124,14 @@ impl Board {
         self.bounds.is_none_or(|bounds| bounds.contains(square))
     }
 
-    /// Whether a jump may land on a square.
+    /// Whether a square is on the board and not blocked.
     #[must_use]
     pub fn is_free(&self, square: Square) -> bool {
         self.contains(square) && self.blocked_bits(Tile::of(square)) & tile::bit(square) == 0
     }
 
-    /// Reads the name of a square of this board. As well as names like `D4`, it takes the chess
-    /// player's `Nd4`.
+    /// Reads the name of a square of this board, such as `D4`. It also accepts `Nd4`, which is
+    /// chess notation for a knight on D4.
     ///
     /// # Errors
     /// If the name is malformed or off the board, or is like `Nd4` on a board that has a column ND.

@@ -4,8 +4,8 @@ use std::fmt;
 
 /// A square, counted from 0: column 0 is file A and row 0 is rank 1.
 ///
-/// Files go on as in a spreadsheet. A square with a negative number has no name and prints as
-/// `row,column`. Both forms can be parsed.
+/// Files continue as in a spreadsheet: Z, AA, AB. A square with a negative row or column has no
+/// name, and prints as `row,column`. Both forms can be parsed.
 ///
 /// ```
 /// use knight_service::board::Square;
@@ -17,9 +17,9 @@ use std::fmt;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Square {
-    /// The rank, less one.
+    /// The row, counted from 0. Row 0 is rank 1.
     pub row: i64,
-    /// The file, with A as 0.
+    /// The column, counted from 0. Column 0 is file A.
     pub column: i64,
 }
 
@@ -30,7 +30,7 @@ impl Square {
         Self { row, column }
     }
 
-    /// The name in capitals, unless the row or the column is negative.
+    /// The name in capitals, or `None` if the row or the column is negative.
     #[must_use]
     pub fn name(self) -> Option<String> {
         let rank = u64::try_from(self.row).ok()? + 1;

@@ -8,7 +8,8 @@ use super::Square;
 /// How far from A1 a square named on the infinite board may lie, so that differences fit an `i64`.
 const MAX_COORDINATE: i64 = 2_000_000_000_000_000_000;
 
-/// A rectangle of at least one square. An answer shaped like a board covers one, row by row.
+/// A rectangle of at least one square. An answer that has a value for each square lists the squares
+/// of a window, row by row.
 ///
 /// ```
 /// use knight_service::board::{Square, Window};

@@ -41,7 +41,7 @@ fn shape_help(command: clap::Command) -> clap::Command {
     let name = command.get_name();
     let footer = match rare.chunks(6).map(|line| line.join(" ")).collect::<Vec<_>>().join("\n  ") {
         names if names.is_empty() => names,
-        names => format!("\n\nMore flags, which `knight help {name}` explains:\n  {names}"),
+        names => format!("\n\nMore options, which `knight help {name}` explains:\n  {names}"),
     };
     let help = Arg::new("help").short('h').long("help").action(ArgAction::HelpShort);
     command

@@ -16,35 +16,38 @@ use crate::solver::Budget;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Board")]
 pub(super) struct BoardFlags {
-    /// The side, or rows x columns such as 5x9 [default: $BOARD_SIZE, or 8]
+    /// The board's size: one side such as 8, or rows x columns such as 5x9 [default: $BOARD_SIZE,
+    /// or 8]
     #[expect(clippy::doc_markdown, reason = "this is help text")]
     #[arg(long, alias = "boardSize", value_name = "N|RxC", group = "shape")]
     #[arg(allow_negative_numbers = true)]
     pub size: Option<Size>,
-    /// A board with no edge
+    /// Use a board with no edges
     #[arg(long, group = "shape")]
     infinite: bool,
-    /// Rows in which . is free, # blocked, K the start and T the target; the first is rank 1
+    /// Read the board from a file, rank 1 first: . is free, # blocked, K the start and T the target
     #[arg(long, value_name = "FILE", group = "shape", group = "filled")]
     grid: Option<PathBuf>,
-    /// The grid's own marks, such as free=1,blocked=0/2,start=3,target=4
+    /// The marks that the --grid file uses, such as free=1,blocked=0/2,start=3,target=4
     #[arg(long, requires = "grid", conflicts_with_all = ["size", "infinite", "fen"])]
     marks: Option<Marks>,
-    /// A chess position, a link to one or startpos; every piece blocks its square
+    /// Use a chess position: a FEN, a link to one, or startpos; every piece blocks its square
     #[arg(long, group = "shape", group = "filled")]
     fen: Option<String>,
-    /// Block the squares that this side's pieces attack, too
+    /// Also block the squares that this side of the --fen position attacks
     #[arg(long, value_name = "SIDE", ignore_case = true, requires = "fen")]
     #[arg(conflicts_with_all = ["size", "infinite", "grid"])]
     attacked_by: Option<Side>,
-    /// Squares of the grid or the position to empty
+    /// Make these squares of --grid or --fen free
     #[arg(long, value_name = "SQUARES", requires = "filled")]
     #[arg(conflicts_with_all = ["size", "infinite"])]
     cleared: Vec<Squares>,
-    /// Squares on which no move may land, such as a2,b3 or the rectangle b2:c3
+    /// Block these squares, so that no move lands on them: a list such as a2,b3, or a rectangle
+    /// such as b2:c3
     #[arg(long, value_name = "SQUARES")]
     blocked: Vec<Squares>,
-    /// The legs of the jump, such as 3,1 for a camel [default: 2,1]
+    /// Use a piece that jumps A squares one way and B the other, such as 3,1 [default: 2,1, the
+    /// knight]
     #[arg(long, value_name = "A,B", value_parser = leaper)]
     leaper: Option<pb::Leaper>,
     #[command(flatten)]
@@ -59,10 +62,10 @@ enum Side {
 
 impl BoardFlags {
     pub fn are_absent(&self) -> bool {
-        !self.give_shape() && self.leaper.is_none() && self.blocked.is_empty()
+        !self.has_shape() && self.leaper.is_none() && self.blocked.is_empty()
     }
 
-    fn give_shape(&self) -> bool {
+    fn has_shape(&self) -> bool {
         self.size.is_some() || self.infinite || self.grid.is_some() || self.fen.is_some()
     }
 
@@ -117,7 +120,7 @@ fn check_room(rows: &[String]) -> Result<(), Error> {
     let bytes = (rows.len() + 2) * width + TILE_BYTES * tiles;
     let mut room = Vec::<u8>::new();
     room.try_reserve_exact(bytes).map_err(|_| {
-        let problem = format!("needs about {} MiB, which the system refuses", bytes >> 20);
+        let problem = format!("needs about {} MiB, which is not available", bytes >> 20);
         Error::Refused(format!(
             "--grid: the board {problem}; use a smaller one, or allow more memory"
         ))
@@ -132,7 +135,8 @@ fn check_room(rows: &[String]) -> Result<(), Error> {
 pub(super) struct TerrainFlags {
     #[command(flatten)]
     board: BoardFlags,
-    /// Rows of what it costs to land on each square; the first is rank 1
+    /// Read the cost of landing on each square from a file, rank 1 first; the best route is then
+    /// the cheapest
     #[arg(long, value_name = "FILE", conflicts_with = "infinite")]
     costs: Option<PathBuf>,
 }
@@ -150,11 +154,14 @@ impl TerrainFlags {
     /// The costs give the board its size, unless another flag does.
     pub fn setup(mut self) -> Result<Setup, Error> {
         if self.on_stdin().count() > 1 {
-            return Err(Error::invalid("--costs", "--grid takes standard input, so give a file"));
+            return Err(Error::invalid(
+                "--costs",
+                "--grid already reads standard input, so give a file",
+            ));
         }
         let Some(path) = &self.costs else { return self.board.setup() };
         let (mut setup, costs);
-        if self.board.give_shape() {
+        if self.board.has_shape() {
             setup = self.board.setup()?;
             costs = Costs::load(path, setup.board.bounds())?;
         } else {
@@ -200,7 +207,7 @@ impl FromStr for Size {
 pub(super) fn leaper(text: &str) -> Result<pb::Leaper, String> {
     let legs = text.trim_matches([' ', '(', ')', '[', ']']).split_once(',');
     let Some((Ok(a), Ok(b))) = legs.map(|(a, b)| (a.trim().parse(), b.trim().parse())) else {
-        return Err("write the two legs of the jump, such as 3,1".into());
+        return Err("write the two lengths of the jump, such as 3,1".into());
     };
     Leaper::new(a, b).map_err(|error| error.to_string())?;
     Ok(pb::Leaper { a, b })

@@ -13,7 +13,7 @@ pub(super) enum Error {
     /// The question is at fault.
     #[error("{0}")]
     Invalid(String),
-    /// The question is sound, but its answer is past a limit.
+    /// The question is valid, but its answer exceeds a limit.
     #[error("{0}")]
     Refused(String),
     #[error("{0}")]
@@ -96,7 +96,7 @@ fn in_terms_of_flags(message: &str) -> String {
             || name.contains('_')
                 && !name.contains(|mark: char| !mark.is_ascii_lowercase() && mark != '_')
             || ["exact", "stride", "window", "fen"].contains(&name)
-                && ["a", "longer", "smaller", "set", "with", "without", "in", "for"]
+                && ["a", "larger", "smaller", "set", "with", "without", "in", "for"]
                     .contains(&before);
         let flag = flag(name).filter(|_| is_field);
         words.push(flag.map_or_else(|| word.into(), |flag| flag + &word[name.len()..]));

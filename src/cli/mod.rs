@@ -25,30 +25,30 @@ use crate::server;
 use error::Error;
 use output::Output;
 
-/// Shortest knight paths, duel boards and random walks, on boards of any size.
+/// Routes, duel boards and random walks for chess knights, on boards of any size
 #[derive(Parser)]
 #[command(name = "knight", version, max_term_width = 100, after_help = EXAMPLES)]
 enum Command {
     /// Find a shortest route between squares
     Path(command::Path),
-    /// Judge a route: optimal, legal or illegal
+    /// Check whether a route is legal, and whether it is a shortest one
     Check(command::Check),
-    /// Give the distance from one square to every other
+    /// Print the distance from one square to every other
     Map(command::Map),
-    /// Fill a board with white and black knights so that the most pairs duel
+    /// Fill a board with white and black knights so that it has the most duels
     Duel(command::Duel),
     /// Count the duels on a board of white and black knights
     Score(command::Score),
-    /// Give the chance that a randomly moving knight stays on the board
+    /// Print the probability that a randomly moving knight stays on the board
     Survival(command::Survival),
-    /// Show where a randomly moving knight is after each step
+    /// Show where a randomly moving knight may be after each step
     Walk(command::Walk),
-    /// Give the mean length of a random walk, where it ends and where it spends its time
+    /// Print a random walk's mean length and its probability of reaching a target
     Analyze(command::Analyze),
-    /// Answer these questions over gRPC
+    /// Run the server: gRPC, JSON over HTTP and a web page
     #[command(after_help = "Example:\n  knight serve --listen 127.0.0.1:50051")]
     Serve(server::Settings),
-    /// Exit 0 if a server is serving
+    /// Check that a server is ready; exit 0 if it is
     Health(command::Health),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(knight completions bash)")]
@@ -71,6 +71,7 @@ Examples:
   knight serve                             listens on 127.0.0.1:50051
   knight health                            SERVING
 
+A duel is a white knight and a black knight that attack each other.
 The exit status is 0 for an answer, 2 for bad input and 1 for any other failure.";
 
 /// Runs the `knight` command line on the arguments of this process.

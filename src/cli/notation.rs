@@ -6,11 +6,11 @@ use crate::board::Square;
 
 #[derive(clap::Args, Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Notation {
-    /// The number of the first row and column, in and out; --json always counts from 0
+    /// Count rows and columns from 0 or from 1, in input and output; --json always counts from 0
     #[arg(long, value_name = "0|1", default_value = "0")]
     #[arg(value_parser = clap::value_parser!(i64).range(0..=1))]
     pub origin: i64,
-    /// Print squares as row,column and not by name
+    /// Print squares as row,column instead of by name
     #[arg(long)]
     pub numbers: bool,
 }

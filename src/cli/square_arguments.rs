@@ -34,14 +34,14 @@ impl SquareArguments {
                 .is_ok_and(|before: Squares| before.len() >= enough(flag))
             {
                 return Err(Error::Invalid(format!(
-                    "{:?} could belong to --{flag} or to the command; join the squares of --{flag} \
-                     with commas, or put this one before the flag",
+                    "{:?} could belong to --{flag} or to the command; separate the squares of \
+                     --{flag} with commas, or put this square before the flag",
                     excerpt(self.words[index].trim())
                 )));
             }
         }
         let has_side_to_move = self.words.iter().any(|word| word == "w" || word == "b");
-        let advice = if has_side_to_move { ", and put quotes round a FEN" } else { "" };
+        let advice = if has_side_to_move { ", and put quotes around a FEN" } else { "" };
         self.words.join(" ").parse().map_err(|problem: String| Error::Invalid(problem + advice))
     }
 }

@@ -10,7 +10,7 @@
 //! ```
 //!
 //! Requests are checked and solved in [`api`](crate::api). The server looks inside one only to
-//! count its lists before it is decoded, and to summarise it for the log.
+//! convert it from JSON, to count its lists before it is decoded, and to summarise it for the log.
 
 mod call;
 mod error;

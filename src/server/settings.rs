@@ -28,50 +28,54 @@ const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Args, Clone, Debug)]
 pub(crate) struct Settings {
-    /// Where to serve gRPC, JSON and the page, as IP:PORT, localhost:PORT or :PORT, which is loopback too; port 0 picks a free one
+    /// The address for gRPC, JSON and the page: IP:PORT, or localhost:PORT or :PORT for loopback;
+    /// port 0 picks a free port
     #[arg(long, env = "KNIGHT_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051")]
     #[arg(value_parser = address)]
     pub(super) listen: SocketAddr,
 
-    /// Where to serve /metrics, /ready and gRPC health, without TLS [default: nowhere]
+    /// The address for /metrics, /ready and gRPC health checks, without TLS [default: none]
     #[arg(long, env = "KNIGHT_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
     pub(super) metrics_listen: Option<SocketAddr>,
 
-    /// Let pages from these origins call, by gRPC-Web too, such as `https://example.com`, or * for any
+    /// Let web pages from these origins call the server, and turn on gRPC-Web; such as
+    /// `https://example.com`, or * for any
     #[arg(long, env = "KNIGHT_GRPC_WEB_ORIGINS", value_name = "ORIGIN,...")]
     #[arg(value_delimiter = ',', value_parser = origin)]
     pub(super) grpc_web_origins: Vec<HeaderValue>,
 
-    /// Serve gRPC alone: no JSON, no Connect and no page
+    /// Serve only gRPC: no JSON, no Connect protocol and no page
     #[arg(long, env = "KNIGHT_NO_HTTP", value_parser = BoolishValueParser::new())]
     pub(super) no_http: bool,
 
-    /// Compute threads [default: the CPUs that the process may use, under a container's quota too]
+    /// The number of compute threads [default: the CPUs that the process may use, within any
+    /// container quota]
     #[arg(long, env = "KNIGHT_THREADS", value_name = "N", help_heading = CAPACITY)]
     #[arg(value_parser = value_parser!(u16).range(1..))]
     threads: Option<u16>,
 
-    /// Calls that may wait for a compute thread; more get UNAVAILABLE [default: 4096, of which 512 long]
+    /// The most calls that may wait for a compute thread; further calls get UNAVAILABLE [default:
+    /// 4096, of which at most 512 are long calls]
     #[arg(long, env = "KNIGHT_MAX_QUEUE", value_name = "N", help_heading = CAPACITY)]
     max_queue: Option<u16>,
 
-    /// Memory for all calls together; a call that does not fit gets UNAVAILABLE
+    /// The most memory for all calls together; a call that does not fit gets UNAVAILABLE
     #[arg(long, env = "KNIGHT_MAX_TOTAL_MEMORY", value_name = "SIZE", help_heading = CAPACITY)]
     #[arg(default_value = "2GiB", value_parser = byte_size)]
     pub(super) max_total_memory: u64,
 
-    /// Open connections; more are closed at once
+    /// The most open connections; further connections are closed at once
     #[arg(long, env = "KNIGHT_MAX_CONNECTIONS", value_name = "N", help_heading = CONNECTIONS)]
     #[arg(default_value_t = 1024, value_parser = value_parser!(u32).range(1..))]
     pub(super) max_connections: u32,
 
-    /// Open calls on one connection; clients hold back the rest
+    /// The most open calls on one connection; a client's further calls wait
     #[arg(long, env = "KNIGHT_MAX_STREAMS", value_name = "N", help_heading = CONNECTIONS)]
     #[arg(default_value_t = 1024, value_parser = value_parser!(u32).range(1..))]
     pub(super) max_streams: u32,
 
-    /// Cut off a client that has stopped sending its request or reading its answer for this long
-    /// [default: 30s, but a live reader only when its memory is needed]
+    /// End a call whose client has stopped sending or reading for this long [default: 30s, but a
+    /// slow reader is dropped only when another call needs its memory]
     #[arg(long, env = "KNIGHT_STALL_TIMEOUT", value_name = "TIME", help_heading = CONNECTIONS)]
     #[arg(value_parser = timeout)]
     stall_timeout: Option<Duration>,
@@ -96,27 +100,27 @@ pub(crate) struct Settings {
     #[arg(requires = "tls_cert")]
     pub(super) tls_key: Option<PathBuf>,
 
-    /// Require client certificates signed by one of these authorities, in PEM
+    /// Require client certificates signed by a certificate authority in this PEM file
     #[arg(long, env = "KNIGHT_TLS_CLIENT_CA", value_name = "FILE", help_heading = TLS)]
     #[arg(requires = "tls_cert")]
     pub(super) tls_client_ca: Option<PathBuf>,
 
-    /// After SIGTERM turns readiness off, go on taking calls for this long
+    /// After SIGTERM, report not ready but keep accepting calls for this long
     #[arg(long, env = "KNIGHT_SHUTDOWN_DELAY", value_name = "TIME", help_heading = SHUTDOWN)]
     #[arg(default_value = "5s", value_parser = duration)]
     pub(super) shutdown_delay: Duration,
 
-    /// Then give open calls this long to finish; the rest get UNAVAILABLE
+    /// After --shutdown-delay, give open calls this long to finish; the rest get UNAVAILABLE
     #[arg(long, env = "KNIGHT_SHUTDOWN_GRACE", value_name = "TIME", help_heading = SHUTDOWN)]
     #[arg(default_value = "20s", value_parser = duration)]
     pub(super) shutdown_grace: Duration,
 
-    /// How to write logs, which go to stderr
+    /// The format of the log, which goes to standard error
     #[arg(long, env = "KNIGHT_LOG_FORMAT", value_name = "FORMAT", help_heading = LOGS)]
     #[arg(default_value = "text")]
     pub(super) log_format: LogFormat,
 
-    /// What to log: info has failed and slow calls, debug has every call
+    /// What to log: info logs failed and slow calls, and debug logs every call
     #[arg(long, env = "KNIGHT_LOG_LEVEL", value_name = "LEVEL", help_heading = LOGS)]
     #[arg(default_value = "info", value_parser = level())]
     pub(super) log_level: Level,

@@ -117,10 +117,10 @@ pub const FAILURES: &[(&str, i32, &str)] = &[
         "--allow-capture: with --attacked-by,",
     ),
     ("path A1 B3 B3 --any-order", 2, "knight: B3 "),
-    ("path A1 B3 --fen 8/8/8 w - - 0 1", 2, "put quotes round a FEN"),
+    ("path A1 B3 --fen 8/8/8 w - - 0 1", 2, "put quotes around a FEN"),
     ("check", 2, "the route is missing"),
     ("check Z9 A1", 2, "Z9 is off"),
-    ("duel 3 --white 1,1 --black 1,1 --origin 1", 2, "1,1 is pinned both"),
+    ("duel 3 --white 1,1 --black 1,1 --origin 1", 2, "1,1 is fixed as both"),
     ("survival A1 --steps 1e9 --exact", 1, "ask without --exact"),
     ("walk A1 --at 2e18", 2, "--at: "),
     ("analyze A1 --targets b3 --blocked b3", 2, "--targets: B3 "),
@@ -130,7 +130,7 @@ pub const FAILURES: &[(&str, i32, &str)] = &[
     ("map A1 --window B2", 2, "--window: give two opposite corners"),
     ("duel", 2, "the size is missing"),
     ("duel --infinite", 2, "infinite board"),
-    ("duel 3 --white a1 --black a1", 2, "A1 is pinned both"),
+    ("duel 3 --white a1 --black a1", 2, "A1 is fixed as both"),
     ("duel 1000000000", 1, "--max-"),
     ("survival A1 --steps -1", 2, "a whole number"),
     ("survival A1 --steps 2e18", 2, "--steps: "),
@@ -180,7 +180,7 @@ fn a_board_over_four_mebibytes_is_built_and_scored() {
 }
 
 #[test]
-fn json_is_the_contracts() {
+fn json_is_the_protos_json() {
     let messages = |arguments| -> Vec<Value> {
         run(arguments).answer().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     };

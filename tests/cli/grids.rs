@@ -68,7 +68,7 @@ fn a_doubtful_board_is_refused_by_line() {
         ("WBWBQ\nBWB\nWBW", "line 1: square 5 is 'Q'"),
         ("title\nWBW\nB?B\nWBW", "line 3: square 2 is '?'"),
         ("WBW\nBW\nWBW", "line 2: this row has 2 squares but line 1 has 3"),
-        ("4\nWBW\nBWB\nWBW", "line 1: \"4\" reads as a size, but the rows below make 3x3"),
+        ("4\nWBW\nBWB\nWBW", "line 1: \"4\" looks like a size, but the grid below is 3x3"),
         ("WB\nBW\n\nWB\nBW", "line 3: a blank line separates the rows"),
         ("W,B,W\nB,,B\nW,B,W", "line 2: square 2 is empty"),
         ("W B W\nBW B\nW B W", "line 2: the cell \"BW\""),
@@ -92,7 +92,7 @@ fn a_k_is_the_start_unless_another_is_given() {
 }
 
 #[test]
-fn a_file_past_the_limit_is_refused() {
+fn a_file_over_the_limit_is_refused() {
     let file = NamedTempFile::new().unwrap();
     file.as_file().set_len((64 << 20) + 1).unwrap();
     feed(knight("score").arg(file.path()), "").assert_fails(2, "at most 64 MiB");
@@ -155,8 +155,8 @@ fn costs_choose_the_route_and_are_printed() {
     ] {
         assert_eq!(with(arguments).answer(), expected, "{arguments}");
     }
-    with("path A1 D4 --size 8").assert_fails(2, "the costs make 4x4 but the board is 8x8");
-    with("path A1 D4 --grid -").assert_fails(2, "--grid takes standard input");
+    with("path A1 D4 --size 8").assert_fails(2, "the table of costs is 4x4 but the board is 8x8");
+    with("path A1 D4 --grid -").assert_fails(2, "--grid already reads standard input");
 }
 
 #[test]

@@ -198,7 +198,7 @@ fn svg_files_hold_the_labels_and_leave_the_output_alone() {
 #[test]
 fn a_file_named_for_another_format_gets_a_warning() {
     let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
-    feed(knight("duel 2 --svg").arg(file.path()), "").remarked("will hold SVG");
+    feed(knight("duel 2 --svg").arg(file.path()), "").remarked("will be an SVG file");
     assert!(std::fs::read_to_string(file).unwrap().starts_with("<svg "));
 }
 

@@ -44,7 +44,7 @@ fn doubtful_spellings_are_refused() {
         ("(0,0)-1,2", "put a space between"),
         ("d4xg7", "put a space between"),
         ("Nd4 g7", "could mean a knight on D4"),
-        ("3 3 6", "a number with no partner"),
+        ("3 3 6", "an odd count of numbers"),
         ("d4 g", "\"g\" is not a square"),
         ("d0 g7", "\"d0\" is not a square"),
         ("0,0 5,1e9", "\"5,1e9\" is not a square"),
@@ -90,7 +90,7 @@ fn a_bad_line_is_a_status_in_json() {
 }
 
 #[test]
-fn a_line_past_a_limit_does_not_take_its_neighbours_with_it() {
+fn a_line_over_a_limit_does_not_take_its_neighbours_with_it() {
     let mut command = knight("path --infinite --max-response-bytes 1000");
     let outcome = feed(&mut command, "a1 b3\n0,0 9000,9000\nb3 a1\n");
     assert_eq!((outcome.code, &*outcome.stdout), (Some(1), "A1 B3\nrefused\nB3 A1\n"));

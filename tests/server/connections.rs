@@ -146,7 +146,7 @@ async fn under_a_low_hard_limit_idle_connections_to_either_port_leave_room_for_p
     server.logged("allows fewer connections than --max-connections").await;
     let idle = idle_connections(server.address, 80).await;
     let _idle_probes = idle_connections(server.metrics_address, 80).await;
-    server.logged("turned a connection away").await;
+    server.logged("refused a connection").await;
     assert!(server.get("/ready").starts_with("HTTP/1.0 200"));
     assert!(server.metric("knight_refusals_total connections_full") > 0);
     assert!(!server.log().iter().any(|line| line.contains("cannot accept")));

@@ -78,5 +78,5 @@ macro_rules! reflection_test {
     };
 }
 
-reflection_test!(reflection_serves_the_contract_with_its_comments, v1);
-reflection_test!(alpha_reflection_serves_the_contract_with_its_comments, v1alpha);
+reflection_test!(reflection_serves_the_proto_with_its_comments, v1);
+reflection_test!(alpha_reflection_serves_the_proto_with_its_comments, v1alpha);

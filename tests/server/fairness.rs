@@ -1,5 +1,5 @@
 //! Calls share the threads and the queue. The heavy calls here outlast any test, so whatever is
-//! answered beside them did not wait for them.
+//! answered at the same time did not wait for them.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -15,7 +15,7 @@ use crate::support::wire::{Reply, Wire, framed};
 use crate::support::{Client, EVENT_TIMEOUT, Server, eventually};
 
 #[tokio::test]
-async fn smaller_calls_and_streams_pass_heavy_calls_even_on_their_connection() {
+async fn smaller_calls_and_streams_overtake_heavy_calls_even_on_their_connection() {
     let server = Server::start(&[UNLIMITED, "--threads=1"]);
     let mut client = server.client().await;
     let _load = heavy_calls(&client, 100);

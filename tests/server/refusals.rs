@@ -124,7 +124,7 @@ async fn a_request_counts_as_the_memory_that_it_decodes_to() {
 }
 
 #[tokio::test]
-async fn a_list_may_reach_its_limit_but_not_pass_it() {
+async fn a_list_may_reach_its_limit_but_not_exceed_it() {
     let server = Server::start(&["--max-queries=2000"]);
     let mut client = server.client().await;
     assert_eq!(client.batch_find_paths(batch(2000)).await.unwrap().get_ref().results.len(), 2000);

@@ -60,7 +60,7 @@ async fn changed_files_are_loaded_but_bad_ones_are_not() {
 
     old.replace("server.pem", &new);
     let line = server.logged("kept the old certificates").await;
-    assert!(line.contains("WARN") && line.contains("does not go with --tls-cert"), "{line}");
+    assert!(line.contains("WARN") && line.contains("does not match --tls-cert"), "{line}");
     assert!(is_answered(&server, &old, None).await);
 
     old.replace("server.key", &new);

@@ -1,4 +1,4 @@
-//! A client at the level of HTTP/2, for what a stock client will not do: send bad bytes, leave a
+//! A client at the level of HTTP/2, for what a normal client will not do: send bad bytes, leave a
 //! deadline to the server, or stop halfway.
 
 use std::net::SocketAddr;

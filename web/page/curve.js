@@ -38,7 +38,7 @@ export class Curve {
       ...grid,
       shape("text", { x: LEFT, y: BOTTOM + 14 }, "step 0"),
       shape("text", { x: RIGHT, y: BOTTOM + 14, "text-anchor": "end" }, integer(last)),
-      shape("text", { class: "survival", x: LEFT, y: 10 }, "— the walk goes on"),
+      shape("text", { class: "survival", x: LEFT, y: 10 }, "— the walk has not ended"),
       shape("text", { class: "arrived", x: RIGHT, y: 10, "text-anchor": "end" }, hasTargets ? "— it has reached a target" : ""),
       this.#survival,
       this.#arrived,

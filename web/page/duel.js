@@ -32,8 +32,8 @@ export async function showDuel({ state, terrain, board, signal, offer }) {
   });
   showLegend("", []);
   const detail = lost > 0n
-    ? `The fixed colours lose ${lost} of ${count(attackingPairs, "attacking pair")}. A red line joins each lost pair.`
-    : "Every attacking pair has opposite colours, so no board does better.";
+    ? `Because of the fixed colours, ${lost} of ${count(attackingPairs, "attacking pair")} cannot be duels. A red line joins each such pair.`
+    : "Every pair of knights that attack each other is a duel, so no board has more.";
   showAnswer(count(duels, "duel"), detail);
 }
 

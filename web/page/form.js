@@ -1,4 +1,4 @@
-// The form's fields, which mirror the state, and the errors beside them.
+// The form's fields, which mirror the state, and the errors next to them.
 
 import { find, make, say } from "./dom.js";
 import { KEYS } from "./state.js";

@@ -73,7 +73,7 @@ function mapOf({ moves = [], costs }) {
   return {
     shade: (place) => (values[place] < 0 ? NaN : values[place] / most),
     label: (place) => (values[place] < 0 ? "" : String(values[place])),
-    describe: (place) => (values[place] < 0 ? "out of reach" : length(moves[place], costs?.[place])),
+    describe: (place) => (values[place] < 0 ? "unreachable" : length(moves[place], costs?.[place])),
   };
 }
 
@@ -98,11 +98,11 @@ function showBest({ state, terrain, board }, scene, best) {
   if (!best) return showAnswer("Pick a target", "Each square shows how far it is from the start.");
   if (!best.reachable) {
     const isTaken = placesOf(terrain, state.targets).some((place) => terrain.pieces.has(place) || terrain.blocked.has(place));
-    return showAnswer("No route", isTaken && !state.capture ? "A target is occupied. Try letting the knight take it." : "A target is out of reach.");
+    return showAnswer("No route", isTaken && !state.capture ? "A target is occupied. Try letting the knight capture it." : "A target is unreachable.");
   }
   const shown = String(routes.length) === best.pathCount ? "" : ` The first ${routes.length} are shown.`;
   const detail = best.order
-    ? `It collects ${best.order.map((index) => targets[index]).join(", then ")}.`
+    ? `It visits ${best.order.map((index) => targets[index]).join(", then ")}.`
     : `From ${state.start.toUpperCase()} to ${targets[0]}: ${count(best.pathCount ?? 1, "best route")}.${shown}`;
   showAnswer(length(best.moves, best.cost), detail);
 }

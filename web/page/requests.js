@@ -37,7 +37,7 @@ export function start(state) {
  */
 export function drawable(field, shape) {
   if (Math.max(shape.rows, shape.columns) <= MAX_SIDE) return shape;
-  throw new Refusal(`${field}: this page draws up to ${MAX_SIDE} squares a side; the other clients go further`);
+  throw new Refusal(`${field}: this page draws up to ${MAX_SIDE} squares a side; for a larger board, use the command line or the API`);
 }
 
 /**
@@ -46,7 +46,7 @@ export function drawable(field, shape) {
  */
 export function size(state) {
   const [, rows, columns = rows] = /^\s*(\d+)\s*(?:[x×]\s*(\d+)\s*)?$/i.exec(state.size) ?? [];
-  if (!(Number(rows) * Number(columns) > 0)) throw new Refusal("size: give a side from 1 up, such as 8, or rows x columns, such as 5x9");
+  if (!(Number(rows) * Number(columns) > 0)) throw new Refusal("size: give a side of at least 1, such as 8, or rows x columns, such as 5x9");
   return drawable("size", { rows: Number(rows), columns: Number(columns) });
 }
 
@@ -56,7 +56,7 @@ export function size(state) {
  */
 export function leaper(state) {
   const [, a, b] = /^\s*(\d{1,9})[\s,]+(\d{1,9})\s*$/.exec(state.leaper) ?? [];
-  if (!a) throw new Refusal("leaper: give the two legs of the jump, such as 2,1 for the knight");
+  if (!a) throw new Refusal("leaper: give the two lengths of the jump, such as 2,1 for the knight");
   return { a: Number(a), b: Number(b) };
 }
 

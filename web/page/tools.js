@@ -6,11 +6,11 @@ import { items } from "./squares.js";
 
 /** @type {Record<string, string>} */
 export const HINTS = {
-  targets: "The knight collects them in the best order. A second click removes one.",
-  stops: "The walk ends when it lands on one. A second click removes it.",
-  blocked: "Drag to paint. A knight jumps over a block but cannot land on it.",
+  targets: "The knight visits the targets in the best order. A second click removes one.",
+  stops: "The walk ends when it lands on a target. A second click removes one.",
+  blocked: "Drag to paint. A knight jumps over a blocked square but cannot land on it.",
   costs: "Drag to paint. The best route is then the cheapest.",
-  played: "Click each landing in turn. A click on the last one takes it back.",
+  played: "Click each square of your route in turn. Click the last one again to undo that move.",
   black: "A duel is a white and a black knight that attack each other.",
   white: "A duel is a white and a black knight that attack each other.",
 };

@@ -103,7 +103,7 @@ function showLayer({ state, terrain, board }, layer, decades) {
   const goesOn = survival(Number(layer.survival), Number(layer.log10Survival));
   const exact = fraction(layer.exact?.survival, 12);
   const arrived = layer.targetChance === undefined ? "" : ` It has reached a target with chance ${percent(Number(layer.targetChance), 4)}.`;
-  const detail = `The chance that the walk goes on${exact.includes("/") ? `, exactly ${exact}` : ""}.${arrived}`;
+  const detail = `The chance that the random walk has not ended${exact.includes("/") ? `, exactly ${exact}` : ""}.${arrived}`;
   showAnswer(`Step ${integer(layer.step)}: ${goesOn}`, detail);
 }
 

@@ -65,7 +65,7 @@ test("clicks choose the ends, and an alternative changes the picture", async (t)
   await page.waitForSelector('main[aria-busy="false"]');
   assert.notEqual(await picture(page), first);
   await click(page, "targets", "A1");
-  await shows(page, "#detail", "It collects");
+  await shows(page, "#detail", "It visits");
 });
 
 test("a drag paints blocks and costs, and a link shows the same thing", async (t) => {
@@ -113,7 +113,7 @@ test("fixing colours loses duels", async (t) => {
   await shows(page, "#headline", "168 duels");
   await click(page, "black", "A1");
   await click(page, "white", "C3");
-  await shows(page, "#answer", /166 duels\s+The fixed colours lose 2 of 168/);
+  await shows(page, "#answer", /166 duels\s+Because of the fixed colours, 2 of 168/);
 });
 
 test("a walk steps, plays, pauses and jumps", async (t) => {
@@ -156,11 +156,11 @@ test("a long stream does not grow the page's memory", async (t) => {
   assert.ok((await memoryAt(380)) < early + 12e6);
 });
 
-test("an error stands beside its field, and text stays text", async (t) => {
+test("an error appears next to its field, and text stays text", async (t) => {
   const markup = "<img src=x onerror=alert(1)>";
   for (const [hash, name, words] of [
     ["start=Z9", "start", "Z9 is off the 8x8 board"],
-    ["size=0", "size", "from 1 up"],
+    ["size=0", "size", "at least 1"],
     ["size=301", "size", "up to 300"],
     ["leaper=0,0", "leaper", "0"],
     ["job=walk&stops=B3&blocked=B3", "stops", "B3 is blocked"],

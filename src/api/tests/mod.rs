@@ -88,7 +88,7 @@ fn a_window_left_out_is_the_board_or_on_a_large_one_the_reach() {
 }
 
 #[test]
-fn an_answer_too_large_for_stock_clients_needs_its_field() {
+fn an_answer_too_large_for_default_clients_needs_its_field() {
     let route = r#""board": {"infinite": true}, "start": {"name": "A1"}, "target": {"name": "AAAA900000"}, "max_alternatives": 30"#;
     assert_eq!(
         answer::<pb::FindPathRequest>(&parse(&format!("{{{route}}}"))),
@@ -142,7 +142,7 @@ fn a_refusal_says_how_far_over_it_is_and_only_what_would_help() {
 fn a_refused_search_with_costs_advises_a_smaller_board_and_no_nearer_target() {
     fn refusal<R: Unary<Response: Debug>>(fields: &str) -> String {
         let limits = Limits { memory: 100_000, ..Limits::DEFAULT };
-        let board = format!(r#"{{"size": 100, "costs": {:?}}}"#, [1; 10_000].as_slice());
+        let board = format!(r#"{{"size": 100, "costs": {:?}}}"#, vec![1; 10_000]);
         let request = parse::<R>(&format!(r#"{{"board": {board}, {fields}}}"#));
         request.answer(&limits, &budget(&limits)).unwrap_err().to_string()
     }
@@ -212,7 +212,7 @@ fn bad_terrain_and_targets_are_refused_at_once_by_field() {
         (r#""size": 2, "costs": [1, 2, 1000001, 4]"#, one, "board.costs: A2 costs 1000001"),
         (r#""infinite": true, "costs": [1]"#, one, "board.costs: 1 costs do not fit the infinite"),
         (r#""attacked_by": "SIDE_WHITE""#, one, "board.attacked_by: there are no pieces"),
-        (r#""fen": "8/8", "attacked_by": 7"#, one, "board.attacked_by: 7 is no side"),
+        (r#""fen": "8/8", "attacked_by": 7"#, one, "board.attacked_by: 7 is not a side"),
         (r#""cleared": [{"name": "Z9"}]"#, one, "board.cleared[0]: Z9 is off"),
         ("", "", "targets: there is no target"),
         ("", r#"{"name": "B1"}, {"row": 0, "column": 1}"#, "targets[1]: B1 is a target twice"),

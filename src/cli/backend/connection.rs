@@ -18,28 +18,28 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A server that has died without a word is noticed after this long and as long again.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
-/// h2 ends a connection whose unread frames, at 256 bytes each, pass half of its window. A stream's
+/// h2 ends a connection whose unread frames, at 256 bytes each, exceed half of its window. A stream's
 /// own window of 2 MiB still bounds what is unread, and can hold 60,000 tiny layers.
 const CONNECTION_WINDOW: u32 = 64 << 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
 pub(in crate::cli) struct ConnectionFlags {
-    /// The server to ask, such as 127.0.0.1:50051, or with https:// for TLS
+    /// Ask this server, such as 127.0.0.1:50051; write https:// before it for TLS
     #[arg(long, value_name = "URL", env = "KNIGHT_SERVER")]
     server: Option<String>,
     /// Give up on a call to the server after this long
     #[arg(long, value_name = "TIME", env = "KNIGHT_TIMEOUT", value_parser = time)]
     #[arg(hide_short_help = true)]
     pub timeout: Option<Duration>,
-    /// Trust the authorities in this PEM file and not the system's
+    /// Trust the certificate authorities in this PEM file instead of the system's
     #[arg(long, value_name = "FILE", env = "KNIGHT_CA_CERT", hide_short_help = true)]
     ca_cert: Option<PathBuf>,
     /// Present this PEM certificate, for mutual TLS
     #[arg(long, value_name = "FILE", env = "KNIGHT_CLIENT_CERT", hide_short_help = true)]
     #[arg(requires = "client_key")]
     client_cert: Option<PathBuf>,
-    /// The PEM key of --client-cert
+    /// The private key for --client-cert, in PEM
     #[arg(long, value_name = "FILE", env = "KNIGHT_CLIENT_KEY", hide_short_help = true)]
     #[arg(requires = "client_cert")]
     client_key: Option<PathBuf>,
@@ -97,7 +97,7 @@ impl ConnectionFlags {
         };
         let url = format!("{}://{address}", if is_tls { "https" } else { "http" });
         let mut endpoint = Endpoint::from_shared(url.clone()).map_err(|_| malformed())?;
-        // `Uri` takes a port that is no number for no port at all.
+        // `Uri` takes a port that is not a number for no port at all.
         let uri = endpoint.uri();
         let is_host_alone = uri.host() == Some(address.trim_end_matches('/'));
         if uri.path() != "/" || !(uri.port().is_some() || is_host_alone) {
@@ -150,7 +150,9 @@ impl Connection {
         let outcome = self.runtime.block_on(async { tokio::time::timeout(timeout, call).await });
         outcome.unwrap_or_else(|_| {
             let (url, time) = (&self.url, humantime::format_duration(timeout));
-            Err(Error::Failed(format!("the server at {url} took over {time}; raise --timeout")))
+            Err(Error::Failed(format!(
+                "the server at {url} took more than {time}; raise --timeout"
+            )))
         })
     }
 
@@ -162,8 +164,8 @@ impl Connection {
         let (url, cause) = (&self.url, root_cause(&status));
         let advice = match (self.has_answered.get(), url.starts_with("https")) {
             (true, _) => "",
-            (false, false) => "; if the server has TLS, write https://",
-            (false, true) => "; if the server has mutual TLS, check --client-cert",
+            (false, false) => "; if the server uses TLS, write https://",
+            (false, true) => "; if the server uses mutual TLS, check --client-cert",
         };
         Error::Failed(format!("the connection to {url} failed: {cause}{advice}"))
     }

@@ -22,7 +22,7 @@ pub(super) use remote::Rpc;
 pub(super) struct BackendFlags {
     #[command(flatten)]
     connection: ConnectionFlags,
-    /// How long to keep trying a server that is busy, or that breaks off a stream
+    /// How long to keep retrying if the server is busy or a stream breaks
     #[arg(long, value_name = "TIME", env = "KNIGHT_RETRY_FOR", default_value = "15s")]
     #[arg(value_parser = time, hide_short_help = true, help_heading = "Server")]
     retry_for: Duration,
@@ -37,8 +37,8 @@ pub(super) struct BackendFlags {
 fn hide_limit(flag: clap::Arg) -> clap::Arg {
     let is_limit = flag.get_help_heading() == Some(LIMITS_HEADING);
     // No request is encoded in this process.
-    let is_idle = flag.get_long() == Some(Limit::RequestBytes.long());
-    if is_limit { flag.hide_short_help(true).hide(is_idle) } else { flag }
+    let is_unused = flag.get_long() == Some(Limit::RequestBytes.long());
+    if is_limit { flag.hide_short_help(true).hide(is_unused) } else { flag }
 }
 
 impl BackendFlags {

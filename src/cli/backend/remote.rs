@@ -87,7 +87,8 @@ impl Remote {
                 if next_step.get() > request.steps() && (has_advanced || ending.is_ok()) {
                     return Ok(());
                 }
-                let status = ending.err().unwrap_or_else(|| Status::unavailable("it ended early"));
+                let status =
+                    ending.err().unwrap_or_else(|| Status::unavailable("the stream ended early"));
                 if has_advanced {
                     outage = None;
                 }
@@ -132,7 +133,7 @@ impl Remote {
     /// How long to wait before the next try, or the error if there is to be none.
     /// `outage` is when the tries began to fail.
     fn delay(&self, status: Status, outage: &mut Option<Instant>) -> Result<Duration, Error> {
-        let is_passing = if is_from_transport(&status) {
+        let is_temporary = if is_from_transport(&status) {
             self.connection.has_answered.get()
         } else {
             // Without our details, the last three are a proxy's or tonic's word for a cut call.
@@ -143,9 +144,9 @@ impl Remote {
         };
         let waited = outage.get_or_insert_with(Instant::now).elapsed();
         let asked = status.get_details_retry_info().and_then(|info| info.retry_delay);
-        // Waiting as long again as so far doubles the delay each time.
+        // Each delay is as long as all the waiting so far, so the delays double.
         let delay = waited.clamp(FIRST_DELAY, LONGEST_DELAY).max(asked.unwrap_or_default());
-        if is_passing && waited.saturating_add(delay) <= self.retry_for {
+        if is_temporary && waited.saturating_add(delay) <= self.retry_for {
             Ok(delay)
         } else {
             Err(self.connection.explain(status))

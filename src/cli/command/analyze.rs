@@ -19,9 +19,11 @@ const EXAMPLES: &str = "\
 Examples:
   knight analyze A1 --exact                                mean_steps: 101338/51901
   knight analyze A1 --targets A1 --edge-rule legal-only    mean_steps: 168
-  knight analyze D4 --edge-rule legal-only --draw          the stationary distribution
+  knight analyze D4 --edge-rule legal-only --draw          the share of time on each square
 
-A walk ends when it falls off or lands on a target. mean_steps counts that last move too.";
+The knight picks each move at random. The walk ends when the knight leaves the board, or lands on a \
+blocked square or a target. mean_steps is the mean number of moves, including that last one. \
+target_chance is the probability of ending on a target. error_bound limits the error of both.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -30,13 +32,13 @@ pub(in crate::cli) struct Analyze {
     square: SquareArguments,
     #[command(flatten)]
     rule: RuleFlags,
-    /// Print fractions in lowest terms
+    /// Print exact fractions, in lowest terms
     #[arg(long)]
     exact: bool,
-    /// Show the share of its time that the walk spends on each square, too
+    /// Also draw the share of time that the walk spends on each square
     #[arg(long, conflicts_with = "json")]
     draw: bool,
-    /// Print a header, then each square's share of the time
+    /// Print each square's share of time as CSV
     #[arg(long, conflicts_with_all = ["json", "draw"])]
     csv: bool,
     #[command(flatten)]

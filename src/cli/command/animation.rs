@@ -92,7 +92,7 @@ impl Animation {
         let keys = match (&self.keys, self.is_paused) {
             (None, _) => "",
             (_, false) => "space pauses, ← → step, q quits\n",
-            (_, true) => "paused: space goes on, ← → step, q quits\n",
+            (_, true) => "paused: space resumes, ← → step, q quits\n",
         };
         let frame = [&self.frames[self.shown], keys].concat();
         erase(self.lines, output)?;

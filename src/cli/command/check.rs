@@ -20,18 +20,18 @@ Examples:
   knight check A1 B3 D4 C2       legal in 3 moves; the best route takes 1 move
   knight check D4 E6 E7 --draw   illegal at move 2: E6 to E7 is not a jump; ...
 
-Each verdict is an answer, so the exit status is 0.";
+The exit status is 0 even if the route is illegal.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg(square_arguments::ID, |it| it.help("Every square of the route, from the start on")))]
+#[command(mut_arg(square_arguments::ID, |it| it.help("Every square of the route, in order")))]
 pub(in crate::cli) struct Check {
     #[command(flatten)]
     squares: SquareArguments,
     /// Let the last move land on a blocked square
     #[arg(long)]
     allow_capture: bool,
-    /// Show the board too, with the moves numbered
+    /// Also draw the board, with the moves numbered
     #[arg(long, conflicts_with = "json")]
     draw: bool,
     #[command(flatten)]

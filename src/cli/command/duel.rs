@@ -15,7 +15,7 @@ use crate::solver;
 
 const LONGEST_LINE: usize = 1_024;
 
-/// Bounds the blank lines round a size.
+/// Bounds the blank lines around a size.
 const LONGEST_INPUT: u64 = 1 << 20;
 
 const EXAMPLES: &str = "\
@@ -24,7 +24,8 @@ Examples:
   echo 100 | knight duel
   knight duel 8 --black a1,b3 --draw
 
-The rows are printed rank 1 first. With no size or board option, the size is read from standard input.";
+A duel is a white knight (W) and a black knight (B) that attack each other. The rows are printed \
+rank 1 first. With no size or board option, the size is read from standard input.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -32,13 +33,13 @@ pub(in crate::cli) struct Duel {
     /// The size of the board, as for --size
     #[arg(value_name = "N", conflicts_with = "shape", allow_negative_numbers = true)]
     side: Option<Size>,
-    /// Squares that must hold a white knight
+    /// Fix the colour of these squares: each must hold a white knight
     #[arg(long, value_name = "SQUARES")]
     white: Vec<Squares>,
-    /// Squares that must hold a black knight
+    /// Fix the colour of these squares: each must hold a black knight
     #[arg(long, value_name = "SQUARES")]
     black: Vec<Squares>,
-    /// Print a labelled picture and the score in place of the bare rows
+    /// Draw a labelled board with its number of duels, instead of the plain rows
     #[arg(long, conflicts_with = "json")]
     draw: bool,
     #[command(flatten)]
@@ -99,7 +100,7 @@ fn ask_for_size() -> Result<Size, Error> {
     read.map_err(|error| invalid(error.to_string()))?;
     if text.trim().is_empty() {
         let missing =
-            || Err(Error::Invalid("the size is missing; write, say, knight duel 8".into()));
+            || Err(Error::Invalid("the size is missing; give one, as in knight duel 8".into()));
         return Size::from_environment().unwrap_or_else(missing);
     }
     text.trim().parse().map_err(invalid)

@@ -24,7 +24,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Health {
-    /// The service to ask about; the empty name is the server as a whole
+    /// The service to ask about; an empty name means the whole server
     #[arg(long, value_name = "NAME", default_value = "knight.v1.KnightService")]
     service: String,
     #[command(flatten)]

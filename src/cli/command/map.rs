@@ -24,8 +24,8 @@ Examples:
   knight map G1 --fen startpos --allow-capture --count-paths --csv
   knight map 0,0 --infinite --window -5,-5:5,5
 
-On a terminal the table is a picture. In a pipe it is bare numbers: rank 1 first, and -1 for a \
-square out of reach. With --costs it holds the least costs.";
+On a terminal, the distances are drawn as a picture. In a pipe, they are rows of numbers, rank 1 \
+first, with -1 for an unreachable square. With --costs, each number is the lowest cost.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -33,16 +33,16 @@ square out of reach. With --costs it holds the least costs.";
 pub(in crate::cli) struct Map {
     #[command(flatten)]
     square: SquareArguments,
-    /// Give the number of best routes to each square in place of the distance
+    /// Print the number of best routes to each square instead of the distance
     #[arg(long)]
     count_paths: bool,
-    /// Give the distance to each blocked square that a last move could take, too
+    /// Also give the distance to each blocked square that the last move could capture
     #[arg(long)]
     allow_capture: bool,
-    /// Print the picture even in a pipe
+    /// Draw the picture even in a pipe
     #[arg(long, conflicts_with = "json")]
     draw: bool,
-    /// Print a header, then a line for each square with all its numbers
+    /// Print CSV, with a line for each square
     #[arg(long, conflicts_with_all = ["json", "draw"])]
     csv: bool,
     #[command(flatten)]

@@ -20,21 +20,24 @@ Examples:
   knight duel 8 | knight score
   knight score --check 8 answer.txt
 
-\"86 of 168\" means that 86 of the 168 attacking pairs are of opposite colours.";
+A duel is a white knight and a black knight that attack each other. \"86 of 168\" means that 168 \
+pairs of knights attack each other, and 86 of those pairs are duels.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Score {
-    /// Rows of W, B and # (no knight); - is standard input
+    /// A file with rows of W (white), B (black) and # (no knight); - is standard input
     #[arg(default_value = "-")]
     file: PathBuf,
-    /// Judge an answer: exit 0 only for N lines of N capitals W and B with the best score, else 1
+    /// Check a contest answer: exit 0 for N lines of N capitals W and B with the most duels, and 1
+    /// otherwise
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=LONGEST_SIDE))]
     check: Option<u16>,
-    /// The legs of the jump, such as 3,1 for a camel [default: 2,1]
+    /// Use a piece that jumps A squares one way and B the other, such as 3,1 [default: 2,1, the
+    /// knight]
     #[arg(long, value_name = "A,B", value_parser = leaper)]
     leaper: Option<pb::Leaper>,
-    /// Print the answer as one line of the proto's JSON
+    /// Print the API's response as one line of JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

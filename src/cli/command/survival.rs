@@ -15,20 +15,23 @@ const EXAMPLES: &str = "\
 Examples:
   knight survival 0,0 --size 3 --steps 2            0.0625
   knight survival 0,0 --size 3 --steps 2 --exact    1/16
-  knight survival A1 --steps 10000                  6.367e-1243";
+  knight survival A1 --steps 10000                  6.367e-1243
+
+At each step the knight picks one of its moves at random. A move off the board or onto a blocked \
+square ends the walk. The survival is the probability that the walk has not ended.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Survival {
     #[command(flatten)]
     square: SquareArguments,
-    /// The length of the walk, up to 1e18
+    /// The number of steps, up to 1e18
     #[arg(long, value_name = "K", value_parser = steps, allow_negative_numbers = true)]
     steps: i64,
-    /// Print a fraction in lowest terms
+    /// Print an exact fraction, in lowest terms
     #[arg(long)]
     exact: bool,
-    /// Print the answer as one line of the proto's JSON
+    /// Print the API's response as one line of JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

@@ -14,10 +14,10 @@ use crate::cli::picture::{Canvas, Picture, Sheet};
 pub(super) struct ViewFlags {
     #[command(flatten)]
     pub(super) window: WindowFlag,
-    /// Save the picture as an SVG file too
+    /// Also save the picture as an SVG file
     #[arg(long, value_name = "FILE")]
     pub(super) svg: Option<PathBuf>,
-    /// Print each answer as one line of the proto's JSON
+    /// Print each of the API's responses as one line of JSON
     #[arg(long)]
     pub(super) json: bool,
 }
@@ -26,7 +26,10 @@ impl ViewFlags {
     pub(super) fn sheet(&self) -> Option<Sheet> {
         let file = self.svg.clone()?;
         if file.extension().is_some_and(|kind| !kind.eq_ignore_ascii_case("svg")) {
-            warn(format_args!("--svg: {} will hold SVG, whatever its name says", file.display()));
+            warn(format_args!(
+                "--svg: {} will be an SVG file, although its name does not end in .svg",
+                file.display()
+            ));
         }
         Some(Sheet::new(file))
     }

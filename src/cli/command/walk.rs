@@ -23,7 +23,10 @@ Examples:
   knight walk A1 --size 3 --steps 3 --exact
   knight walk A1 --size 30 --steps 60 --animate
   knight walk A1 --at 20 --targets h8
-  knight walk D4 --steps 5000 --stride 1000 --conditional --svg walk.svg";
+  knight walk D4 --steps 5000 --stride 1000 --conditional --svg walk.svg
+
+At each step the knight picks one of its moves at random. Each picture shows the probability that \
+the knight is on each square. The survival is the probability that the walk has not ended.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -31,38 +34,39 @@ Examples:
 pub(in crate::cli) struct Walk {
     #[command(flatten)]
     square: SquareArguments,
-    /// The last step
+    /// The number of steps, up to 1e18
     #[arg(long, value_name = "K", value_parser = steps, allow_negative_numbers = true)]
     #[arg(required_unless_present = "at")]
     steps: Option<i64>,
-    /// Show this step alone
+    /// Show only this step
     #[arg(long, value_name = "K", value_parser = steps, allow_negative_numbers = true)]
     #[arg(conflicts_with_all = ["steps", "first_step", "stride"])]
     at: Option<i64>,
-    /// Show no step before this one
+    /// Skip the steps before this one
     #[arg(long, value_name = "K", value_parser = steps, default_value = "0")]
     first_step: i64,
-    /// Show only the multiples of this number, and the last step
+    /// Show only the steps that are multiples of this number, and the last step
     #[arg(long, value_name = "K", value_parser = steps, default_value = "1")]
     stride: i64,
     #[command(flatten)]
     rule: RuleFlags,
-    /// Show fractions, such as 2/64
+    /// Show exact fractions, such as 2/64
     #[arg(long)]
     exact: bool,
-    /// Show where the knight is, given that the walk has not ended
+    /// Divide each probability by the survival, so that only walks that have not ended count
     #[arg(long)]
     conditional: bool,
-    /// Colour every step on one logarithmic scale, and not each on its own
+    /// Use one logarithmic colour scale for all steps, instead of a scale for each
     #[arg(long, conflicts_with_all = ["json", "csv"])]
     shared_scale: bool,
-    /// Print a header, then a line for each step and square
+    /// Print CSV, with a line for each step and square
     #[arg(long, conflicts_with_all = ["json", "animate"])]
     csv: bool,
-    /// Redraw each step in place, on a terminal; space pauses and the arrow keys step
+    /// On a terminal, draw each step over the last; space pauses, and the arrow keys change the
+    /// step
     #[arg(long, conflicts_with = "json")]
     animate: bool,
-    /// Steps a second for --animate
+    /// Steps per second for --animate
     #[arg(long, value_name = "N", default_value = "5", requires = "animate")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     fps: u32,
@@ -146,7 +150,7 @@ impl Walk {
             Some(_) if count > Sheet::MOST_PICTURES => Err(Error::invalid(
                 "--svg",
                 format!(
-                    "{count} steps are more than the {} that one file takes; use --stride or --first-step",
+                    "{count} steps are more than the {} that fit in one file; use --stride or --first-step",
                     Sheet::MOST_PICTURES
                 ),
             )),

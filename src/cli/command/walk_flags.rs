@@ -9,19 +9,21 @@ use crate::cli::setup::Setup;
 /// What ends a walk.
 #[derive(clap::Args)]
 pub(super) struct RuleFlags {
-    /// What becomes of a move off the board or onto a blocked square
+    /// What happens to a move off the board or onto a blocked square; fall-off ends the walk, and
+    /// legal-only never picks such a move
     #[arg(long, value_name = "RULE", default_value = "fall-off")]
     edge_rule: EdgeRule,
-    /// Squares on which a landing ends the walk [default: those that the grid marks]
+    /// End the walk when a move lands on one of these squares [default: the targets in the --grid
+    /// file]
     #[arg(long, value_name = "SQUARES")]
     targets: Vec<Squares>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum EdgeRule {
-    /// It ends the walk
+    /// The move ends the walk
     FallOff,
-    /// It is never picked
+    /// The knight never picks such a move
     LegalOnly,
 }
 

@@ -6,6 +6,10 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 /// A line that has several kinds is split at the first, since a comma may be part of a number.
 pub(super) const DELIMITERS: [char; 3] = ['\t', ';', ','];
 
+/// The brackets that may enclose a square or a row.
+pub(super) const OPENING: [char; 3] = ['(', '[', '{'];
+pub(super) const CLOSING: [char; 3] = [')', ']', '}'];
+
 pub(super) fn is_padding(mark: char) -> bool {
     mark.is_whitespace() || mark == '"'
 }
@@ -19,7 +23,7 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
     text.split(is_separator).filter(|token| !token.is_empty())
 }
 
-/// The fields of a line of CSV, empty ones too, without quotes and spaces round them.
+/// The fields of a line of CSV, empty ones too, without quotes and spaces around them.
 /// A line with no delimiter is split at its spaces.
 pub(super) fn fields(text: &str) -> Box<dyn Iterator<Item = &str> + '_> {
     let trim = |field| str::trim_matches(field, is_padding);

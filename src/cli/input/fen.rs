@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use crate::board::Board;
+use crate::board::{Board, is_chess_piece};
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
@@ -14,7 +14,7 @@ const QUOTES: [char; 7] = ['"', '\'', '`', '“', '”', '‘', '’'];
 /// A shorter path is taken for the address of a game or a study.
 const FEWEST_RANKS_IN_LINK: i64 = 4;
 
-const MOVES_FOLLOW: &str = "moves follow the position, and they are not played; \
+const MOVES_FOLLOW: &str = "the position is followed by moves, which knight does not play; \
                             give the position after the moves, or leave them out";
 
 /// The position as `Board.fen` takes it.
@@ -95,7 +95,7 @@ fn from_path(path: &str) -> Option<String> {
     let is_word = |part: &str| {
         let letters = part.trim_end_matches(|mark: char| mark.is_ascii_digit());
         letters.chars().all(|mark| mark.is_alphabetic() || "-.".contains(mark))
-            && letters.contains(|mark| !"pnbrqkPNBRQK".contains(mark))
+            && letters.contains(|mark| !is_chess_piece(mark))
     };
     let (mut word, mut fen) = ("", path.trim_matches('/'));
     while let Some(parts) = fen.split_once('/').filter(|(part, _)| is_word(part)) {
@@ -118,9 +118,9 @@ mod tests {
     #[test]
     fn doubtful_positions_are_refused() {
         for (text, cause) in [
-            ("position startpos moves e2e4", "moves follow"),
-            ("[FEN \"8/8 w\"] 1. e4", "moves follow"),
-            ("example.org/?fen=8/8&moves=e2e4", "moves follow"),
+            ("position startpos moves e2e4", "followed by moves"),
+            ("[FEN \"8/8 w\"] 1. e4", "followed by moves"),
+            ("example.org/?fen=8/8&moves=e2e4", "followed by moves"),
             ("[Event \"?\"]", "one PGN tag"),
             ("position fen", "no position"),
             ("https://example.org/game/live/123456", "no position"),

@@ -66,7 +66,7 @@ impl<R: Read> Queries<R> {
     pub fn finish(self) -> Result<u64, Error> {
         match self.count {
             Some((line, count)) if count != self.found => Err(Error::Invalid(format!(
-                "line {line}: {count} was taken for the count of queries, but there are {}; \
+                "line {line}: {count} was read as the count of queries, but there are {}; \
                  correct it or, if it is the size of the board, give it with --size",
                 self.found
             ))),
@@ -83,8 +83,8 @@ impl<R: Read> Queries<R> {
         let mut squares: Squares = text.parse()?;
         if squares.is_bare && squares.len() > 2 {
             return Err(format!(
-                "these {} numbers could be waypoints, or a query with a size or an answer; \
-                 give four, or write each waypoint as row,column",
+                "these {} numbers could be several squares, or a query with a size or an answer; \
+                 give four numbers, or write each square as row,column",
                 2 * squares.len()
             ));
         }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::cells::is_padding;
+use super::cells::{CLOSING, OPENING, is_padding};
 use super::number::{could_be_thousands, whole_float};
 use crate::board::{self, Board, Square, Window, excerpt};
 use crate::cli::notation::Notation;
@@ -28,8 +28,6 @@ enum Typed {
 }
 
 const MINUS: [char; 2] = ['-', '−'];
-const OPENING: [char; 3] = ['(', '[', '{'];
-const CLOSING: [char; 3] = [')', ']', '}'];
 
 impl Squares {
     pub fn len(&self) -> usize {
@@ -106,7 +104,7 @@ impl Squares {
             Err(format!("{text:?} {problem}; write each square as row,column, such as 3,3 6,6"))
         };
         let (pairs, []) = numbers.as_chunks() else {
-            return refuse("has a number with no partner");
+            return refuse("has an odd count of numbers");
         };
         let joint = |[_, column]: &[Token<i64>; 2]| column.gap.replace(char::is_whitespace, "");
         let mut squares = Self { is_bare: true, ..Self::default() };
@@ -121,7 +119,7 @@ impl Squares {
                 || could_be_thousands(column.text)
                 || column.text == "000" && row.text.len() < 3
             {
-                return refuse("could have separators of thousands");
+                return refuse("could have thousands separators");
             }
             squares.push(Typed::Numbers(Square::new(row.value, column.value)), row.gap);
         }
@@ -172,7 +170,7 @@ impl FromStr for Squares {
 
     fn from_str(text: &str) -> Result<Self, String> {
         if text.matches(OPENING).count() != text.matches(CLOSING).count() {
-            return Err(format!("the brackets of {:?} do not pair up", excerpt(text.trim())));
+            return Err(format!("the brackets of {:?} do not match", excerpt(text.trim())));
         }
         match scan(text, |rest| name(rest).or_else(|| numbers(rest))) {
             Ok(tokens) => {

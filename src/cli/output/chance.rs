@@ -1,10 +1,11 @@
-//! Probabilities in print, with no digit that the proto does not vouch for.
+//! Probabilities in print, with no digit that the proto does not promise.
 
 use std::f64::consts::LN_10;
 
 use crate::api::pb;
 
-/// Up to this many steps the double is good to a relative 1e-12. Later only the logarithm is vouched for.
+/// Up to this many steps, the relative error of the double is at most 1e-12. Later the proto
+/// promises only the logarithm.
 const PRECISE_STEPS: i64 = 1_000;
 
 /// The logarithm is off by at most this much of itself, or of 1 if that is more.

@@ -132,7 +132,7 @@ impl Mark<'_> {
         }
     }
 
-    /// Of the marks that share a cell, the weightiest is shown.
+    /// Of the marks that share a cell, the one with the highest weight is shown.
     pub fn weight(self) -> f64 {
         match self {
             Self::Cost { level, .. } => level - 4.0,

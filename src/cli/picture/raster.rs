@@ -16,7 +16,7 @@ pub(super) struct Raster<'a> {
     window: Window,
     /// The rows and the columns of squares in one cell.
     block: (u64, u64),
-    /// The weightiest mark of each cell, in an overview.
+    /// The mark of highest weight in each cell, in an overview.
     cells: Vec<Option<Mark<'a>>>,
 }
 

@@ -283,9 +283,9 @@ fn log10(digits: &str) -> f64 {
     libm::log10(leading.parse().unwrap_or(1.0)) + rest.len() as f64
 }
 
-/// The whole of a small board, or else the rectangle round some squares, with a margin.
+/// The whole of a small board, or else the rectangle around some squares, with a margin.
 fn surroundings(board: &Board, squares: &[Square]) -> Window {
-    let is_small = |all: &Window| all.rows().max(all.columns()) <= WHOLE_BOARD_SIDE;
+    let is_small = |all: &Window| all.long_side() <= WHOLE_BOARD_SIDE;
     board.bounds().filter(is_small).unwrap_or_else(|| {
         let margins = squares.iter().map(|&square| Window::around(square, 2));
         let whole =

@@ -15,7 +15,7 @@ pub(in crate::cli) struct Scenery<'a> {
 }
 
 impl<'a> Scenery<'a> {
-    /// The piece on `start` is the one that travels, so it attacks nothing and stops no attack.
+    /// The piece on `start` is the one that moves, so it attacks nothing and stops no attack.
     pub fn new(setup: &'a Setup, start: Option<Square>, targets: &[Square]) -> Result<Self, Error> {
         let mut marks = BTreeMap::new();
         if !setup.message.fen.is_empty() {

@@ -101,7 +101,7 @@ impl<'a> Table<'a> {
         // Fractions are asked for by name, and a pipe takes any amount of data.
         let is_data =
             subject == Subject::Fractions || canvas.screen.is_none() && subject != Subject::Route;
-        if !is_data && window.rows().max(window.columns()) > TABLE_SIDE {
+        if !is_data && window.long_side() > TABLE_SIDE {
             return None;
         }
         let raster = Raster::full(picture);

@@ -88,7 +88,7 @@ fn grpc_timeout(header: &HeaderValue) -> Result<HeaderValue, Error> {
     let milliseconds: u64 = digits.and_then(|digits| digits.parse().ok()).ok_or_else(|| {
         Error::invalid(
             "connect-timeout-ms",
-            "it is not a timeout; give milliseconds, in up to 10 digits",
+            "this is not a timeout; give a number of milliseconds, with up to 10 digits",
         )
     })?;
     let text = if milliseconds < 100_000_000 {

@@ -110,9 +110,9 @@ impl Memory {
     pub(super) fn will_have_room(&self, bytes: u64) -> bool {
         let mut ledger = self.ledger();
         let jobs = ledger.offers.range(Rank::Job(Reverse(u64::MAX))..);
-        let passing = jobs.map(|(_, (job, _))| job.bytes.load(Relaxed)).sum::<u64>();
-        let passing = passing + ledger.leaving_bytes();
-        self.pool.used.load(Relaxed).saturating_add(bytes) <= self.pool.ceiling(bytes) + passing
+        let temporary = jobs.map(|(_, (job, _))| job.bytes.load(Relaxed)).sum::<u64>();
+        let temporary = temporary + ledger.leaving_bytes();
+        self.pool.used.load(Relaxed).saturating_add(bytes) <= self.pool.ceiling(bytes) + temporary
     }
 
     /// Takes `bytes` for a call that will then hold `total`. It may evict the jobs younger than `id`.

@@ -42,8 +42,8 @@ pub(in crate::server) struct Usage {
 impl Pool {
     pub(in crate::server) fn new(Capacity { threads, queue, memory, limits }: Capacity) -> Self {
         // Requests get a quarter, if the largest call still fits, and always room for the largest.
-        let beside_largest = (memory - memory / 8).saturating_sub(limits.memory);
-        let requests = (memory / 4).min(beside_largest).max(limits.request_bytes / 4 * 5);
+        let left_by_largest = (memory - memory / 8).saturating_sub(limits.memory);
+        let requests = (memory / 4).min(left_by_largest).max(limits.request_bytes / 4 * 5);
         let memory = Arc::new(Memory::new(memory, requests));
         let scheduler = Scheduler::new(threads, queue, Arc::clone(&memory));
         Self { limits, scheduler, memory, next_id: AtomicU64::new(1) }

@@ -109,7 +109,7 @@ async fn run<R: prost::Name + Default + 'static, T: Send + 'static>(
     outcome.map_err(|error| account.status(error))
 }
 
-/// Tries a job inline, and if it proves more than tiny, starts it afresh on a compute thread.
+/// Tries a job inline, and if it proves more than tiny, starts it again on a compute thread.
 ///
 /// So small calls and foreseeable refusals never queue.
 async fn run_anywhere<R: prost::Name + Default + 'static, T: Send + 'static>(

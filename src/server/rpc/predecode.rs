@@ -52,7 +52,7 @@ fn check_list(path: &[FieldDescriptor], request: &[u8], limits: &Limits) -> Resu
     if let (Kind::String, Some(row)) = (&kind, first_empty.filter(|_| count > limits.squares)) {
         return Err(Error::invalid(
             name,
-            format!("row {row} is empty; give every row a square or more"),
+            format!("row {row} is empty; give every row at least one square"),
         ));
     }
     // A vector may have just doubled, and the shortest string still takes an allocation.

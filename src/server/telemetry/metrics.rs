@@ -93,7 +93,7 @@ impl Metrics {
         let refusals: Family<Refused, Counter> = add(
             r,
             "knight_refusals",
-            "Calls and connections turned away for now",
+            "Calls and connections refused because the server is busy or shutting down",
             Family::default(),
         );
         for refusal in [Refusal::QueueFull, Refusal::MemoryFull, Refusal::ShuttingDown] {

@@ -8,9 +8,9 @@ use x509_parser::parse_x509_certificate;
 /// Enough for a subject and a few names.
 const IDENTITY_CHARS: usize = 256;
 
-const IS_AUTHORITY: &str = "the certificate is an authority's, which cannot also name a server or \
-                            a client; make it with -addext basicConstraints=CA:FALSE";
-const IS_VERSION_1: &str = "the certificate is of X.509 version 1; give it an extension, such as \
+const IS_AUTHORITY: &str = "the certificate is a certificate authority's, so it cannot also identify \
+    a server or a client; make it with -addext basicConstraints=CA:FALSE";
+const IS_VERSION_1: &str = "the certificate is X.509 version 1; give it an extension, such as \
                             subjectAltName, to make it version 3";
 
 /// The subject and the alternative names, as in `CN=shop, URI:spiffe://example.com/shop`.

@@ -72,7 +72,7 @@ impl Listener {
             if connections.len() >= max_connections as usize {
                 if let WhenFull::Newest(refusals) = &when_full {
                     refusals.inc();
-                    tracing::warn!("turned a connection away at --max-connections");
+                    tracing::warn!("refused a connection because --max-connections is reached");
                     continue;
                 }
                 by_age.pop_front().inspect(AbortHandle::abort);

@@ -86,7 +86,7 @@ impl Files<PathBuf> {
             .with_single_cert(chain, key.private_key()?)
             .map_err(|cause| match explain_certificate_error(&cause.to_string()) {
                 Some(cause) => cert.error(cause),
-                None => key.error(format!("it does not go with {}: {cause}", cert.flag)),
+                None => key.error(format!("it does not match {}: {cause}", cert.flag)),
             })?;
         config.alpn_protocols.push(b"h2".into());
         if offers_http1 {

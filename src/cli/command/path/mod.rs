@@ -30,11 +30,11 @@ Examples:
   knight path --infinite -1,-1 1000,1000 --moves
   printf 'd4 g7\\n0 0 7 7\\n' | knight path
 
-With no squares it reads one instruction from each line. A bad line prints \"invalid\", with the \
-reason on standard error; the rest go on, and the exit status is 2.";
+With no squares, it reads one query from each line of standard input. For a bad line it prints \
+\"invalid\", and the reason on standard error. It still answers the other lines, and then exits with 2.";
 
 const SQUARES_HELP: &str =
-    "The start, any waypoints and the target: names such as D4, or row,column";
+    "The start, any squares to visit on the way, and the target: names such as D4, or row,column";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -64,7 +64,7 @@ impl Path {
             return Err(match flag_on_stdin {
                 Some(flag) => Error::invalid(
                     flag,
-                    "it takes standard input, so give the squares as arguments",
+                    "it reads standard input, so give the squares as arguments",
                 ),
                 None => Error::invalid("--svg", "give the squares as arguments"),
             });
@@ -111,7 +111,7 @@ impl Session<'_> {
     fn run_prompt(mut self) -> Result<(), Error> {
         self.prefix = PROMPT;
         let mut prompt = Prompt::open()?;
-        writeln!(self.output, "Type two squares, such as D4 G7. Ctrl-D leaves.")?;
+        writeln!(self.output, "Type two squares, such as D4 G7. Ctrl-D quits.")?;
         self.output.flush()?;
         while let Some(line) = prompt.read()? {
             self.answer(vec![(None, self.read(line.parse()))])?;
@@ -177,7 +177,7 @@ impl Session<'_> {
         Ok(self.output.flush()?)
     }
 
-    /// Holds the place of a missing answer and says why, unless the error would befall every line.
+    /// Holds the place of a missing answer and says why, unless the error would affect every line.
     fn report_failed_line(&mut self, number: Option<u64>, error: Error) -> Result<(), Error> {
         let (word, code) = match error {
             Error::Invalid(_) => ("invalid", tonic::Code::InvalidArgument),

@@ -18,27 +18,27 @@ use crate::cli::setup::{Setup, all_numbered, from_numbered, numbered};
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(super) struct RouteFlags {
-    /// Print the number of moves in place of the route; -1 if there is none
+    /// Print the number of moves instead of the route; -1 if there is no route
     #[arg(long)]
     moves: bool,
-    /// Print the number of best routes in place of the route, after the moves if both
+    /// Print the number of best routes instead of the route; with --moves, print both
     #[arg(long)]
     count_paths: bool,
-    /// Print up to this many other best routes too, one on each line
+    /// Also print up to this many other best routes, one on each line
     #[arg(long, value_name = "N", default_value = "0", conflicts_with = "moves")]
     #[arg(value_parser = clap::value_parser!(i32).range(0..))]
     alternatives: i32,
-    /// Cut a route after this many squares, and say so
+    /// Print at most this many squares of a route
     #[arg(long, value_name = "N", default_value = "10000")]
     #[arg(value_parser = clap::value_parser!(i32).range(0..))]
     max_squares: i32,
-    /// Land on every square after the first, in whichever order is best
+    /// Visit all the squares after the first, in whichever order is best
     #[arg(long, conflicts_with_all = ["count_paths", "alternatives"])]
     any_order: bool,
     /// Let the last move land on a blocked target
     #[arg(long)]
     allow_capture: bool,
-    /// Show the board too, with the moves numbered
+    /// Also draw the board, with the moves numbered
     #[arg(long, conflicts_with = "json")]
     draw: bool,
 }
@@ -100,8 +100,8 @@ impl Router {
         } else if self.flags.allow_capture && self.has_attackers() && squares.len() > 2 {
             Err(Error::invalid(
                 "--allow-capture",
-                "with --attacked-by, each capture would change the attacks; ask for one leg at a \
-                 time, and empty the squares of taken pieces with --cleared",
+                "with --attacked-by, each capture would change the attacks; ask for one target at a \
+                 time, and remove the captured pieces with --cleared",
             ))
         } else {
             Question::legs(squares, &self.setup)
@@ -243,7 +243,9 @@ impl Router {
             let target = self.setup.typed_notation().show(target);
             let unless =
                 if is_attacked { ", if it is an undefended piece of that side" } else { "" };
-            warn(format_args!("{target} is occupied; --allow-capture lets a move take it{unless}"));
+            warn(format_args!(
+                "{target} is occupied; --allow-capture lets a move capture it{unless}"
+            ));
             self.has_hinted.set(true);
         }
         Ok(())

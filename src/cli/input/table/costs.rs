@@ -6,12 +6,10 @@ use super::file::{self, Reading, Table};
 use super::heading::{Size, is_word};
 use super::labels::Unlabelled;
 use super::row::{Remark, Row};
-use crate::board::{Window, excerpt};
+use crate::board::{MAX_COST, Window, excerpt};
 use crate::cli::Error;
 use crate::cli::input::cells::{DELIMITERS, fields, is_padding, tokens};
 use crate::cli::input::number::{could_be_thousands, whole_float};
-
-const MAX_COST: i64 = 1_000_000;
 
 /// A file of single digits takes four times its size in memory, and a request copies that.
 const MAX_SQUARES: usize = 25_000_000;
@@ -102,7 +100,7 @@ impl Costs {
         }
         if let Some((height, width)) = shape.filter(|&shape| shape != (rows, columns)) {
             return Err(Remark::on_file(format!(
-                "the costs make {rows}x{columns} but the board is {height}x{width}; give one for each square"
+                "the table of costs is {rows}x{columns} but the board is {height}x{width}; give one for each square"
             )));
         }
         Ok((
@@ -132,9 +130,9 @@ fn read_row(text: &str, has_digits: bool) -> Result<Vec<i32>, String> {
     }
     let read = |(index, cell): (usize, &str)| {
         let cost = cell.parse().ok().or_else(|| whole_float(cell));
-        let advice = match cost.filter(|cost| (0..=MAX_COST).contains(cost)) {
+        let advice = match cost.filter(|cost| (0..=MAX_COST.into()).contains(cost)) {
             Some(_) if could_be_thousands(cell) => {
-                "the point could mark decimals or thousands, so leave it out"
+                "the point could be a decimal point or a thousands separator, so leave it out"
             }
             Some(cost) => return Ok(cost as i32),
             None => {

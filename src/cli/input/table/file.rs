@@ -15,10 +15,10 @@ use crate::cli::input::{Line, Lines};
 const MAX_BYTES: u64 = 64 << 20;
 const MAX_LINES: u64 = 2_000_000;
 
-/// Past this many skipped lines, the rest are only counted.
+/// After this many skipped lines, the rest are only counted.
 const MOST_NOTES: usize = 10;
 
-/// The lines of a file, but for those with nothing on them.
+/// The lines of a file, except those with nothing on them.
 pub(super) struct Table {
     pub rows: Vec<Row<'static>>,
     /// The line on which a matrix begins. Brackets mark its rows, so none of them is a title.
@@ -48,7 +48,7 @@ pub(super) fn name(path: &Path) -> Cow<'_, str> {
     if path == "-" { "standard input".into() } else { path.to_string_lossy() }
 }
 
-/// Reads to the end, unless the length, known or found, is past the limit.
+/// Reads to the end, unless the length, known or found, exceeds the limit.
 pub(super) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     let (source, known_length): (Box<dyn Read>, _) = if path == "-" {
         (Box::new(io::stdin()), 0)

@@ -10,7 +10,7 @@ use super::heading::{Size, moving_ai_size};
 use super::labels::Unlabelled;
 use super::marks::{AT, BLANK, BLOCKED, FREE, Marks, SOLE_TARGET, STAR, START, TARGET};
 use super::row::{Remark, Row};
-use crate::board::Square;
+use crate::board::{Square, is_chess_piece};
 use crate::cli::Error;
 use crate::cli::input::cells::{DELIMITERS, fields, tokens};
 
@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
         let found = (grid.rows.len(), grid.width());
         if found != (height, width) {
             let problem = format!(
-                "the header says {height}x{width}, but the rows make {}x{}",
+                "the header says {height}x{width}, but the grid is {}x{}",
                 found.0, found.1
             );
             return Err(header[1].remark(problem));
@@ -311,7 +311,7 @@ impl Builder {
             _ => return Ok(self.grid),
         };
         let problem = format!(
-            "the one {mark:?} could be a wall, the start or the target; say which, as in --marks 'start={mark}'"
+            "the single {mark:?} could be a wall, the start or the target; say which, as in --marks 'start={mark}'"
         );
         Err(Remark::at(line, problem))
     }
@@ -319,7 +319,7 @@ impl Builder {
 
 /// Whether every letter of a line is that of a chess piece.
 fn is_chess_row(text: &str) -> bool {
-    text.chars().filter(|mark| mark.is_alphabetic()).all(|mark| "pnbrqkPNBRQK".contains(mark))
+    text.chars().filter(|mark| mark.is_alphabetic()).all(is_chess_piece)
 }
 
 /// Whether a line of a diagram has chess pieces that no grid would have.

@@ -39,7 +39,7 @@ impl Size {
     pub fn check(row: &Row, rows: usize, columns: usize) -> Result<(), Remark> {
         match Self::read(&row.text) {
             Some(size) if !size.fits(rows, columns) => Err(row.remark(format!(
-                "{:?} reads as a size, but the rows below make {rows}x{columns}; correct one or the other",
+                "{:?} looks like a size, but the grid below is {rows}x{columns}; correct one or the other",
                 excerpt(row.text.trim())
             ))),
             _ => Ok(()),

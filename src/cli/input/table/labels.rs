@@ -1,4 +1,4 @@
-//! Labels round a table: a line that counts its columns, and cells that count its rows.
+//! Labels around a table: a line that counts its columns, and cells that count its rows.
 
 use super::file::Reading;
 use super::heading::{Size, is_word};

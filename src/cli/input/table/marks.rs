@@ -163,7 +163,9 @@ impl Marks {
             }
             if has_cells {
                 let cell = excerpt(token);
-                return Err(format!("the cell {cell:?} has more than one mark; give one to each"));
+                return Err(format!(
+                    "the cell {cell:?} has more than one mark; put one mark in each cell"
+                ));
             }
         }
         // A spreadsheet pads short rows with empty cells, so those at the end mean nothing.
@@ -180,7 +182,7 @@ impl FromStr for Marks {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut marks = Self { advice: "--marks gives it no meaning", ..Self::usual() };
+        let mut marks = Self { advice: "--marks does not list it", ..Self::usual() };
         let mut given: Vec<(&str, u8)> = Vec::new();
         for part in text.split(',') {
             let (name, list) = part.split_once('=').unwrap_or(("", part));

@@ -1,9 +1,7 @@
 //! Matrices in brackets, as JSON, Python, C and MATLAB write them.
 
 use super::row::{Remark, Row};
-
-const OPENING: [char; 3] = ['[', '{', '('];
-const CLOSING: [char; 3] = [']', '}', ')'];
+use crate::cli::input::cells::{CLOSING, OPENING};
 
 /// The line on which a matrix begins, and its rows under any lines above it.
 type Matrix = (u64, Vec<Row<'static>>);
@@ -70,7 +68,7 @@ impl Reader {
                 None => self.has_ended = true,
             }
             self.depth =
-                self.depth.checked_sub(1).ok_or("a bracket closes that was never opened")?;
+                self.depth.checked_sub(1).ok_or("a closing bracket has no opening bracket")?;
             return Ok(());
         }
         match &mut self.open {

@@ -147,7 +147,7 @@ fn doubtful_grids_are_refused_at_their_first_bad_line() {
         ("type octile\nheight 3\nwidth 2\nmap\n..\n..", None, "line 2: the header says 3x2"),
         ("+---+---+\n| r | k |\n+---+---+", None, "--fen"),
         ("♜ . .\n. . .", None, "--fen"),
-        ("01\n10", Some("free=1"), "line 1: square 1 is '0'; --marks gives it no meaning"),
+        ("01\n10", Some("free=1"), "line 1: square 1 is '0'; --marks does not list it"),
         ("..", Some("free=a,blocked=a"), "two meanings"),
         ("..", Some("wall=a"), "give marks for free, blocked, start or target"),
     ] {
@@ -164,7 +164,7 @@ fn doubtful_costs_are_refused_unless_the_board_decides() {
         ("id,west,east\n1,5,5\n2,5,5\n3,5,5\n4,5,5", "could be costs or labels"),
         ("1,5;2\n3;4", "line 1: square 1 is \"1,5\""),
         ("1,2,3\n\"1,000\",2,3", "line 2: square 1 is \"1,000\""),
-        ("1;2;3\n1.000;2;3", "decimals or thousands"),
+        ("1;2;3\n1.000;2;3", "a decimal point or a thousands separator"),
         ("1,2,3\n4,,6", "line 2: square 2 is \"\""),
         ("7 2 3\n4 5", "line 2: this row has 2 squares"),
         ("wall,2,3\n4,5,6", "line 1: square 1 is \"wall\""),

@@ -66,7 +66,7 @@ impl<'de> Visitor<'de> for Fields<'_> {
 
     // The default would repeat the whole string in its error.
     fn visit_str<E: de::Error>(self, _: &str) -> Result<(), E> {
-        Err(E::custom("give an object and not a string"))
+        Err(E::custom("give an object, not a string"))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
