@@ -130,7 +130,7 @@ fn usual_and_named_marks_give_the_same_grid() {
 fn doubtful_grids_are_refused_at_their_first_bad_line() {
     for (text, marks, cause) in [
         ("S.T\n..T", None, "line 2: the marks on C1 and C2 could be targets or walls"),
-        ("#.*\n...", None, "line 1: the one '*' could be a wall, the start or the target"),
+        ("#.*\n...", None, "line 1: the single '*' could be a wall, the start or the target"),
         ("..?\n.?.\n?..", None, "line 1: square 3 is '?'"),
         (".?.\n...\n?..", None, "line 1: square 2 is '?'"),
         ("...\n...\n\n...\n?..", None, "line 3: a blank line"),
@@ -178,5 +178,5 @@ fn doubtful_costs_are_refused_unless_the_board_decides() {
     assert_eq!(values("0,1,2\n5,5,5\n5,5,5", Some((2, 3))), [5; 6]);
     assert_eq!(values("2\n163\n381", None), [1, 6, 3, 3, 8, 1]);
     assert_eq!(values("163\n381", Some((2, 1))), [163, 381]);
-    assert!(costs("1 2 3", Some((8, 8))).unwrap_err().contains("make 1x3 but the board is 8x8"));
+    assert!(costs("1 2 3", Some((8, 8))).unwrap_err().contains("is 1x3 but the board is 8x8"));
 }
