@@ -32,7 +32,7 @@ impl Unary for pb::BuildDuelBoardRequest {
         let black = request::squares("black", &self.black, &board, limits, budget)?;
         let window = request::window(self.window.as_ref(), &board)?.unwrap_or(bounds);
 
-        let size = SizeLimit::new("window", self.window.is_some(), limits);
+        let size = SizeLimit::by_window(self.window.is_some(), limits);
         size.check(window.area() + 2 * window.rows() as u64)?;
         let built = duel::build(&board, leaper, &white, &black, window, budget).map_err(
             |error| match error {

@@ -72,36 +72,36 @@ impl Error {
         }
     }
 
-    /// Adds to a refusal for work or memory how far over the limit the request is. Unless the cause
-    /// is already known, it also adds the remedies that apply.
-    pub(super) fn advising(mut self, budget: &Budget, remedies: &[(bool, &str)]) -> Self {
-        if let Self::Exceeded {
-            what,
-            limit: limit @ (Limit::Work | Limit::Memory),
-            allowed,
-            advice,
-        } = &mut self
-        {
-            // A search that just ran out knows no more than that it needs more.
-            let times = budget.needed() / (*allowed).max(1);
-            if times > 1 {
-                let times = if times < 1_000 {
-                    times.to_string()
-                } else {
-                    format!("10^{}", times.ilog10())
-                };
-                *what = what.replace("more than", &format!("at least {times} times"));
-            }
-            let applying: Vec<_> =
-                remedies.iter().filter_map(|&(applies, text)| applies.then_some(text)).collect();
-            if advice == limit.advice() && !applying.is_empty() {
-                *advice = applying.join(", ");
-            }
+    /// Says in a refusal how far over the limit the request is, given the least that it needs.
+    pub(super) fn needing(mut self, least: u64) -> Self {
+        if let Self::Exceeded { what, allowed, .. } = &mut self {
+            let times = match least / (*allowed).max(1) {
+                // A search that just ran out knows no more than that it needs more.
+                0 | 1 => return self,
+                times @ ..1_000 => times.to_string(),
+                times => format!("10^{}", times.ilog10()),
+            };
+            *what = what.replace("more than", &format!("at least {times} times"));
         }
         self
     }
 
-    /// Names the field that causes a refusal for work or memory, and the one remedy for it.
+    /// Adds to a refusal for work or memory how far over the limit the request is. Unless the cause
+    /// is already known, it also adds the remedies that apply.
+    pub(super) fn advising(mut self, budget: &Budget, remedies: &[(bool, &str)]) -> Self {
+        let Self::Exceeded { limit: limit @ (Limit::Work | Limit::Memory), advice, .. } = &mut self
+        else {
+            return self;
+        };
+        let applying: Vec<_> =
+            remedies.iter().filter_map(|&(applies, text)| applies.then_some(text)).collect();
+        if advice == limit.advice() && !applying.is_empty() {
+            *advice = applying.join(", ");
+        }
+        self.needing(budget.needed())
+    }
+
+    /// Names the field that causes a refusal for a limit, and the one remedy for it.
     pub(super) fn because_of(mut self, field: &str, remedy: &str) -> Self {
         if let Self::Exceeded { what, advice, .. } = &mut self {
             *what = format!("{field}: {what}");

@@ -103,7 +103,7 @@ impl Layers {
             return Ok(stream(None, budget.lease(0)?));
         }
 
-        let size = SizeLimit::new("window", message.window.is_some(), limits);
+        let size = SizeLimit::by_window(message.window.is_some(), limits);
         // An exact numerator takes at least three bytes in addition to its double.
         let least_bytes = window
             .area()

@@ -31,7 +31,7 @@ impl Unary for pb::MapDistancesRequest {
                 Error::invalid("window", "missing; a map of the infinite board needs one")
             })?;
 
-        let size = SizeLimit::new("window", self.window.is_some(), limits);
+        let size = SizeLimit::by_window(self.window.is_some(), limits);
         // A count takes at least three bytes, and a cost one.
         let more = 3 * u64::from(self.count_paths) + u64::from(terrain.costs.is_some());
         size.check(

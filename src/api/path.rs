@@ -40,7 +40,7 @@ impl<'a> RouteWriter<'a> {
         Ok(Self {
             max_squares: request::count("max_squares", max_squares.unwrap_or(default))?,
             has_costs: terrain.costs.is_some(),
-            size: SizeLimit::new("max_squares", max_squares.is_some(), limits),
+            size: SizeLimit::by_max_squares(max_squares.is_some(), limits),
             bytes: 0,
             budget,
         })

@@ -12,13 +12,28 @@ const DEFAULT_CLIENT_BYTES: u64 = 4 << 20;
 #[derive(Clone, Copy)]
 pub(super) struct SizeLimit {
     field: &'static str,
+    remedy: &'static str,
     is_set: bool,
     limit: u64,
 }
 
 impl SizeLimit {
-    pub(super) fn new(field: &'static str, is_set: bool, limits: &Limits) -> Self {
-        Self { field, is_set, limit: limits.response_bytes }
+    /// For a response with a value for each square of a window.
+    pub(super) fn by_window(is_set: bool, limits: &Limits) -> Self {
+        let remedy = "set a smaller window";
+        Self { field: "window", remedy, is_set, limit: limits.response_bytes }
+    }
+
+    /// For a response that lists routes.
+    pub(super) fn by_max_squares(is_set: bool, limits: &Limits) -> Self {
+        let remedy = "set a smaller max_squares";
+        Self { field: "max_squares", remedy, is_set, limit: limits.response_bytes }
+    }
+
+    /// For a response that is one fraction.
+    pub(super) fn by_exact(limits: &Limits) -> Self {
+        let remedy = "ask without exact";
+        Self { field: "exact", remedy, is_set: true, limit: limits.response_bytes }
     }
 
     pub(super) fn bytes(self) -> u64 {
@@ -31,11 +46,8 @@ impl SizeLimit {
         } else if self.bytes() < self.limit {
             Err(Error::NeedsField(self.field))
         } else {
-            Err(Error::exceeded(
-                format!("{}: the answer has", self.field),
-                Limit::ResponseBytes,
-                self.limit,
-            ))
+            let refusal = Error::exceeded("the answer needs", Limit::ResponseBytes, self.limit);
+            Err(refusal.needing(bytes).because_of(self.field, self.remedy))
         }
     }
 

@@ -81,7 +81,7 @@ impl Unary for pb::ComputeSurvivalRequest {
             log10_survival: Some(survival.log10()),
             exact,
         };
-        SizeLimit::new("exact", true, limits).admit(response, budget)
+        SizeLimit::by_exact(limits).admit(response, budget)
     }
 }
 
@@ -105,7 +105,7 @@ impl Unary for pb::AnalyzeWalkRequest {
         let whole = board.bounds().filter(|bounds| bounds.area() <= WHOLE_BOARD_SQUARES);
         let window = request::window(self.window.as_ref(), &board)?.or(whole);
 
-        let size = SizeLimit::new("window", self.window.is_some(), limits);
+        let size = SizeLimit::by_window(self.window.is_some(), limits);
         // The shortest fraction takes eight bytes, as a double does.
         let least_bytes =
             window.map_or(0, Window::area).saturating_mul(if self.exact { 16 } else { 8 });
