@@ -72,6 +72,7 @@ async fn bad_json_gets_an_error_that_names_the_cause() {
         assert_eq!(response.status(), 400);
         let error = last_line(response).await;
         assert_eq!(error["code"], "invalid_argument");
+        assert!(error.as_object().unwrap().keys().eq(["code", "message", "details"]));
         assert!(error["message"].as_str().unwrap().contains(words), "{error}");
     }
 }

@@ -8,10 +8,10 @@ const SWAMP = ["C", "D", "E", "F"].flatMap((file) => [3, 4, 5, 6].map((rank) => 
 export const EXAMPLES = [
   ["Avoid the queen", { fen: "8/8/8/3q4/8/8/8/4N3", attacked: "black", start: "E1", targets: "F8" }],
   ["Four corners", { start: "D4", targets: "A1 H1 A8 H8", tool: "targets" }],
-  ["Avoid costly squares", { costs: SWAMP.join(" "), tool: "costs" }],
+  ["Costly squares", { costs: SWAMP.join(" "), tool: "costs" }],
   ["Your turn", { targets: "B2", tool: "played" }],
   ["Fixed colours", { job: "duel", size: "6", black: "C3", white: "D4" }],
   ["Fall off", { job: "walk", size: "3", step: "2", steps: "8" }],
-  ["Return to the start", { job: "walk", rule: "legal-only", stops: "A1", step: "4", steps: "500" }],
+  ["Return time", { job: "walk", rule: "legal-only", stops: "A1", step: "4", steps: "500" }],
   ["200×200", { job: "walk", size: "200", start: "BH70", step: "60", steps: "5000", speed: "30" }],
 ];

@@ -89,15 +89,11 @@ impl<'de> Visitor<'de> for Fields<'_> {
                         path: self.path,
                     })
                 }
-                None => {
-                    let known: Vec<_> =
-                        self.kind.fields().map(|field| field.name().to_owned()).collect();
-                    Err(de::Error::custom(format!(
-                        "{} has no such field; use {}",
-                        self.kind.name(),
-                        known.join(", ")
-                    )))
-                }
+                None => Err(de::Error::custom(format!(
+                    "{} has no such field; use {}",
+                    self.kind.name(),
+                    field_names(&self.kind)
+                ))),
             };
             outcome.inspect_err(|_| {
                 self.path.borrow_mut().push(format!(".{}", excerpt(&name).escape_debug()));
@@ -124,7 +120,7 @@ impl Value<'_> {
     fn refuse<E: de::Error>(&self, found: impl fmt::Display) -> E {
         let wanted = match self.kind() {
             None => "a list".into(),
-            Some(Kind::Message(_)) => "an object".into(),
+            Some(Kind::Message(kind)) => format!("an object (its fields: {})", field_names(&kind)),
             Some(Kind::String) => "a string".into(),
             Some(Kind::Bool) => "true or false".into(),
             Some(Kind::Int32) => "a whole number of at most 32 bits".into(),
@@ -226,6 +222,10 @@ impl<'de> Visitor<'de> for Value<'_> {
         put_delimited(self.field, &inner, self.out);
         Ok(())
     }
+}
+
+fn field_names(kind: &MessageDescriptor) -> String {
+    kind.fields().map(|field| field.name().to_owned()).collect::<Vec<_>>().join(", ")
 }
 
 fn put_delimited(field: &FieldDescriptor, bytes: &[u8], out: &mut Vec<u8>) {

@@ -63,9 +63,15 @@ fn a_fault_names_its_field() {
             r#"{"board": {"blocked": [{}, {"rank": 1}]}}"#,
             "board.blocked[1].rank: Square has no such",
         ),
-        (r#"{"start": "D4"}"#, r#"start: give an object, not "D4""#),
+        (
+            r#"{"start": "D4"}"#,
+            r#"start: give an object (its fields: name, row, column), not "D4""#,
+        ),
         (r#"{"targets": {}}"#, "targets: give a list, not an object"),
-        (r#"{"targets": [null]}"#, "targets[0]: give an object, not null"),
+        (
+            r#"{"targets": [null]}"#,
+            "targets[0]: give an object (its fields: name, row, column), not null",
+        ),
         (r#"{"steps": 1.5}"#, "steps: give a whole number of at most 64 bits, not 1.5"),
         (r#"{"steps": 9007199254740993.0}"#, "steps: give a whole number"),
         (r#"{"leaper": {"a": 4294967298}}"#, "leaper.a: give a whole number of at most 32 bits"),
