@@ -53,7 +53,7 @@ fn scattered(side: i64, count: i64) -> Vec<pb::Square> {
 async fn routes(client: &mut Client) {
     row(
         "The number of best routes along an edge of n x n",
-        &[1_000, 10_000, 20_000, 100_000],
+        &[10_000, 20_000, 100_000],
         async |n| {
             let (target, count_paths) = (Some(square(n / 10, n - 1)), true);
             let across = workload::corner_to_corner(board(n), n);
@@ -61,15 +61,11 @@ async fn routes(client: &mut Client) {
         },
     )
     .await;
-    row(
-        "A map of n x n with the number of routes to each square",
-        &[500, 800, 1_000, 2_000],
-        async |n| {
-            let (board, start, window) = (Some(board(n)), Some(square(0, 1)), Some(window(n)));
-            let map = pb::MapDistancesRequest { board, start, window, ..Default::default() };
-            client.map_distances(pb::MapDistancesRequest { count_paths: true, ..map }).await
-        },
-    )
+    row("A map of n x n with the number of routes to each square", &[800, 1_000], async |n| {
+        let (board, start, window) = (Some(board(n)), Some(square(0, 1)), Some(window(n)));
+        let map = pb::MapDistancesRequest { board, start, window, ..Default::default() };
+        client.map_distances(pb::MapDistancesRequest { count_paths: true, ..map }).await
+    })
     .await;
     for (side, sizes) in [(100, &[100_000][..]), (1_000, &[10_000, 100_000])] {
         let question = format!("A batch of n unrelated queries on {side}x{side}, 20% blocked");
@@ -106,29 +102,25 @@ async fn duels(client: &mut Client) {
         client.build_duel_board(request).await
     };
     let question = "A duel board of n x n, with 50 fixed colours that differ from the checkerboard and 50 that agree";
-    row(question, &[3_000, 6_000, 7_000], async |n| build(n, 50, 50).await).await;
+    row(question, &[6_000, 7_000], async |n| build(n, 50, 50).await).await;
     let question = "10^6 x 10^6, with one fixed colour that differs and n that agree";
-    row(question, &[10, 20, 40, 60], async |n| build(1_000_000, 1, n).await).await;
+    row(question, &[40, 60], async |n| build(1_000_000, 1, n).await).await;
     let question = "10^6 x 10^6, with n that differ and n that agree";
-    row(question, &[3, 5, 10], async |n| build(1_000_000, n, n).await).await;
+    row(question, &[5, 10], async |n| build(1_000_000, n, n).await).await;
 }
 
 async fn exact_results(client: &mut Client) {
-    for (side, sizes) in [(8, [30_000, 100_000, 300_000]), (100, [3_000, 10_000, 30_000])] {
+    for (side, sizes) in [(8, [80_000, 90_000]), (100, [3_000, 10_000])] {
         row(&format!("The exact survival after n steps on {side}x{side}"), &sizes, async |n| {
             let request = pb::ComputeSurvivalRequest { steps: Some(n), ..workload::survival(side) };
             client.compute_survival(pb::ComputeSurvivalRequest { exact: true, ..request }).await
         })
         .await;
     }
-    row(
-        "The exact mean steps on n x n, with the time on one square",
-        &[20, 50, 70, 100],
-        async |n| {
-            let request = pb::AnalyzeWalkRequest { window: Some(window(1)), ..workload::means(n) };
-            client.analyze_walk(pb::AnalyzeWalkRequest { exact: true, ..request }).await
-        },
-    )
+    row("The exact mean steps on n x n, with the time on one square", &[20, 70, 100], async |n| {
+        let request = pb::AnalyzeWalkRequest { window: Some(window(1)), ..workload::means(n) };
+        client.analyze_walk(pb::AnalyzeWalkRequest { exact: true, ..request }).await
+    })
     .await;
 }
 
@@ -140,7 +132,7 @@ async fn long_walks(client: &mut Client) {
     for (words, percent, rule, sizes) in [
         ("", 0, pb::EdgeRule::FallOff, &[500, 700][..]),
         (", legal moves only", 0, pb::EdgeRule::LegalOnly, &[400, 500]),
-        (", 10% blocked", 10, pb::EdgeRule::FallOff, &[100, 300, 1_000]),
+        (", 10% blocked", 10, pb::EdgeRule::FallOff, &[300, 1_000]),
     ] {
         row(&format!("Layer 10^18 of n x n{words}"), sizes, async |n| {
             let request = pb::StreamLayersRequest {
@@ -154,7 +146,7 @@ async fn long_walks(client: &mut Client) {
         })
         .await;
     }
-    row("Survival after 10^9 steps on n x n", &[3_000, 6_000], async |n| {
+    row("Survival after 10^9 steps on n x n", &[5_000, 6_000], async |n| {
         client.compute_survival(workload::survival(n)).await
     })
     .await;

@@ -99,7 +99,7 @@ fn long_calls() -> [(&'static str, &'static str, Vec<u8>); 5] {
     let stream = pb::StreamLayersRequest { first_step: 1_000_000_000, ..endless(500) };
     [
         ("a count of routes", "FindPath", framed(&count)),
-        ("a pinned duel", "BuildDuelBoard", framed(&duel)),
+        ("a duel with fixed colours", "BuildDuelBoard", framed(&duel)),
         ("a long survival", "ComputeSurvival", framed(&survival)),
         ("an exact survival", "ComputeSurvival", framed(&heavy())),
         ("a stream", "StreamLayers", framed(&stream)),

@@ -1,4 +1,4 @@
-"""The pinned duel as a maximum flow in PyMaxflow.
+"""The duel with fixed colours, as a maximum flow in PyMaxflow.
 
 Usage: cut.py SIDE < PINS, a line `row column is_black` for each pin.
 Prints the seconds of the solve alone, and the duels that the pins cost.
