@@ -110,7 +110,7 @@ async fn duels(client: &mut Client) {
 }
 
 async fn exact_results(client: &mut Client) {
-    for (side, sizes) in [(8, [80_000, 90_000]), (100, [3_000, 10_000])] {
+    for (side, sizes) in [(8, [70_000, 90_000]), (100, [3_000, 10_000])] {
         row(&format!("The exact survival after n steps on {side}x{side}"), &sizes, async |n| {
             let request = pb::ComputeSurvivalRequest { steps: Some(n), ..workload::survival(side) };
             client.compute_survival(pb::ComputeSurvivalRequest { exact: true, ..request }).await

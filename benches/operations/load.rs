@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use tokio::runtime::Builder;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 use tonic::Code;
@@ -80,7 +81,7 @@ impl Crowd {
 }
 
 /// The median and the slowest of 100 maps, each of a few milliseconds.
-async fn time_short_calls(wire: &Wire) -> (f64, f64) {
+async fn time_short_calls(wire: Arc<Wire>) -> (f64, f64) {
     let mut times = Vec::new();
     for _ in 0..100 {
         sleep(Duration::from_millis(10)).await;
@@ -94,10 +95,13 @@ async fn time_short_calls(wire: &Wire) -> (f64, f64) {
 
 async fn short_calls() {
     let server = Server::start(&[UNLIMITED]);
-    let wire = Wire::with_window(server.address, 4 << 20).await;
-    let (alone, _) = time_short_calls(&wire).await;
+    // The timed client has a thread of its own, or it would wait for the other clients' uploads.
+    let thread = Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+    let wire = Arc::new(thread.spawn(Wire::with_window(server.address, 4 << 20)).await.unwrap());
+    let time = async || thread.spawn(time_short_calls(Arc::clone(&wire))).await.unwrap();
+    let (alone, _) = time().await;
     let measure = async |load: &str| {
-        let (median, slowest) = time_short_calls(&wire).await;
+        let (median, slowest) = time().await;
         let figure =
             format!("Slowest of 100 calls of {alone:.1} ms {load} (median {median:.1} ms)");
         report(&figure, slowest, 100.0, "ms");
@@ -114,6 +118,7 @@ async fn short_calls() {
         let _crowd = Crowd::start(&server, 100, rpc, &request.into(), Retry::AfterDelay).await;
         measure(load).await;
     }
+    thread.shutdown_background();
 }
 
 async fn stream_beside_busy_clients() {
