@@ -12,6 +12,8 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::time::{Sleep, sleep};
 
+use super::fair_read;
+
 /// A socket whose shutdown ends only when the peer has closed too, or has had its time to.
 pub(super) struct Lingering {
     socket: TcpStream,
@@ -36,7 +38,7 @@ impl AsyncRead for Lingering {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        self.socket().poll_read(cx, buffer)
+        fair_read::poll_read(self.socket(), cx, buffer)
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod certificate;
 mod connection;
+mod fair_read;
 pub(super) mod grpc_web;
 mod idle;
 mod linger;
