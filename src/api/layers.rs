@@ -1,7 +1,7 @@
 //! `StreamLayers`.
 
 use super::response::SizeLimit;
-use super::walk::{WHOLE_BOARD_SQUARES, board_and_start, edge_rule, steps, targets};
+use super::walk::{board_and_start, edge_rule, steps, targets, whole_board};
 use super::{Error, Limits, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::walk::{ExactLayer, Options, Walk};
@@ -182,5 +182,5 @@ fn schedule(message: &pb::StreamLayersRequest) -> Result<Schedule, Error> {
 
 fn default_window(board: &Board, leaper: Leaper, start: Square, steps: u64) -> Window {
     let in_reach = || board.clip(Window::around(start, leaper.reach(steps)));
-    board.bounds().filter(|bounds| bounds.area() <= WHOLE_BOARD_SQUARES).unwrap_or_else(in_reach)
+    whole_board(board).unwrap_or_else(in_reach)
 }

@@ -10,6 +10,11 @@ use crate::solver::{self, Budget};
 /// On a larger board, a window that is left out does not stand for the whole board.
 pub(crate) const WHOLE_BOARD_SQUARES: u64 = 250_000;
 
+/// The whole board, if a window that is left out stands for it.
+pub(super) fn whole_board(board: &Board) -> Option<Window> {
+    board.bounds().filter(|bounds| bounds.area() <= WHOLE_BOARD_SQUARES)
+}
+
 pub(super) fn board_and_start(
     board: Option<&pb::Board>,
     start: Option<&pb::Square>,
@@ -102,8 +107,7 @@ impl Unary for pb::AnalyzeWalkRequest {
             exact: self.exact,
             conditional: false,
         };
-        let whole = board.bounds().filter(|bounds| bounds.area() <= WHOLE_BOARD_SQUARES);
-        let window = request::window(self.window.as_ref(), &board)?.or(whole);
+        let window = request::window(self.window.as_ref(), &board)?.or(whole_board(&board));
 
         let size = SizeLimit::by_window(self.window.is_some(), limits);
         // The shortest fraction takes eight bytes, as a double does.

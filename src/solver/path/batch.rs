@@ -157,7 +157,7 @@ impl Router<'_> {
         // A diagonal takes the most moves for its span.
         let moves = span(longest) / (a + b) as u64 * 2 + (a + b) as u64;
         let moves = if self.costs.is_some() { u64::MAX } else { moves + aimed_slack(moves) };
-        let window = self.board.clip(Window::around(root, self.leaper.reach(moves).min(1 << 40)));
+        let window = self.within_reach(root, moves);
         (window, if self.board.bounds() == Some(window) { u64::MAX } else { moves })
     }
 }

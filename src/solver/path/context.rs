@@ -69,7 +69,7 @@ impl<'a> SearchContext<'a> {
         for place in 0..blocks.len() {
             self.budget.charge(2 * self.formula.work())?;
             if via(blocks[place]) == Some(open_distance) {
-                // The same block usually stops the next open_distance too.
+                // The same block usually lies in the way of the next pair of squares too.
                 blocks.swap(0, place);
                 return Ok(false);
             }

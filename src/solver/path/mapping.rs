@@ -42,10 +42,8 @@ impl Router<'_> {
         let paths = if let Some(paths) = paths {
             paths
         } else {
-            // No route of so many moves leaves this window.
             let most = map.iter().map(|(_, moves)| moves).max().unwrap_or(0);
-            let reach = Window::around(start, self.leaper.reach(most).min(1 << 40));
-            self.search(self.board.clip(reach), start, None)?
+            self.search(self.within_reach(start, most), start, None)?
         };
         let mut moves = map.moves.iter();
         paths.count(window, |count| {

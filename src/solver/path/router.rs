@@ -111,4 +111,10 @@ impl<'a> Router<'a> {
     ) -> Result<ShortestPaths<'a>, Error> {
         ShortestPaths::new(self.board, self.leaper, self.costs, window, (root, goal), self.budget)
     }
+
+    /// The part of the board that no route of so many moves from `root` leaves. Its size is capped
+    /// far above what any search can hold.
+    pub(super) fn within_reach(&self, root: Square, moves: u64) -> Window {
+        self.board.clip(Window::around(root, self.leaper.reach(moves).min(1 << 40)))
+    }
 }

@@ -12,7 +12,7 @@ use super::stencil::{CellGrid, Stencil};
 use crate::board::Window;
 use crate::solver::Budget;
 
-/// The rows in flight should fit the second-level cache of any server.
+/// The rows that a pass is working on should fit the second-level cache of any server.
 const CACHE_BYTES: usize = 192 << 10;
 /// Rows of one step in a run, which find most of their sources in the first-level cache.
 const RUN: i64 = 16;
