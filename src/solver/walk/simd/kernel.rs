@@ -152,6 +152,18 @@ impl Kernel {
         })
     }
 
+    /// The largest size of a value over that of its `unit`. Zero over zero counts as zero.
+    pub(in crate::solver::walk) fn largest_ratio(self, values: &[f64], units: &[f64]) -> f64 {
+        dispatch!(self.0, simd => {
+            let mut largest = f64x8::splat(simd, 0.0);
+            for (values, units) in blocks(values).iter().zip(blocks(units)) {
+                let ratios = (load(simd, values) / load(simd, units)).abs();
+                largest = ratios.simd_gt(largest).select(ratios, largest);
+            }
+            Block::from(largest).into_iter().fold(0.0, f64::max)
+        })
+    }
+
     /// Sets the values under `floor` to zero. Gives the largest value, and whether any was lost.
     pub(in crate::solver::walk) fn prune(self, row: &mut [f64], floor: f64) -> (f64, bool) {
         dispatch!(self.0, simd => {

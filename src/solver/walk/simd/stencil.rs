@@ -172,7 +172,7 @@ impl Stencil {
         self.weights.as_ref().map(|weights| &weights[step as usize % 2])
     }
 
-    fn grid_bytes(&self) -> u64 {
+    pub(in crate::solver::walk) fn grid_bytes(&self) -> u64 {
         ((self.bounds.rows() + 2 * self.legs.0 + 2) as u64).saturating_mul(8 * self.stride as u64)
     }
 

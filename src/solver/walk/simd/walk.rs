@@ -73,6 +73,11 @@ impl<'a> FallOffLayer<'a> {
     pub(in crate::solver::walk) fn scale(self) -> i64 {
         self.0.tiers[0].scale
     }
+
+    /// Whether [`cells`](Self::cells) are all that the walk holds.
+    pub(in crate::solver::walk) fn is_whole(self) -> bool {
+        self.0.tiers[1..].iter().all(|tier| tier.window.is_none())
+    }
 }
 
 impl SimdWalk {
@@ -191,6 +196,23 @@ impl SimdWalk {
             self.check(region, budget)?;
         }
         Ok(())
+    }
+
+    /// Moves on by an even number of steps that were taken elsewhere, from a
+    /// [whole](FallOffLayer::is_whole) layer. They turned its cells into `cells` times 2^`exponent`,
+    /// which are on the same squares and no larger.
+    pub(in crate::solver::walk) fn skip(
+        &mut self,
+        region: &WalkRegion,
+        steps: u64,
+        cells: CellGrid,
+        exponent: i64,
+        budget: &Budget,
+    ) -> Result<(), Error> {
+        self.step += steps;
+        self.tiers[0].grids[self.step as usize % 2] = cells;
+        self.tiers[0].scale += exponent;
+        self.check(region, budget)
     }
 
     fn empty_targets(&mut self) {

@@ -7,16 +7,19 @@
 //!    error estimate stays too large, as when the walk has hardly reached the room where it will end up.
 //!    So it is tried again from later layers, while the next method runs.
 //! 3. **Rate bounds**: stepping until every square shrinks by the same factor. This copes with
-//!    pockets, but not with equal rooms, between which the walk takes too long to spread.
+//!    pockets, but not with equal rooms, between which the walk takes too long to spread. Once the walk
+//!    has reached every square, this stepping skips thousands of steps at a time.
 //! 4. **Squaring** copes with any board, but costs the cube of its squares.
 //!
 //! Methods 2 and 3 cannot tell in advance whether they will succeed. So each may spend about as much
 //! as squaring would, and must leave enough of the budget for it.
 
+mod chebyshev;
 mod error_estimate;
 mod fold;
 mod lanczos;
 mod rate_watch;
+mod skips;
 mod tolerance;
 mod tridiagonal;
 

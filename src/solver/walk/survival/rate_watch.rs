@@ -1,5 +1,6 @@
 //! Stepping that stops once the rate bounds give the rest of the walk's survival.
 
+use super::skips::Skips;
 use super::tolerance::tolerance;
 use crate::solver::walk::far::{RateBounds, next_look};
 use crate::solver::walk::region::WalkRegion;
@@ -10,11 +11,12 @@ use crate::solver::{Budget, Error, Method};
 pub(super) struct RateWatch {
     look: u64,
     before: Option<Snapshot>,
+    skips: Skips,
 }
 
 impl RateWatch {
     pub(super) fn new(walk: &SimdWalk) -> Self {
-        Self { look: walk.step, before: None }
+        Self { look: walk.step, before: None, skips: Skips::new() }
     }
 
     /// Steps to the next look, and gives the survival after `steps` if that is now known.
@@ -26,7 +28,7 @@ impl RateWatch {
         budget: &Budget,
     ) -> Result<Option<ScaledFloat>, Error> {
         let look = self.look.min(steps);
-        walk.advance_to(region, look, budget)?;
+        self.skips.advance_to(region, walk, look, budget)?;
         if look == steps {
             budget.note(Method::Stepping);
             return Ok(Some(walk.survival(steps)));
@@ -40,12 +42,12 @@ impl RateWatch {
                 (((steps - look) / bounds.steps) as f64, (steps - look) % bounds.steps);
             let ln_factor = periods * bounds.ln_factor;
             if periods * bounds.error() <= tolerance(walk.survival(look).ln() + ln_factor) {
-                walk.advance_to(region, look + rest, budget)?;
+                self.skips.advance_to(region, walk, look + rest, budget)?;
                 budget.note(Method::RateBounds);
                 return Ok(Some(walk.survival(look + rest) * ScaledFloat::from_ln(ln_factor)));
             }
         }
-        *self = Self { look: next_look(look), before: Some(layer) };
+        (self.look, self.before) = (next_look(look), Some(layer));
         Ok(None)
     }
 }

@@ -5,3 +5,7 @@
 pub(super) fn tolerance(ln: f64) -> f64 {
     0.5e-9 * ln.abs().max(std::f64::consts::LN_10)
 }
+
+/// The error that skips may add to the logarithm of a survival, relative to it: another quarter of what
+/// the proto allows.
+pub(super) const SKIP_TOLERANCE: f64 = 0.25e-9;

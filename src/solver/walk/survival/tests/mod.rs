@@ -1,3 +1,5 @@
+mod skips;
+
 use proptest::prelude::*;
 
 use super::*;
