@@ -10,8 +10,12 @@ use crate::solver::{self, Budget};
 pub(crate) enum Error {
     #[error("{field}: {problem}")]
     Invalid { field: String, problem: String },
-    #[error("{what} the limit of {allowed} {}; {advice}, or raise {}", limit.unit(), limit.flag())]
-    Exceeded { what: String, limit: Limit, allowed: u64, advice: String },
+    /// `needed` is the least that the request is known to need, or 0.
+    #[error(
+        "{what} {} the limit of {allowed} {}; {advice}, or raise {}",
+        excess(*needed, *allowed), limit.unit(), limit.flag()
+    )]
+    Exceeded { what: String, limit: Limit, allowed: u64, needed: u64, advice: String },
     /// The answer is too large for a client with default limits, and only because this field was
     /// left out.
     #[error(
@@ -33,6 +37,16 @@ pub(crate) enum Error {
     NeedsComputeThread,
     #[error("the server failed on this call, which is a bug; please report the request")]
     Internal,
+}
+
+/// How far over a limit a request is, as in "at least 12 times".
+fn excess(needed: u64, allowed: u64) -> String {
+    match needed / allowed.max(1) {
+        // A search that just ran out knows no more than that it needs more.
+        0 | 1 => "more than".into(),
+        times @ ..1_000 => format!("at least {times} times"),
+        times => format!("at least 10^{} times", times.ilog10()),
+    }
 }
 
 /// Why the server cannot take a call just now.
@@ -65,23 +79,18 @@ impl Error {
     /// `what` leads the sentence, as in "the request has".
     pub(crate) fn exceeded(what: impl Display, limit: Limit, allowed: u64) -> Self {
         Self::Exceeded {
-            what: format!("{what} more than"),
+            what: what.to_string(),
             limit,
             allowed,
+            needed: 0,
             advice: limit.advice().into(),
         }
     }
 
     /// Says in a refusal how far over the limit the request is, given the least that it needs.
     pub(super) fn needing(mut self, least: u64) -> Self {
-        if let Self::Exceeded { what, allowed, .. } = &mut self {
-            let times = match least / (*allowed).max(1) {
-                // A search that just ran out knows no more than that it needs more.
-                0 | 1 => return self,
-                times @ ..1_000 => times.to_string(),
-                times => format!("10^{}", times.ilog10()),
-            };
-            *what = what.replace("more than", &format!("at least {times} times"));
+        if let Self::Exceeded { needed, .. } = &mut self {
+            *needed = least.max(*needed);
         }
         self
     }

@@ -1,7 +1,7 @@
 //! The fields that requests share, turned into checked values.
 
 use super::{Error, Limit, Limits, pb};
-use crate::board::{Board, Leaper, Square, Window, excerpt};
+use crate::board::{self, Board, Leaper, Square, Window, excerpt};
 use crate::solver::Budget;
 
 /// The work of reading one square of a request.
@@ -27,13 +27,11 @@ pub(super) fn square(
 fn locate(message: &pb::Square, board: &Board) -> Result<Square, String> {
     let square = read(message, board)?;
     // A square is quoted as it was given: large numbers have a name that nobody would know.
-    board.check(square).map(|()| square).map_err(|error| match error.to_string() {
-        text if message.name.is_empty() => text.replacen(
-            &format!("{square} is"),
-            &format!("{},{} is", square.row, square.column),
-            1,
-        ),
-        text => text,
+    board.check(square).map(|()| square).map_err(|error| match error {
+        board::Error::OffBoard { bounds, .. } if message.name.is_empty() => {
+            board::off_board(format_args!("{},{}", square.row, square.column), bounds)
+        }
+        _ => error.to_string(),
     })
 }
 

@@ -1,5 +1,7 @@
 //! What can be wrong with a square, a board, a leaper or a window.
 
+use std::fmt::Display;
+
 use super::{Square, Window};
 
 /// An invalid value. The message gives the value, the rule that it breaks and how to fix it.
@@ -21,10 +23,7 @@ pub enum Error {
         as_name: Square,
     },
     /// A square outside the board.
-    #[error(
-        "{square} is off the {}x{} board; choose a square from A1 to {}, or a larger board",
-        bounds.rows(), bounds.columns(), bounds.last()
-    )]
+    #[error("{}", off_board(square, *bounds))]
     #[non_exhaustive]
     OffBoard {
         /// The square.
@@ -114,6 +113,14 @@ pub enum Error {
         "the position has over 1000000 squares, which is too many to find the attacked ones; use a smaller one"
     )]
     TooLargeForAttacks,
+}
+
+/// The message for a square that is off a board, however the square is written.
+pub(crate) fn off_board(square: impl Display, bounds: Window) -> String {
+    let (rows, columns, last) = (bounds.rows(), bounds.columns(), bounds.last());
+    format!(
+        "{square} is off the {rows}x{columns} board; choose a square from A1 to {last}, or a larger board"
+    )
 }
 
 /// The start of a user's text, short enough to quote in a message.

@@ -20,7 +20,7 @@ pub use colour::Colour;
 pub use costs::Costs;
 pub(crate) use costs::MAX_COST;
 pub use error::Error;
-pub(crate) use error::excerpt;
+pub(crate) use error::{excerpt, off_board};
 pub(crate) use fen::{MAX_PLACEMENT, is_chess_piece};
 pub(crate) use grid::measure_grid;
 pub use leaper::Leaper;
