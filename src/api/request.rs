@@ -25,7 +25,7 @@ pub(super) fn square(
 }
 
 fn locate(message: &pb::Square, board: &Board) -> Result<Square, String> {
-    let square = read(message, board)?;
+    let square = read(message, |name| board.read_name(name))?;
     // A square is quoted as it was given: large numbers have a name that nobody would know.
     board.check(square).map(|()| square).map_err(|error| match error {
         board::Error::OffBoard { bounds, .. } if message.name.is_empty() => {
@@ -36,7 +36,10 @@ fn locate(message: &pb::Square, board: &Board) -> Result<Square, String> {
 }
 
 /// Reads a square that may be off the board.
-fn read(message: &pb::Square, board: &Board) -> Result<Square, String> {
+fn read(
+    message: &pb::Square,
+    read_name: impl Fn(&str) -> Result<Square, board::Error>,
+) -> Result<Square, String> {
     let numbers = match (message.row, message.column) {
         (Some(row), Some(column)) => Some(Square::new(row, column)),
         (None, None) => None,
@@ -51,7 +54,7 @@ fn read(message: &pb::Square, board: &Board) -> Result<Square, String> {
         return numbers
             .ok_or_else(|| "missing; give a name such as D4, or a row and a column".into());
     }
-    let named = board.read_name(&message.name).map_err(|error| error.to_string())?;
+    let named = read_name(&message.name).map_err(|error| error.to_string())?;
     match numbers {
         Some(Square { row, column }) if numbers != Some(named) => Err(format!(
             "{:?} is row {}, column {}, not row {row}, column {column}; give the name or the numbers alone",
@@ -85,7 +88,7 @@ pub(super) fn route(
         if index == 0 || board.bounds().is_none() {
             locate(message, board)
         } else {
-            read(message, board)
+            read(message, |name| board.read_landing(name))
         }
     })
 }

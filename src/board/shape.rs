@@ -130,8 +130,9 @@ impl Board {
         self.contains(square) && self.blocked_bits(Tile::of(square)) & tile::bit(square) == 0
     }
 
-    /// Reads the name of a square of this board, such as `D4`. It also accepts `Nd4`, which is
-    /// chess notation for a knight on D4.
+    /// Reads the name of a square of this board, such as `D4`. It also accepts `Nd4` and `Nxd4`,
+    /// which are chess notation for a knight's move to D4. On a board that has a column NXD, the
+    /// second is a square of that column.
     ///
     /// # Errors
     /// If the name is malformed or off the board, or is like `Nd4` on a board that has a column ND.
@@ -143,13 +144,26 @@ impl Board {
     /// Like [`locate`](Self::locate), but the square may be off the board.
     pub(crate) fn read_name(&self, name: &str) -> Result<Square, Error> {
         let name = name.trim();
-        let mut square = parse_name(name).ok_or_else(|| Error::Name(excerpt(name)))?;
-        if let [b'N', b'a'..=b'z', b'0'..=b'9', ..] = name.as_bytes() {
-            let literal = square;
-            square = name[1..].parse()?;
-            if self.contains(Square::new(0, literal.column)) {
-                return Err(Error::AmbiguousName { as_move: square, as_name: literal });
+        let literal = parse_name(name).ok_or_else(|| Error::Name(excerpt(name)))?;
+        let has_column = self.contains(Square::new(0, literal.column));
+        match name.as_bytes() {
+            [b'N', b'a'..=b'z', b'0'..=b'9', ..] if has_column => {
+                Err(Error::AmbiguousName { as_move: name[1..].parse()?, as_name: literal })
             }
+            [b'N', b'a'..=b'z', b'0'..=b'9', ..] => name[1..].parse(),
+            [b'N', b'x', b'a'..=b'z', b'0'..=b'9', ..] if !has_column => name[2..].parse(),
+            _ => Ok(literal),
+        }
+    }
+
+    /// Reads where a player's move lands, which may be off the board. Other chess notation, such as
+    /// `Nbd2`, is refused: taken for a far square, it would make a legal move look illegal.
+    pub(crate) fn read_landing(&self, name: &str) -> Result<Square, Error> {
+        let (square, name) = (self.read_name(name)?, name.trim());
+        let is_like_move = matches!(name.as_bytes(), [b'N' | b'n', b'a'..=b'z', ..])
+            && parse_name(name) == Some(square);
+        if is_like_move && !self.contains(Square::new(0, square.column)) {
+            return Err(Error::Name(excerpt(name)));
         }
         Ok(square)
     }

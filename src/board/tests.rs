@@ -51,6 +51,21 @@ fn the_piece_letter_is_read_only_where_it_cannot_be_a_file() {
         );
         assert_eq!(board.locate("nd4"), Ok(Square::new(3, 367)));
     }
+    assert_eq!(Board::default().locate("Nxd4"), Ok(at("D4")));
+    assert_eq!(Board::infinite().locate("Nxd4"), Ok(at("NXD4")));
+}
+
+#[test]
+fn a_landing_may_be_off_the_board_unless_it_is_unread_chess_notation() {
+    for (name, square) in
+        [("Ni9", "I9"), ("Nxi9", "I9"), ("n9", "N9"), ("ND4", "ND4"), ("aa1", "AA1")]
+    {
+        assert_eq!(Board::default().read_landing(name), Ok(at(square)));
+    }
+    for name in ["Nbd2", "Nbxd2", "nf3", "nxe5"] {
+        assert_eq!(Board::default().read_landing(name), Err(Error::Name(name.into())));
+    }
+    assert_eq!(open(8, 400).read_landing("nf9"), Ok(at("NF9")));
 }
 
 #[test]

@@ -47,6 +47,7 @@ pub const ANSWERS: &[(&str, &str)] = &[
         "check 1,1 2,3 --origin 1 --blocked c2",
         "illegal at move 1: 1,1 to 2,3 lands on a blocked square; no route joins its ends",
     ),
+    ("check g1 Nf3 Nxe5 --blocked e5 --allow-capture", "optimal in 2 moves"),
     ("check A1 C2 --blocked c2 --allow-capture", "optimal in 1 move"),
     (
         "check A1 C2 --fen 2r/3/N2 --attacked-by black",
@@ -119,6 +120,7 @@ pub const FAILURES: &[(&str, i32, &str)] = &[
     ("path A1 B3 B3 --any-order", 2, "knight: B3 "),
     ("path A1 B3 --fen 8/8/8 w - - 0 1", 2, "put quotes around a FEN"),
     ("check", 2, "the route is missing"),
+    ("check b1 Nbd2", 2, "\"Nbd2\" is not a square"),
     ("check Z9 A1", 2, "Z9 is off"),
     ("duel 3 --white 1,1 --black 1,1 --origin 1", 2, "1,1 is fixed as both"),
     ("survival A1 --steps 1e9 --exact", 1, "ask without --exact"),

@@ -261,3 +261,15 @@ fn a_full_batch_fits_the_limits_and_a_bad_query_is_named() {
         matches!(answer(&batch), Err(Error::Invalid { field, .. }) if field == "queries[99998].target")
     );
 }
+
+#[test]
+fn a_route_in_chess_notation_is_read_or_refused_and_never_misjudged() {
+    let check = |name: &str| {
+        let path = format!(r#"{{"path": [{{"name": "B1"}}, {{"name": "{name}"}}]}}"#);
+        answer(&parse::<pb::CheckPathRequest>(&path))
+    };
+    assert!(check("Nxd2").unwrap().optimal());
+    assert!(
+        check("Nbd2").unwrap_err().to_string().starts_with("path[1]: \"Nbd2\" is not a square")
+    );
+}

@@ -18,6 +18,8 @@ pub(in crate::cli) struct Squares {
     after_colon: Vec<usize>,
     /// Whether these are numbers that nothing but their order makes into pairs.
     pub is_bare: bool,
+    /// Whether the numbers were typed as `column,row`.
+    is_transposed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -40,6 +42,7 @@ impl Squares {
 
     /// Reads the numbers as `column,row`.
     pub fn transpose(&mut self) {
+        self.is_transposed = true;
         for typed in &mut self.typed {
             if let Typed::Numbers(square) = typed {
                 *square = Square::new(square.column, square.row);
@@ -50,16 +53,24 @@ impl Squares {
     /// Finds each square on a board.
     pub fn on(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
         let locate = |typed: &Typed| {
-            typed.locate(board, notation).map_err(|error| typed.explain(&error, notation))
+            typed.locate(board, notation).map_err(|error| self.explain(typed, &error, notation))
         };
         self.typed.iter().map(locate).collect()
     }
 
     /// Like [`on`](Self::on), for a player's route, in which any square but the first may be off the board.
     pub fn near(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
-        let locate = |(index, typed): (usize, &Typed)| match typed.locate(board, notation) {
-            Err(board::Error::OffBoard { square, .. }) if index > 0 => Ok(square),
-            found => found.map_err(|error| typed.explain(&error, notation)),
+        let locate = |(index, typed): (usize, &Typed)| {
+            let found = match (typed.locate(board, notation), typed) {
+                (Err(board::Error::OffBoard { square, .. }), Typed::Numbers(_)) if index > 0 => {
+                    Ok(square)
+                }
+                (Err(board::Error::OffBoard { .. }), Typed::Name(name)) if index > 0 => {
+                    board.read_landing(name)
+                }
+                (found, _) => found,
+            };
+            found.map_err(|error| self.explain(typed, &error, notation))
         };
         self.typed.iter().enumerate().map(locate).collect()
     }
@@ -88,6 +99,31 @@ impl Squares {
             list.extend(rectangle.squares());
         }
         Ok(())
+    }
+
+    /// Says what is wrong in the form that was typed.
+    fn explain(&self, typed: &Typed, error: &board::Error, notation: Notation) -> String {
+        let as_typed = |square: Square| {
+            if self.is_transposed { Square::new(square.column, square.row) } else { square }
+        };
+        let show = |square| notation.in_numbers().show(as_typed(square));
+        match (typed, error) {
+            (Typed::Numbers(_), &board::Error::OffBoard { square, bounds }) => {
+                let is_from_one = notation.origin == 0
+                    && bounds.contains(Square::new(square.row - 1, square.column - 1));
+                format!(
+                    "{} is off the {}x{} board; choose a square from {} to {}, or {}",
+                    show(square),
+                    bounds.rows(),
+                    bounds.columns(),
+                    show(bounds.first()),
+                    show(bounds.last()),
+                    if is_from_one { "count from 1 with --origin 1" } else { "a larger board" },
+                )
+            }
+            (&Typed::Numbers(typed), _) => board::Error::OutOfRange(as_typed(typed)).to_string(),
+            _ => error.to_string(),
+        }
     }
 
     fn push(&mut self, square: Typed, gap: &str) {
@@ -139,28 +175,6 @@ impl Typed {
                 let square = Square::new(typed.row - origin, typed.column - origin);
                 board.check(square).map(|()| square)
             }
-        }
-    }
-
-    /// Says what is wrong in the form that was typed.
-    fn explain(&self, error: &board::Error, notation: Notation) -> String {
-        let show = |square| notation.in_numbers().show(square);
-        match (self, error) {
-            (Self::Numbers(_), &board::Error::OffBoard { square, bounds }) => {
-                let is_from_one = notation.origin == 0
-                    && bounds.contains(Square::new(square.row - 1, square.column - 1));
-                format!(
-                    "{} is off the {}x{} board; choose a square from {} to {}, or {}",
-                    show(square),
-                    bounds.rows(),
-                    bounds.columns(),
-                    show(bounds.first()),
-                    show(bounds.last()),
-                    if is_from_one { "count from 1 with --origin 1" } else { "a larger board" },
-                )
-            }
-            (&Self::Numbers(typed), _) => board::Error::OutOfRange(typed).to_string(),
-            _ => error.to_string(),
         }
     }
 }
