@@ -53,8 +53,21 @@ function change(changes) {
   const wasPlayed = state.tool === "played";
   const isCosmetic = Object.keys(changes).every((key) => ["client", "speed", "brush", "tool"].includes(key));
   note(isCosmetic ? changes : { route: "0", ...changes });
-  if (isCosmetic && wasPlayed === (state.tool === "played")) say("snippet", writeSnippet());
+  if (isCosmetic && wasPlayed === (state.tool === "played")) showSnippet();
   else ask();
+}
+
+function showSnippet() {
+  const text = writeSnippet();
+  say("snippet", text);
+  say("copy", "Copy");
+  find("copy", HTMLButtonElement).disabled = !text;
+}
+
+function reset() {
+  // The address may lag behind the state, and only a change of it is noticed.
+  history.replaceState(null, "", toAddress(state));
+  location.hash = toAddress({ job: state.job });
 }
 
 async function ask() {
@@ -71,6 +84,9 @@ async function ask() {
     board.clear(surveyed);
     listRoutes([], 0);
     showLegend("", []);
+    say("means", "");
+    find("curve", SVGElement).replaceChildren();
+    showSnippet();
     showAnswer("No answer", showError(asked, error instanceof Refusal ? error.message : `the page failed: ${error}`));
   }
 
@@ -83,8 +99,7 @@ async function ask() {
     /** @type {Job["offer"]} */
     const offer = (question) => {
       writeSnippet = () => snippet({ ...asked, client: state.client }, terrain, question);
-      say("snippet", writeSnippet());
-      say("copy", "Copy");
+      showSnippet();
     };
     await JOBS[asked.job]({ state: asked, terrain, board, signal, offer, note, fail });
     if (!signal.aborted) main.ariaBusy = "false";
@@ -106,7 +121,7 @@ async function copySnippet() {
 
 find("examples", HTMLElement).append(...EXAMPLES.map(([title, example]) => make("a", { href: toAddress(example) }, title)));
 find("copy", HTMLElement).addEventListener("click", copySnippet);
-find("reset", HTMLElement).addEventListener("click", () => (location.hash = toAddress({ job: state.job })));
+find("reset", HTMLElement).addEventListener("click", reset);
 addEventListener("hashchange", () => {
   note(fromAddress(location.hash));
   ask();

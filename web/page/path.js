@@ -4,11 +4,13 @@ import { find, make, showAnswer, showLegend } from "./dom.js";
 import { count, integer } from "./format.js";
 import * as requests from "./requests.js";
 import { call } from "./rpc.js";
-import { items, nameOf, placeOf, placesOf } from "./squares.js";
+import { listFlag } from "./snippets.js";
+import { items, nameOf, placeOf, placesOf, plain } from "./squares.js";
 
 /** @import * as proto from "../generated/knight/v1/knight_pb.js" */
 /** @import { Job } from "./job.js" */
 /** @import { Line, Scene } from "./picture.js" */
+/** @import { Question } from "./snippets.js" */
 
 /** @typedef {proto.FindPathResponseJson & proto.VisitSquaresResponseJson} Best */
 
@@ -46,20 +48,45 @@ export async function showPath(job) {
     ? { method: "VisitSquares", request: { ...common, start, targets }, words: ["path", ...ends, "--any-order"] }
     : { method: "FindPath", request: { ...common, start, target: targets[0] }, words: ["path", ...ends] };
   const extras = targets.length === 1 ? { countPaths: true, maxAlternatives: ALTERNATIVES } : {};
+  const capturesAll = Boolean(state.capture) && targets.length > 1;
+  if (capturesAll && state.attacked && state.fen.trim()) {
+    throw new requests.Refusal("capture: each capture would change the attacks; choose one target, or avoid no attacks");
+  }
   job.offer(targets.length > 0 ? route : map);
 
-  /** @type {[proto.MapDistancesResponseJson, Best | undefined]} */
+  /** @type {[proto.MapDistancesResponseJson | undefined, Best | undefined]} */
   const [distances, best] = await Promise.all([
-    call(map.method, map.request, signal),
+    state.tool === "played" ? undefined : call(map.method, map.request, signal),
     targets.length > 0 ? call(route.method, { ...route.request, ...extras }, signal) : undefined,
   ]);
   const scene = { terrain, knight: placeOf(terrain, start.name), rings: placesOf(terrain, state.targets) };
-  if (state.tool !== "played") return showBest(job, { ...scene, ...mapOf(distances) }, best);
+  if (distances) return showBest(job, { ...scene, ...mapOf(distances) }, best);
 
-  const path = [start, ...(requests.squares(state.played) ?? [])];
-  const request = { ...common, path };
-  job.offer({ method: "CheckPath", request, words: ["check", ...path.map(({ name }) => name), ...capture] });
-  showJudgement(job, scene, await call("CheckPath", request, signal), best);
+  const question = checkQuestion(job, capturesAll);
+  job.offer(question);
+  showJudgement(job, scene, await call(question.method, question.request, signal), best);
+}
+
+/**
+ * A check lets only the last move capture. So where the best route may capture every target, the
+ * player's is checked on a board without them.
+ * @param {Job} job
+ * @param {boolean} capturesAll
+ * @returns {Question}
+ */
+function checkQuestion({ state, terrain }, capturesAll) {
+  const taken = capturesAll ? items(state.targets) : [];
+  const blocked = items(state.blocked).filter((name) => !taken.includes(name)).join(" ");
+  const cleared = state.fen.trim() ? taken.join(" ") : "";
+  const { board, leaper } = requests.common({ ...state, blocked }, terrain.costs);
+  const path = [requests.start(state), ...(requests.squares(state.played) ?? [])];
+  const allowCapture = (Boolean(state.capture) && !capturesAll) || undefined;
+  return {
+    method: "CheckPath",
+    request: { board: { ...board, cleared: requests.squares(cleared) }, leaper, allowCapture, path },
+    words: ["check", ...path.map(({ name }) => name), ...(allowCapture ? ["--allow-capture"] : []), ...listFlag("cleared", cleared)],
+    blocked,
+  };
 }
 
 /**
@@ -103,7 +130,7 @@ function showBest({ state, terrain, board }, scene, best) {
   const shown = String(routes.length) === best.pathCount ? "" : ` The first ${routes.length} are shown.`;
   const detail = best.order
     ? `It visits ${best.order.map((index) => targets[index]).join(", then ")}.`
-    : `From ${state.start.toUpperCase()} to ${targets[0]}: ${count(best.pathCount ?? 1, "best route")}.${shown}`;
+    : `From ${plain(state.start)} to ${targets[0]}: ${count(best.pathCount ?? 1, "best route")}.${shown}`;
   showAnswer(length(best.moves, best.cost), detail);
 }
 
@@ -138,7 +165,7 @@ export function listRoutes(routes, chosen) {
  * @param {Best | undefined} best
  */
 function showJudgement({ state, terrain, board }, scene, judgement, best) {
-  const names = [state.start.toUpperCase(), ...items(state.played)];
+  const names = [plain(state.start), ...items(state.played)];
   const places = names.map((name) => placeOf(terrain, name));
   const moves = Number(judgement.legalMoves);
   const legal = places.slice(0, moves + 1);

@@ -86,6 +86,7 @@ export function costs(state, shape) {
  */
 export function common(state, costs) {
   const [fen, legs] = [state.fen.trim(), leaper(state)];
+  if (/\smoves:?\s/i.test(fen)) throw new Refusal("fen: moves after the position are not played; give the position after them");
   const shape = fen ? undefined : size(state);
   return {
     board: {

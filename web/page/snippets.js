@@ -12,6 +12,7 @@ import { items } from "./squares.js";
  * @property {string} method
  * @property {object} request
  * @property {string[]} words What follows `knight`, apart from the board.
+ * @property {string} [blocked] The blocked squares, if they are not those of the form.
  */
 
 /**
@@ -57,8 +58,8 @@ function commandLine(state, { costs, rows, columns }, words) {
  * @param {Question} question
  * @returns {string}
  */
-export function snippet(state, terrain, { method, request, words }) {
-  if (state.client === "knight") return commandLine(state, terrain, words);
+export function snippet(state, terrain, { method, request, words, blocked = state.blocked }) {
+  if (state.client === "knight") return commandLine({ ...state, blocked }, terrain, words);
   const [body, url] = [quoted(JSON.stringify(request)), new URL(`./${SERVICE}/${method}`, location.href)];
   if (state.client === "curl") return `curl -sSN -H 'Content-Type: application/json' -d ${body} ${quoted(url.href)}`;
   const [flag, port] = url.protocol === "http:" ? ["-plaintext ", 80] : ["", 443];

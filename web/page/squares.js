@@ -21,12 +21,23 @@ export function nameOf({ columns }, place) {
 }
 
 /**
+ * No board of the page is wide enough for the N of "Nd4" or "Nxd4" to begin a file. Other chess
+ * notation keeps its case, by which the server knows and refuses it.
+ * @param {string} name
+ * @returns {string} The name as the page writes it, such as "D4".
+ */
+export function plain(name) {
+  const square = name.trim().replace(/^Nx?(?=[a-z]\d)/, "");
+  return /^[Nn][a-z]/.test(square) ? square : square.toUpperCase();
+}
+
+/**
  * @param {Shape} shape
  * @param {string} name
  * @returns {number} -1 if it names no square of the board.
  */
 export function placeOf({ rows, columns }, name) {
-  const [, file, rank] = /^([A-Z]+)(\d+)$/.exec(name.trim().toUpperCase()) ?? [];
+  const [, file, rank] = /^([A-Z]+)(\d+)$/.exec(plain(name)) ?? [];
   if (!file) return -1;
   const column = [...file].reduce((sum, letter) => 26 * sum + letter.charCodeAt(0) - 64, 0) - 1;
   const row = Number(rank) - 1;
@@ -38,7 +49,7 @@ export function placeOf({ rows, columns }, name) {
  * @returns {string[]}
  */
 export function items(list) {
-  return list.toUpperCase().split(/[\s,]+/).filter(Boolean);
+  return list.split(/[\s,]+/).filter(Boolean).map(plain);
 }
 
 /**

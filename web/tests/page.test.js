@@ -108,6 +108,42 @@ test("a played route is judged, with the keyboard alone", async (t) => {
   await shows(page, "#answer", /Legal: 3 moves\s+The best route takes 1 move/);
 });
 
+test("squares may be typed in chess notation", async (t) => {
+  const page = await open(t, "#start=Ng1&targets=Ne5");
+  await shows(page, "#detail", "From G1 to E5");
+  await page.check("[name=tool][value=played]");
+  await type(page, "played", "Nf3 Nxe5");
+  await shows(page, "#headline", "Optimal: 2 moves");
+  await type(page, "played", "Ngf3");
+  await shows(page, "[name=played] + .error", '"Ngf3" is not a square');
+});
+
+test("a played route may capture every target, as the best one does", async (t) => {
+  for (const board of ["blocked=B3", "fen=8/8/8/8/8/1p6/8/8"]) {
+    const page = await open(t, `#targets=B3 D4&${board}&capture=on&tool=played&played=B3 D4&client=knight`);
+    await shows(page, "#headline", "Optimal: 2 moves");
+    const command = (await page.textContent("#snippet")).replace("knight", KNIGHT);
+    assert.equal(execFileSync("sh", ["-c", command], { encoding: "utf8" }), "optimal in 2 moves\n");
+  }
+});
+
+test("an error leaves nothing of the old answer, and a reset works at once", async (t) => {
+  const page = await open(t, "#job=walk");
+  await shows(page, "#means", "On average");
+  await page.evaluate(() => {
+    const size = document.querySelector("[name=size]");
+    size.value = "5";
+    size.dispatchEvent(new Event("change", { bubbles: true }));
+    document.querySelector("#reset").click();
+  });
+  await page.waitForFunction(() => document.querySelector("[name=size]").value === "8");
+  await shows(page, "#means", "101338/51901");
+  await type(page, "fen", "8/8/8 w moves a1b3");
+  await shows(page, "[name=fen] + .error", "not played");
+  assert.deepEqual(await page.locator("#means, #curve, #snippet").allTextContents(), ["", "", ""]);
+  assert.ok(await page.isDisabled("#copy"));
+});
+
 test("fixing colours loses duels", async (t) => {
   const page = await open(t, "#job=duel");
   await shows(page, "#headline", "168 duels");
