@@ -174,7 +174,7 @@ fn schedule(message: &pb::StreamLayersRequest) -> Result<Schedule, Error> {
     if from > last + 1 {
         return Err(Error::invalid(
             "first_step",
-            format!("{from} is after the end of a walk of {last} steps; use 0 to {}", last + 1),
+            format!("{from} is after the end of a walk of {last} steps; use 0 to {last}"),
         ));
     }
     Ok(Schedule { from, last, stride: request::count("stride", message.stride)?.max(1) })

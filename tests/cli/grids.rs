@@ -126,6 +126,7 @@ fn a_grids_target_stands_in_for_a_missing_one() {
     assert_eq!(with(one, "path", "b3\n").answer(), "A1 B3\n");
     assert_eq!(with("...\n..T\n...", "path A3", "").answer(), "A3 C2\n");
     assert!(with(one, "walk --at 1", "").answer().contains("target chance 0.125"));
+    assert_eq!(with(one, "survival --steps 1", "").remarked("targets do not end"), "0.25\n");
     assert_eq!(with(two, "path --marks target=T --any-order", "").answer(), "A1 C2 A3\n");
     with(two, "path --marks target=T", "").assert_fails(2, "--any-order");
     with(one, "analyze --targets b3 c2", "").assert_fails(2, "\"c2\" could belong to --targets");

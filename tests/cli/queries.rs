@@ -35,6 +35,8 @@ fn a_count_or_a_header_is_skipped_with_a_note() {
         "sx;sy;tx;ty",
         "\"start row\",\"start col\",endRow,end_column",
         "from,to",
+        "row,col,goal_row,goal_col",
+        "kx,ky,x,y",
         "sep=,\n2\nx0,y0,x1,y1",
     ] {
         let answer = ask(&format!("{preamble}\n0,40,1,42\n5,5,7,6")).remarked("line 1: skipped");
@@ -67,6 +69,15 @@ fn doubtful_queries_are_refused() {
         ("hello\n0 0 1 2", "invalid\n0,0 1,2\n", "line 1: \"hello\" is not a square"),
         ("x1,x2,y1,y2\n0,1,0,2", "", "does not give the start and then the target"),
         ("y2,x2,y1,x1\n0,1,0,2", "", "does not give the start and then the target"),
+        ("target_row,target_col,row,col\n0,0,1,2", "", "does not give the start and then"),
+        ("row,col,knight_row,knight_col\n0,0,1,2", "", "does not give the start and then"),
+        ("endrow,endcol,startrow,startcol\n0,0,1,2", "", "does not give the start and then"),
+        ("tx,ty,sx,sy\n0,0,1,2", "", "does not give the start and then"),
+        (
+            "c1,r1,c2,r2\n50,0,1,2",
+            "invalid\n",
+            "50,0 is off the 30x50 board; choose a square from 0,0 to 49,29",
+        ),
         ("to,from\na1,b3", "", "does not give the start and then the target"),
         (
             "1 1 30 50",

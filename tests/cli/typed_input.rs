@@ -26,3 +26,21 @@ fn typed_and_saved_input_is_read_or_refused() {
         assert!(passes, "{}: {outcome:?}", case["id"]);
     }
 }
+
+#[test]
+fn text_after_a_position_gets_a_note_unless_it_is_a_field() {
+    let ask = |fen| feed(knight("path a1 c2 --fen").arg(fen), "");
+    for fen in
+        ["3/3 w", "3/3 b KQkq e3 0 12", "3/3 w - - 3+3 0 1", "3/3 w - - bm Nf3;", "3/3 moves"]
+    {
+        assert_eq!(ask(fen).answer(), "A1 C2\n", "{fen}");
+    }
+    for (fen, skipped) in [
+        ("3/3 w - - 0 1 1. Nc2", "1. Nc2"),
+        ("3/3 w - - 0 1 e4", "e4"),
+        ("3/3 a1c2", "a1c2"),
+        ("3/3 /3/3 w", "/3/3 w"),
+    ] {
+        assert_eq!(ask(fen).remarked(&format!("skipped {skipped:?}")), "A1 C2\n");
+    }
+}

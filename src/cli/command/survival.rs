@@ -7,6 +7,7 @@ use crate::api::pb;
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::BoardFlags;
+use crate::cli::error::warn;
 use crate::cli::output::{Output, chance};
 use crate::cli::setup::numbered;
 use crate::cli::square_arguments::SquareArguments;
@@ -43,6 +44,9 @@ pub(in crate::cli) struct Survival {
 impl Survival {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
         let setup = self.board.setup()?;
+        if !setup.targets.is_empty() {
+            warn("the grid's targets do not end this walk; for one that they end, use walk --at");
+        }
         let request = pb::ComputeSurvivalRequest {
             start: Some(numbered(setup.start(&self.square)?)),
             board: Some(setup.message.clone()),

@@ -2,7 +2,8 @@
 
 use percent_encoding::percent_decode_str;
 
-use crate::board::{Board, is_chess_piece};
+use crate::board::{Board, Square, excerpt, is_chess_piece};
+use crate::cli::error::warn;
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
@@ -31,14 +32,34 @@ pub(in crate::cli) fn position(text: &str) -> Result<String, String> {
     let words: Vec<_> = fen.split_whitespace().skip_while(is_leading).collect();
     // In EPD, a comment in quotes may have any word.
     let plain = words.iter().skip(1).take_while(|word| !word.contains(['"', ';']));
-    if plain.skip_while(|word| !word.eq_ignore_ascii_case("moves")).nth(1).is_some() {
+    let is_moves = |word: &str| word.trim_end_matches(':').eq_ignore_ascii_case("moves");
+    if plain.skip_while(|word| !is_moves(word)).nth(1).is_some() {
         return Err(MOVES_FOLLOW.into());
+    }
+    // Released input may have any text here, so it cannot be refused. A semicolon marks EPD.
+    let rest = after_fields(&words).join(" ");
+    if !(rest.is_empty() || rest.contains(';') || is_moves(&rest)) {
+        warn(format_args!("--fen: skipped {:?} after the position", excerpt(&rest)));
     }
     match words[..] {
         [] => Err("there is no position; give a FEN, or startpos".into()),
         [word] | [word, "moves"] if word.eq_ignore_ascii_case("startpos") => Ok(START.into()),
         _ => Ok(words.join(" ").trim_start_matches(QUOTES).trim_end_matches([';', ',']).into()),
     }
+}
+
+/// The words after the placement, the side to move, castling, the en passant square and the counters.
+fn after_fields<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
+    let is_side = |word: &str| ["w", "b", "W", "B"].contains(&word);
+    let is_castling = |word: &str| {
+        word == "-" || word.len() <= 4 && word.chars().all(|mark| mark.is_ascii_alphabetic())
+    };
+    let is_en_passant = |word: &str| word == "-" || word.parse::<Square>().is_ok();
+    let mut rest = words.get(1..).unwrap_or_default();
+    for is_field in [is_side, is_castling, is_en_passant] {
+        rest = &rest[usize::from(rest.first().is_some_and(|word| is_field(word)))..];
+    }
+    &rest[rest.iter().take_while(|word| word.parse::<u32>().is_ok()).count()..]
 }
 
 /// Undoes the ways in which a link writes spaces and slashes.
@@ -119,6 +140,7 @@ mod tests {
     fn doubtful_positions_are_refused() {
         for (text, cause) in [
             ("position startpos moves e2e4", "followed by moves"),
+            ("8/8 w - - 0 1 moves: e2e4", "followed by moves"),
             ("[FEN \"8/8 w\"] 1. e4", "followed by moves"),
             ("example.org/?fen=8/8&moves=e2e4", "followed by moves"),
             ("[Event \"?\"]", "one PGN tag"),

@@ -1,6 +1,7 @@
 //! Queries in a pipe, one on each line, under the count or the header that a judge or a
 //! spreadsheet puts first.
 
+use std::cmp::Ordering;
 use std::io::Read;
 
 use super::cells::{fields, tokens};
@@ -12,7 +13,7 @@ use crate::cli::error::warn;
 const LONGEST_LINE: usize = 1 << 16;
 
 /// Words in the names of the columns for the start, and for the target.
-const STARTS: [&str; 6] = ["start", "from", "source", "src", "origin", "begin"];
+const STARTS: [&str; 7] = ["start", "from", "source", "src", "origin", "begin", "knight"];
 const TARGETS: [&str; 8] = ["target", "to", "destination", "dest", "dst", "end", "goal", "finish"];
 
 /// A line's number, and its squares or what is wrong with it.
@@ -33,6 +34,14 @@ pub(in crate::cli) struct Queries<R> {
 enum Order {
     RowFirst,
     ColumnFirst,
+}
+
+/// The end of a route that a column's name stands for, in the order in which they must come.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum End {
+    Start,
+    Unknown,
+    Target,
 }
 
 impl<R: Read> Queries<R> {
@@ -124,14 +133,14 @@ impl<R: Read> Queries<R> {
             }
             _ if !is_route
                 && names.len() == 2
-                && names.iter().all(|it| end(it).is_some() && axis(it).is_none()) =>
+                && names.iter().all(|it| end(it) != End::Unknown && axis(it).is_none()) =>
             {
                 None
             }
             _ => return Ok(false),
         };
         let (first, last) = (names[0], names[names.len() - 1]);
-        if end(first) > end(last) && end(last).is_some() {
+        if is_reversed(first, last) {
             return Err(out_of_order(number, text));
         }
         self.header =
@@ -182,11 +191,36 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
-/// A number that is lower for a column of the start than for one of the target.
-fn end(name: &str) -> Option<u32> {
-    let has = |ends: &[&str]| words(name).iter().any(|word| ends.contains(&word.as_str()));
-    let digit = || name.chars().next_back()?.to_digit(10).filter(|_| axis(name).is_some());
-    has(&STARTS).then_some(0).or(has(&TARGETS).then_some(1)).or_else(digit)
+/// The end that a column is for: `Target` for `goal`, `endrow` or `tx`.
+fn end(name: &str) -> End {
+    let words = words(name);
+    let has = |ends: &[&str], initials: &str| {
+        words.iter().any(|word| {
+            let mut rests = ends.iter().filter_map(|end| word.strip_prefix(end));
+            rests.any(|rest| rest.is_empty() || axis(rest).is_some())
+                || word.len() == 2
+                    && axis(word).is_some()
+                    && word.contains(|it| initials.contains(it))
+        })
+    };
+    if has(&STARTS, "sk") {
+        End::Start
+    } else if has(&TARGETS, "tdeg") {
+        End::Target
+    } else {
+        End::Unknown
+    }
+}
+
+/// Whether the first and the last name of a header put the target first, by their words or their numbers.
+fn is_reversed(first: &str, last: &str) -> bool {
+    let number = |name: &str| name.chars().next_back()?.to_digit(10);
+    match end(first).cmp(&end(last)) {
+        Ordering::Equal => {
+            number(first).zip(number(last)).is_some_and(|(first, last)| first > last)
+        }
+        order => order.is_gt(),
+    }
 }
 
 fn out_of_order(number: u64, header: &str) -> Error {

@@ -41,16 +41,26 @@ impl Costs {
             Ok(reading) => reading,
             Err(fault) => return labelled.map_err(|it| if it.line.is_some() { it } else { fault }),
         };
-        // A data frame is saved with labels from 0. Costs that count from 1 are too usual to doubt.
-        let counts_columns =
-            costs.values[..costs.columns].iter().copied().eq(0..costs.columns as i32);
         match labelled {
             Ok(reading) if unlabelled.is_among(&titles) => Ok(reading),
-            Ok(_) if counts_columns || !titles.is_empty() => Err(Remark::on_file(
-                "the first row or column could be costs or labels; give --size to say which",
-            )),
+            Ok((inner, _)) if costs.could_label(&inner) || !titles.is_empty() => {
+                Err(Remark::on_file(
+                    "the first row or column could be costs or labels; give --size to say which",
+                ))
+            }
             _ => Ok((costs, titles)),
         }
+    }
+
+    /// Whether the first row or column, which counts up, is likely to be labels around `inner`.
+    ///
+    /// A data frame is saved with labels from 0. Costs that count from 1 are too usual to doubt, unless
+    /// they are all that keeps the table from being square.
+    fn could_label(&self, inner: &Self) -> bool {
+        let first_column = self.values.iter().copied().step_by(self.columns);
+        self.values[..self.columns].iter().copied().eq(0..self.columns as i32)
+            || first_column.eq(0..self.rows as i32)
+            || inner.rows == inner.columns && self.rows != self.columns
     }
 
     fn read(table: &Table, lines: &[Row], shape: Option<(usize, usize)>) -> Reading<Self> {

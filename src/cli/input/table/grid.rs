@@ -130,12 +130,13 @@ impl<'a> Reader<'a> {
         let (heading, body) = lines.split_at(first);
         let (sizes, titles): (Vec<_>, Vec<_>) =
             heading.iter().partition(|row| Size::read(&row.text).is_some());
-        titles.iter().try_for_each(|title| self.check_title(title, width))?;
+        let has_blanks = body.iter().any(|row| row.text.contains(BLANK));
+        titles.iter().try_for_each(|title| self.check_title(title, width, has_blanks))?;
         let grid = self.read_body(body)?;
         sizes.iter().try_for_each(|size| Size::check(size, body.len(), grid.width()))?;
         let mut notes: Vec<_> = titles.iter().map(|title| title.skipped("a title")).collect();
         // One delimiter too many would add a column unseen.
-        if body.iter().any(|row| row.text.contains(BLANK)) {
+        if has_blanks {
             let size = format!("{}x{}", body.len(), grid.width());
             notes.push(Remark::on_file(format!("blank cells are free, so the board is {size}")));
         }
@@ -146,7 +147,8 @@ impl<'a> Reader<'a> {
     fn fill_blanks<'b>(self, lines: &'b [Row]) -> Result<Vec<Row<'b>>, Remark> {
         let is_heading = |index: usize| {
             let text = &lines[index].text;
-            let is_size = || Size::read(text).is_some() && self.marks.read_row(text).is_err();
+            let is_size =
+                || Size::read(text).is_some() && self.marks.read_row(&filled(text)).is_err();
             self.title_marks.has_word(text) || index < 2 && is_size()
         };
         let mut rows: Vec<_> = lines.iter().map(Row::borrowed).collect();
@@ -170,16 +172,7 @@ impl<'a> Reader<'a> {
                     "this could be a row of free squares or a gap under the title; remove the title",
                 ));
             }
-            let mut filled = String::new();
-            for field in fields(&row.text) {
-                if field.is_empty() {
-                    filled.push(BLANK);
-                } else {
-                    filled.push_str(field);
-                }
-                filled.push(',');
-            }
-            row.text = filled.into();
+            row.text = filled(&row.text).into();
         }
         Ok(rows)
     }
@@ -215,12 +208,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Accepts a line above the rows if it is plainly not one of them.
-    fn check_title(self, row: &Row, width: Option<usize>) -> Result<(), Remark> {
+    fn check_title(self, row: &Row, width: Option<usize>, has_blanks: bool) -> Result<(), Remark> {
         let text = &row.text;
         let length = tokens(text).map(|token| token.chars().count()).sum::<usize>();
         let is_doubtful = if self.title_marks.has_word(text) {
             2 * self.title_marks.count_known(text) >= length
                 || Some(length) == width && is_chess_row(text)
+                || has_blanks && self.marks.count_cells(text) > 0
                 || !self.is_lenient && width.is_some_and(|it| self.marks.is_mostly_row(text, it))
         } else {
             2 * self.marks.count_known(text) >= length || Some(length) == width
@@ -315,6 +309,20 @@ impl Builder {
         );
         Err(Remark::at(line, problem))
     }
+}
+
+/// A row of a sheet, with a mark in each blank cell.
+fn filled(text: &str) -> String {
+    let mut filled = String::new();
+    for field in fields(text) {
+        if field.is_empty() {
+            filled.push(BLANK);
+        } else {
+            filled.push_str(field);
+        }
+        filled.push(',');
+    }
+    filled
 }
 
 /// Whether every letter of a line is that of a chess piece.

@@ -125,10 +125,15 @@ impl Marks {
         })
     }
 
+    /// How many cells of a line are marks.
+    pub(super) fn count_cells(&self, text: &str) -> usize {
+        fields(text).filter(|cell| self.of_cell(cell).is_some()).count()
+    }
+
     /// Whether a line has this many cells, and most of them are marks.
     pub(super) fn is_mostly_row(&self, text: &str, width: usize) -> bool {
-        let marks = fields(text).filter(|cell| self.of_cell(cell).is_some()).count();
-        fields(text).filter(|cell| !cell.is_empty()).count() == width && 2 * marks > width
+        fields(text).filter(|cell| !cell.is_empty()).count() == width
+            && 2 * self.count_cells(text) > width
     }
 
     /// Alone on its line, `1.0` is three marks.

@@ -127,6 +127,14 @@ fn usual_and_named_marks_give_the_same_grid() {
 }
 
 #[test]
+fn a_digit_among_blank_cells_is_a_mark_and_not_a_size() {
+    let rows = |text, marks| grid(text, marks).unwrap().rows;
+    assert_eq!(rows(",1,\n,,1\n,,", None), [".#.", "..#", "..."]);
+    assert_eq!(rows("3,3,\n,1,\n,,1\n,,", None), [".#.", "..#", "..."]);
+    assert_eq!(rows(",2,,4\n,,,\n,,1,", Some("start=2,target=4")), ["....", "....", "..#."]);
+}
+
+#[test]
 fn doubtful_grids_are_refused_at_their_first_bad_line() {
     for (text, marks, cause) in [
         ("S.T\n..T", None, "line 2: the marks on C1 and C2 could be targets or walls"),
@@ -136,6 +144,7 @@ fn doubtful_grids_are_refused_at_their_first_bad_line() {
         ("...\n...\n\n...\n?..", None, "line 3: a blank line"),
         ("3 3\n...\n...\n...\nend", None, "line 5: square 2 is 'n'"),
         ("Maze,,\n,,\nK,,X", None, "line 2: this could be a row of free squares or a gap"),
+        ("Start,,X\n,X,\n,,T", None, "line 1: square 1 is \"Start\""),
         ("K,,.\n.,.,.", None, "line 1: square 2 is empty"),
         ("0.5,0\n0,0", None, "line 1: square 1 is \"0.5\""),
         ("a,b,c,d,e\n1,0,0\n2,0,0\n3,0,0", None, "line 1: this labels 5 columns"),
@@ -161,6 +170,8 @@ fn doubtful_costs_are_refused_unless_the_board_decides() {
     for (text, cause) in [
         ("2 2\n1 1\n1 1", "line 1: this could be the size or the first row"),
         ("0,1,2\n5,5,5\n5,5,5", "could be costs or labels"),
+        ("0,5,5\n1,5,5\n2,5,5\n3,5,5", "could be costs or labels"),
+        ("1,2,3\n5,5,5\n5,5,5\n5,5,5", "could be costs or labels"),
         ("id,west,east\n1,5,5\n2,5,5\n3,5,5\n4,5,5", "could be costs or labels"),
         ("1,5;2\n3;4", "line 1: square 1 is \"1,5\""),
         ("1,2,3\n\"1,000\",2,3", "line 2: square 1 is \"1,000\""),
@@ -176,6 +187,7 @@ fn doubtful_costs_are_refused_unless_the_board_decides() {
     let values = |text, shape| costs(text, shape).unwrap().values;
     assert_eq!(values("2 2\n1 1\n1 1", Some((2, 2))), [1; 4]);
     assert_eq!(values("0,1,2\n5,5,5\n5,5,5", Some((2, 3))), [5; 6]);
+    assert_eq!(values("1,2,3\n4,5,6\n7,8,9", None), [1, 2, 3, 4, 5, 6, 7, 8, 9]);
     assert_eq!(values("2\n163\n381", None), [1, 6, 3, 3, 8, 1]);
     assert_eq!(values("163\n381", Some((2, 1))), [163, 381]);
     assert!(costs("1 2 3", Some((8, 8))).unwrap_err().contains("is 1x3 but the board is 8x8"));
