@@ -70,7 +70,7 @@ impl RateBounds {
         (high - low).is_finite().then_some(Self { steps, ln_factor, spread: high - low })
     }
 
-    /// The most by which `ln_factor` can be wrong.
+    /// The most by which `ln_factor` can be wrong, if single steps led from one layer to the other.
     pub(in crate::solver::walk) fn error(self) -> f64 {
         self.spread / 2.0 + STEP_ROUNDING * self.steps as f64
     }

@@ -1,8 +1,8 @@
 //! Many steps at once, by a Chebyshev series, with a bound on the error of every square.
 //!
 //! Let B be two steps, divided by a number λ, and let T(j) be the j-th Chebyshev polynomial of 2B - 1,
-//! applied to the layer x. Then Bʰx is the mean of T(j), where j is by how much the heads of 2h fair
-//! coins differ from h (Carne's formula). So about 6√h terms stand for h double steps.
+//! applied to the layer x. For h double steps, toss 2h fair coins and let j be |heads - h|. Then Bʰx
+//! is the mean of T(j) (Carne's formula). So about 6√h terms stand for those steps.
 //!
 //! Unlike a step, the series subtracts, so its rounding could swamp a faint square. But call the same
 //! mean for n double steps v(n). Then v(n + 1) is B v(n) plus a quarter of the mean rounding of a
@@ -26,8 +26,9 @@ use crate::solver::walk::scaled_float::ScaledFloat;
 use crate::solver::walk::simd::{CellGrid, FallOffLayer, LATE_STEP, Stencil};
 use crate::solver::{Budget, Error};
 
-/// For each double step, in half epsilons: 12 from the recurrence, 3 from the terms left out and 2
-/// from the weights and their sum, rounded up.
+/// For each double step, in half epsilons and rounded up: 12 from the recurrence, 3 from the weights
+/// and their sum, and 3 from stopping. To stop is to round the next term, of at most 7g, to zero; the
+/// last weight makes that small.
 const ROUNDING: f64 = 10.0 * f64::EPSILON;
 
 /// A term costs about as much as this many steps.
@@ -77,7 +78,8 @@ impl<'a> Series<'a> {
         Ok(Self { layer, term_work, least_rate: inverse_of_least.recip(), rate, between })
     }
 
-    /// The most double steps for which the error is likely to stay under `tolerance` for each.
+    /// The most double steps for which the error is likely to stay under `tolerance` for each. The
+    /// square that shrinks fastest loses the ratio of the two rates in every one.
     pub(super) fn longest(&self, tolerance: f64) -> u64 {
         let room = tolerance / (ROUNDING * USUAL_GROWTH);
         if room <= 1.0 {
@@ -125,14 +127,16 @@ impl<'a> Series<'a> {
             }
         }
 
-        let power = ScaledFloat::from_ln(pairs as f64 * libm::log(self.rate));
+        let ln_power = pairs as f64 * libm::log(self.rate);
+        let power = ScaledFloat::from_ln(ln_power);
         let exponent = power.exponent() + 1;
         let (factor, mut shrinkage) = (power.over_power_of_two(exponent) / total, 0.0_f64);
         for (_, span) in spans() {
             shrinkage = shrinkage.max(kernel.largest_ratio(&x[span.clone()], &cells[span.clone()]));
             cells[span].iter_mut().for_each(|cell| *cell *= factor);
         }
-        let error = ROUNDING * pairs as f64 * total_growth * shrinkage;
+        // The total of the weights cancels between these two. The last term is the rounding of λʰ.
+        let error = ROUNDING * (pairs as f64 * total_growth * shrinkage + ln_power.abs());
         Ok(Some(Sum { cells, exponent, error }))
     }
 }

@@ -71,18 +71,19 @@ impl Estimate {
             let error = POCKET_START_MARGIN * vector_error + self.leak;
             (POCKET_RATE_MARGIN * residual, error / self.amplitude)
         };
-        let drift = problem.pairs * (rate_error + ROUNDING / libm::exp(self.ln_top));
+        let drift = rate_error + ROUNDING / libm::exp(self.ln_top);
 
         let ln = problem.ln_lengths + problem.pairs * self.ln_top + libm::log(self.amplitude);
         // A relative error is the error of the logarithm only while it is small.
         if self.amplitude > 0.0
             && amplitude_error < 0.01
-            && drift + amplitude_error <= tolerance(ln)
+            && problem.pairs * drift + amplitude_error <= tolerance(ln)
         {
             return Some(ln);
         }
         // After enough steps the amplitude, however faint, is lost in the tolerance.
-        let ln = (problem.pairs + problem.taken / 2.0) * self.ln_top;
-        (drift + problem.ln_spread <= tolerance(ln)).then_some(ln)
+        let all_pairs = problem.pairs + problem.taken / 2.0;
+        let ln = all_pairs * self.ln_top;
+        (all_pairs * drift + problem.ln_spread <= tolerance(ln)).then_some(ln)
     }
 }

@@ -166,14 +166,15 @@ fn on_region(region: &WalkRegion, steps: u64, budget: &Budget) -> Result<ScaledF
     // Stepping gets as much as squaring would take, if both fit; or else all that there is.
     let allowance =
         budget.work_left().checked_sub(squaring).map_or(u64::MAX, |spare| squaring.min(spare / 2));
-    let (limit, mut watch) = (budget.spent().saturating_add(allowance), RateWatch::new(&walk));
+    let limit = budget.spent().saturating_add(allowance);
+    let mut watch = RateWatch::new(&walk, limit);
     loop {
+        if let Some(chance) = watch.advance(region, &mut walk, steps, budget)? {
+            return Ok(chance);
+        }
         if let Some(graph) = graph.as_ref().filter(|_| budget.spent() >= limit) {
             budget.note(Method::Squaring);
             return far::survival_by_squaring(graph, steps, budget);
-        }
-        if let Some(chance) = watch.advance(region, &mut walk, steps, budget)? {
-            return Ok(chance);
         }
         if let Some(chance) = attempts.try_if_due(region, &walk, steps, budget)? {
             return Ok(chance);
@@ -199,6 +200,7 @@ impl LanczosAttempts {
         let Some(layer) = walk.fall_off_layer().filter(|_| budget.spent() >= self.due) else {
             return Ok(None);
         };
+        debug_assert!((steps - walk.step).is_multiple_of(2));
         let chance =
             lanczos::survival(region, layer, (steps - walk.step) / 2, self.allowance, budget)?;
         // Stepping does most of the work between attempts. More steps help only where there are pockets.

@@ -15,11 +15,12 @@ pub(super) struct RateWatch {
 }
 
 impl RateWatch {
-    pub(super) fn new(walk: &SimdWalk) -> Self {
-        Self { look: walk.step, before: None, skips: Skips::new() }
+    pub(super) fn new(walk: &SimdWalk, work_limit: u64) -> Self {
+        Self { look: walk.step, before: None, skips: Skips::new(work_limit) }
     }
 
-    /// Steps to the next look, and gives the survival after `steps` if that is now known.
+    /// Steps to the next look, and gives the survival after `steps` if that is now known. Once the
+    /// budget has spent the limit, it leaves the walk at any step.
     pub(super) fn advance(
         &mut self,
         region: &WalkRegion,
@@ -28,7 +29,9 @@ impl RateWatch {
         budget: &Budget,
     ) -> Result<Option<ScaledFloat>, Error> {
         let look = self.look.min(steps);
-        self.skips.advance_to(region, walk, look, budget)?;
+        if !self.skips.advance_to(region, walk, look, budget)? {
+            return Ok(None);
+        }
         if look == steps {
             budget.note(Method::Stepping);
             return Ok(Some(walk.survival(steps)));
@@ -37,12 +40,15 @@ impl RateWatch {
         if let Some(bounds) =
             self.before.as_ref().and_then(|before| RateBounds::between(before, &layer))
         {
-            // The bounds hold for whole periods, so the rest is stepped.
+            // The bounds hold for whole periods, so the rest is stepped. They repeat the error of
+            // this period's skips in every period, which keeps it the same share of the logarithm.
             let (periods, rest) =
                 (((steps - look) / bounds.steps) as f64, (steps - look) % bounds.steps);
             let ln_factor = periods * bounds.ln_factor;
             if periods * bounds.error() <= tolerance(walk.survival(look).ln() + ln_factor) {
-                self.skips.advance_to(region, walk, look + rest, budget)?;
+                if !self.skips.advance_to(region, walk, look + rest, budget)? {
+                    return Ok(None);
+                }
                 budget.note(Method::RateBounds);
                 return Ok(Some(walk.survival(look + rest) * ScaledFloat::from_ln(ln_factor)));
             }

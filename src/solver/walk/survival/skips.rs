@@ -18,28 +18,34 @@ const SHORTEST: u64 = 320;
 const LARGEST_ERROR: f64 = 1e-3;
 
 pub(super) struct Skips {
-    /// In double steps. A failure halves it and each call adds an eighth, so failures are rare.
+    /// In double steps. A failure halves it and each call adds an eighth, so about one call in six can fail.
     longest: u64,
+    /// It stops once the budget has spent this much. Skips can get far out and then cease to work,
+    /// so the cost of reaching a step cannot be foreseen.
+    work_limit: u64,
 }
 
 impl Skips {
-    pub(super) fn new() -> Self {
-        Self { longest: u64::MAX }
+    pub(super) fn new(work_limit: u64) -> Self {
+        Self { longest: u64::MAX, work_limit }
     }
 
-    /// Takes the walk to `target`: by skips as far as they pay, and then by steps.
+    /// Takes the walk to `target`: by skips as far as they pay, and then by steps. Says whether it got
+    /// there within the limit.
     pub(super) fn advance_to(
         &mut self,
         region: &WalkRegion,
         walk: &mut SimdWalk,
         target: u64,
         budget: &Budget,
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         self.longest = self.longest.saturating_add(self.longest / 8);
+        let work_limit = self.work_limit;
+        let has_work = || budget.spent() < work_limit;
         while let Some(layer) = walk.fall_off_layer().filter(|layer| layer.is_whole()) {
             let wanted = self.longest.min((target - layer.step()) / 2);
             let bytes = Series::GRIDS * layer.stencil().grid_bytes();
-            if wanted < SHORTEST || budget.foresee_memory(bytes).is_err() {
+            if wanted < SHORTEST || !has_work() || budget.foresee_memory(bytes).is_err() {
                 break;
             }
             let series = Series::new(region, layer, budget)?;
@@ -54,6 +60,9 @@ impl Skips {
                 None => self.longest = pairs / 2,
             }
         }
-        walk.advance_to(region, target, budget)
+        while !walk.has_reached(target) && has_work() {
+            walk.advance(region, target, budget)?;
+        }
+        Ok(walk.has_reached(target))
     }
 }

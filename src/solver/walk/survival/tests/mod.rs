@@ -252,7 +252,7 @@ proptest! {
             let (region, expected) = (WalkRegion::new(&board, leaper, start, u64::MAX, &budget).unwrap(), squared(&board, leaper, start, steps));
             let by_lanczos = lanczos::survival(&region, SimdWalk::new(&region, Options::default(), &budget).unwrap().fall_off_layer().unwrap(), steps / 2, 1 << 24, &budget);
             let mut walk = SimdWalk::new(&region, Options::default(), &budget).unwrap();
-            let mut watch = RateWatch::new(&walk);
+            let mut watch = RateWatch::new(&walk, u64::MAX);
             let by_rate_bounds = (0..30).find_map(|_| watch.advance(&region, &mut walk, steps, &budget).transpose()).transpose();
             prop_assert!(by_lanczos.as_ref().is_ok_and(Option::is_some) || !region.has_no_pockets());
             // A board this small with no pockets settles well within so many looks.

@@ -70,9 +70,9 @@ fn skips_keep_every_square_accurate_and_waste_little_where_they_fail() {
         (strewn(8, 300, 20), 100_001, 1.05),
     ] {
         let (region, budget) = (region_of(&board, KNIGHT, at("A1")), Budget::default());
-        let (mut walk, mut skips) = (walked(&region, 0), Skips::new());
+        let (mut walk, mut skips) = (walked(&region, 0), Skips::new(u64::MAX));
         for target in (1..=40).map(|part| steps * part / 40) {
-            skips.advance_to(&region, &mut walk, target, &budget).unwrap();
+            assert!(skips.advance_to(&region, &mut walk, target, &budget).unwrap());
         }
         let (layer, twin) = (walk.fall_off_layer().unwrap(), walked(&region, steps));
         let error = error_of(layer.cells(), layer.scale(), &twin);
@@ -97,8 +97,19 @@ fn a_walk_with_no_memory_for_skips_takes_every_step() {
     let region = region_of(&strewn(60, 60, 1), KNIGHT, at("A1"));
     let (mut walk, twin) = (walked(&region, 4_000), walked(&region, 9_000));
     let budget = Budget::new(u64::MAX, Series::GRIDS * walk.stencil.grid_bytes() - 1);
-    Skips::new().advance_to(&region, &mut walk, 9_000, &budget).unwrap();
+    assert!(Skips::new(u64::MAX).advance_to(&region, &mut walk, 9_000, &budget).unwrap());
     assert_eq!(walk.survival(9_000), twin.survival(9_000));
+}
+
+#[test]
+fn skips_and_steps_both_stop_at_the_limit_that_leaves_room_for_squaring() {
+    // The first walk goes by short skips, and the second is too steep for any.
+    for (board, steps) in [(strewn(30, 1_200, 1), 12_000), (rooms(8, 60, 3), 600)] {
+        let (region, budget) = (region_of(&board, KNIGHT, at("A1")), Budget::default());
+        let (mut walk, limit) = (walked(&region, steps), 30_000_000);
+        assert!(!Skips::new(limit).advance_to(&region, &mut walk, 10_000_000, &budget).unwrap());
+        assert!((limit..2 * limit).contains(&budget.spent()), "{}", budget.spent());
+    }
 }
 
 proptest! {
