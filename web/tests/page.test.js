@@ -125,6 +125,8 @@ test("a played route may capture every target, as the best one does", async (t) 
     const command = (await page.textContent("#snippet")).replace("knight", KNIGHT);
     assert.equal(execFileSync("sh", ["-c", command], { encoding: "utf8" }), "optimal in 2 moves\n");
   }
+  const page = await open(t, "#targets=B3 D4&fen=8/8/8/8/8/1p6/8/8&capture=on&attacked=black");
+  await shows(page, "[name=targets] + .error", "Each capture would change the attacks");
 });
 
 test("an error leaves nothing of the old answer, and a reset works at once", async (t) => {
