@@ -97,9 +97,7 @@ impl<R: Read> Queries<R> {
                 2 * squares.len()
             ));
         }
-        if self.header == Some(Order::ColumnFirst) {
-            squares.transpose();
-        }
+        squares.is_column_first = self.header == Some(Order::ColumnFirst);
         Ok(squares)
     }
 

@@ -19,13 +19,13 @@ pub(in crate::cli) struct Squares {
     /// Whether these are numbers that nothing but their order makes into pairs.
     pub is_bare: bool,
     /// Whether the numbers were typed as `column,row`.
-    is_transposed: bool,
+    pub is_column_first: bool,
 }
 
 #[derive(Clone, Debug)]
 enum Typed {
     Name(String),
-    /// Before the origin is taken away.
+    /// In the order typed, and before the origin is taken away.
     Numbers(Square),
 }
 
@@ -40,20 +40,11 @@ impl Squares {
         self.typed.iter().any(|typed| matches!(typed, Typed::Numbers(_)))
     }
 
-    /// Reads the numbers as `column,row`.
-    pub fn transpose(&mut self) {
-        self.is_transposed = true;
-        for typed in &mut self.typed {
-            if let Typed::Numbers(square) = typed {
-                *square = Square::new(square.column, square.row);
-            }
-        }
-    }
-
     /// Finds each square on a board.
     pub fn on(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
         let locate = |typed: &Typed| {
-            typed.locate(board, notation).map_err(|error| self.explain(typed, &error, notation))
+            self.locate(typed, board, notation)
+                .map_err(|error| self.explain(typed, &error, notation))
         };
         self.typed.iter().map(locate).collect()
     }
@@ -61,7 +52,7 @@ impl Squares {
     /// Like [`on`](Self::on), for a player's route, in which any square but the first may be off the board.
     pub fn near(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
         let locate = |(index, typed): (usize, &Typed)| {
-            let found = match (typed.locate(board, notation), typed) {
+            let found = match (self.locate(typed, board, notation), typed) {
                 (Err(board::Error::OffBoard { square, .. }), Typed::Numbers(_)) if index > 0 => {
                     Ok(square)
                 }
@@ -101,12 +92,29 @@ impl Squares {
         Ok(())
     }
 
+    fn locate(
+        &self,
+        typed: &Typed,
+        board: &Board,
+        Notation { origin, .. }: Notation,
+    ) -> Result<Square, board::Error> {
+        match typed {
+            Typed::Name(name) => board.locate(name),
+            Typed::Numbers(typed) => {
+                let square = self.reorder(Square::new(typed.row - origin, typed.column - origin));
+                board.check(square).map(|()| square)
+            }
+        }
+    }
+
+    /// Turns the order in which numbers were typed into `row,column`, or back.
+    fn reorder(&self, square: Square) -> Square {
+        if self.is_column_first { Square::new(square.column, square.row) } else { square }
+    }
+
     /// Says what is wrong in the form that was typed.
     fn explain(&self, typed: &Typed, error: &board::Error, notation: Notation) -> String {
-        let as_typed = |square: Square| {
-            if self.is_transposed { Square::new(square.column, square.row) } else { square }
-        };
-        let show = |square| notation.in_numbers().show(as_typed(square));
+        let show = |square| notation.in_numbers().show(self.reorder(square));
         match (typed, error) {
             (Typed::Numbers(_), &board::Error::OffBoard { square, bounds }) => {
                 let is_from_one = notation.origin == 0
@@ -121,7 +129,7 @@ impl Squares {
                     if is_from_one { "count from 1 with --origin 1" } else { "a larger board" },
                 )
             }
-            (&Typed::Numbers(typed), _) => board::Error::OutOfRange(as_typed(typed)).to_string(),
+            (&Typed::Numbers(typed), _) => board::Error::OutOfRange(typed).to_string(),
             _ => error.to_string(),
         }
     }
@@ -160,22 +168,6 @@ impl Squares {
             squares.push(Typed::Numbers(Square::new(row.value, column.value)), row.gap);
         }
         Ok(squares)
-    }
-}
-
-impl Typed {
-    fn locate(
-        &self,
-        board: &Board,
-        Notation { origin, .. }: Notation,
-    ) -> Result<Square, board::Error> {
-        match self {
-            Self::Name(name) => board.locate(name),
-            Self::Numbers(typed) => {
-                let square = Square::new(typed.row - origin, typed.column - origin);
-                board.check(square).map(|()| square)
-            }
-        }
     }
 }
 
