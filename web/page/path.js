@@ -47,7 +47,8 @@ export async function showPath(job) {
   const route = targets.length > 1
     ? { method: "VisitSquares", request: { ...common, start, targets }, words: ["path", ...ends, "--any-order"] }
     : { method: "FindPath", request: { ...common, start, target: targets[0] }, words: ["path", ...ends] };
-  const extras = targets.length === 1 ? { countPaths: true, maxAlternatives: ALTERNATIVES } : {};
+  const isPlayed = state.tool === "played";
+  const extras = targets.length === 1 && !isPlayed ? { countPaths: true, maxAlternatives: ALTERNATIVES } : {};
   const capturesAll = Boolean(state.capture) && targets.length > 1;
   if (capturesAll && state.attacked && state.fen.trim()) {
     throw new requests.Refusal("targets: each capture would change the attacks; choose one target, or turn off captures or attacks");
@@ -56,7 +57,7 @@ export async function showPath(job) {
 
   /** @type {[proto.MapDistancesResponseJson | undefined, Best | undefined]} */
   const [distances, best] = await Promise.all([
-    state.tool === "played" ? undefined : call(map.method, map.request, signal),
+    isPlayed ? undefined : call(map.method, map.request, signal),
     targets.length > 0 ? call(route.method, { ...route.request, ...extras }, signal) : undefined,
   ]);
   const scene = { terrain, knight: placeOf(terrain, start.name), rings: placesOf(terrain, state.targets) };
