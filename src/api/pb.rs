@@ -1,4 +1,4 @@
-//! The messages and the client, which `build/` generates from `proto/knight/v1/knight.proto`.
+//! The messages and the client, which `build.rs` generates from `proto/knight/v1/knight.proto`.
 
 use std::sync::LazyLock;
 
