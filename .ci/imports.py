@@ -20,7 +20,7 @@ def read(file: Path) -> tuple[Module, str]:
     """A file's module, and its code without comments and tests."""
     parts = file.relative_to("src").with_suffix("").parts
     code = re.split(r"#\[cfg\(test\)\]\nmod tests \{", file.read_text())[0]
-    code = re.sub(r"//.*|pub\(in [\w:]+\)", "", code)
+    code = re.sub(r"//.*", "", code)
     return (parts[:-1] if parts[-1] == "mod" else parts), code
 
 

@@ -24,7 +24,7 @@ const CONNECTION_WINDOW: u32 = 64 << 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
-pub(in crate::cli) struct ConnectionFlags {
+pub(crate) struct ConnectionFlags {
     /// Ask this server, such as 127.0.0.1:50051; write https:// before it for TLS
     #[arg(long, value_name = "URL", env = "KNIGHT_SERVER")]
     server: Option<String>,
@@ -49,7 +49,7 @@ pub(in crate::cli) struct ConnectionFlags {
 }
 
 /// A channel, which reconnects by itself, and the runtime that drives it during a call.
-pub(in crate::cli) struct Connection {
+pub(crate) struct Connection {
     pub channel: Channel,
     runtime: Runtime,
     /// Until the server has answered once, a broken connection suggests a wrong port or certificate.

@@ -8,7 +8,7 @@ use crate::api::{self, Layers, Limits, Progress, Unary, pb};
 use crate::cli::Error;
 use crate::solver::Budget;
 
-pub(in crate::cli) struct Local {
+pub(crate) struct Local {
     limits: Limits,
     threads: usize,
     watcher: Watcher,

@@ -18,10 +18,10 @@ use crate::api::pb::{self, knight_service_client::KnightServiceClient};
 use crate::cli::Error;
 use crate::cli::error::warn;
 
-pub(in crate::cli) type Client = KnightServiceClient<Channel>;
+pub(crate) type Client = KnightServiceClient<Channel>;
 
 /// A request that a server can answer.
-pub(in crate::cli) trait Rpc: Unary + Clone {
+pub(crate) trait Rpc: Unary + Clone {
     async fn send(client: &mut Client, request: Self) -> Result<Response<Self::Response>, Status>;
 }
 
@@ -39,7 +39,7 @@ pb::with_unary_rpcs!(impl_rpc);
 const FIRST_DELAY: Duration = Duration::from_millis(50);
 const LONGEST_DELAY: Duration = Duration::from_secs(2);
 
-pub(in crate::cli) struct Remote {
+pub(crate) struct Remote {
     connection: Connection,
     retry_for: Duration,
 }

@@ -27,7 +27,7 @@ target_chance is the probability of ending on a target. error_bound limits the e
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(in crate::cli) struct Analyze {
+pub(crate) struct Analyze {
     #[command(flatten)]
     square: SquareArguments,
     #[command(flatten)]

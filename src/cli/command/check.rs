@@ -25,7 +25,7 @@ The exit status is 0 even if the route is illegal.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg(square_arguments::ID, |it| it.help("Every square of the route, in order")))]
-pub(in crate::cli) struct Check {
+pub(crate) struct Check {
     #[command(flatten)]
     squares: SquareArguments,
     /// Let the last move land on a blocked square

@@ -29,7 +29,7 @@ rank 1 first. With no size or board option, the size is read from standard input
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(in crate::cli) struct Duel {
+pub(crate) struct Duel {
     /// The size of the board, as for --size
     #[arg(value_name = "N", conflicts_with = "shape", allow_negative_numbers = true)]
     side: Option<Size>,

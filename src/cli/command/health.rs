@@ -23,7 +23,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(in crate::cli) struct Health {
+pub(crate) struct Health {
     /// The service to ask about; an empty name means the whole server
     #[arg(long, value_name = "NAME", default_value = "knight.v1.KnightService")]
     service: String,

@@ -30,7 +30,7 @@ first, with -1 for an unreachable square. With --costs, each number is the lowes
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
-pub(in crate::cli) struct Map {
+pub(crate) struct Map {
     #[command(flatten)]
     square: SquareArguments,
     /// Print the number of best routes to each square instead of the distance

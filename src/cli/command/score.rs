@@ -25,7 +25,7 @@ pairs of knights attack each other, and 86 of those pairs are duels.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(in crate::cli) struct Score {
+pub(crate) struct Score {
     /// A file with rows of W (white), B (black) and # (no knight); - is standard input
     #[arg(default_value = "-")]
     file: PathBuf,

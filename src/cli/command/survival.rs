@@ -23,7 +23,7 @@ square ends the walk. The survival is the probability that the walk has not ende
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(in crate::cli) struct Survival {
+pub(crate) struct Survival {
     #[command(flatten)]
     square: SquareArguments,
     /// The number of steps, up to 1e18

@@ -31,7 +31,7 @@ the knight is on each square. The survival is the probability that the walk has 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
-pub(in crate::cli) struct Walk {
+pub(crate) struct Walk {
     #[command(flatten)]
     square: SquareArguments,
     /// The number of steps, up to 1e18

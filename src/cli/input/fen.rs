@@ -19,7 +19,7 @@ const MOVES_FOLLOW: &str = "the position is followed by moves, which knight does
                             give the position after the moves, or leave them out";
 
 /// The position as `Board.fen` takes it.
-pub(in crate::cli) fn position(text: &str) -> Result<String, String> {
+pub(crate) fn position(text: &str) -> Result<String, String> {
     let text = text.trim().trim_matches(QUOTES).trim();
     let fen = if text.starts_with('[') {
         from_tags(text)?.to_owned()

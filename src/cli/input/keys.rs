@@ -8,7 +8,7 @@ use rustix::process::{self, Signal};
 use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
 
 #[derive(Clone, Copy)]
-pub(in crate::cli) enum Key {
+pub(crate) enum Key {
     Pause,
     Forward,
     Back,
@@ -16,7 +16,7 @@ pub(in crate::cli) enum Key {
 }
 
 /// Holds the terminal, without echo, until it is dropped.
-pub(in crate::cli) struct Keys {
+pub(crate) struct Keys {
     pressed: Receiver<Key>,
     saved: Termios,
 }

@@ -7,7 +7,7 @@ use encoding_rs_io::DecodeReaderBytes;
 /// A line that goes on for this long after it was found too long may have no end.
 const MOST_SKIPPED: usize = 64 << 20;
 
-pub(in crate::cli) struct Line {
+pub(crate) struct Line {
     /// Counted from 1.
     pub number: u64,
     /// The line without its ending, or why it cannot be had.
@@ -15,7 +15,7 @@ pub(in crate::cli) struct Line {
 }
 
 /// Reads UTF-8, or UTF-16 after a byte-order mark. A line ends at LF, CRLF, CR or the end of input.
-pub(in crate::cli) struct Lines<R> {
+pub(crate) struct Lines<R> {
     reader: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     longest: usize,
     number: u64,

@@ -1,7 +1,7 @@
 //! Whole numbers, as people and programs write them.
 
 /// Reads a flag's number, which may run to 19 digits: `30`, `1_000_000`, `1e9` or `10^9`.
-pub(in crate::cli) fn whole_number(text: &str) -> Option<i64> {
+pub(crate) fn whole_number(text: &str) -> Option<i64> {
     let text = text.trim().replace('_', "");
     let power = text.strip_prefix("10^").map(|zeros| ("1", zeros));
     let (digits, zeros) = power.or(text.split_once(['e', 'E'])).unwrap_or((&text, "0"));

@@ -9,9 +9,9 @@ use rustyline::error::ReadlineError;
 use crate::cli::Error;
 
 /// Begins the prompt and each answer to it.
-pub(in crate::cli) const PROMPT: &str = "🐴 ";
+pub(crate) const PROMPT: &str = "🐴 ";
 
-pub(in crate::cli) struct Prompt {
+pub(crate) struct Prompt {
     editor: DefaultEditor,
     history: Option<PathBuf>,
 }

@@ -19,7 +19,7 @@ const TARGETS: [&str; 8] = ["target", "to", "destination", "dest", "dst", "end",
 /// A line's number, and its squares or what is wrong with it.
 type Query = (u64, Result<Squares, String>);
 
-pub(in crate::cli) struct Queries<R> {
+pub(crate) struct Queries<R> {
     lines: Lines<R>,
     /// A line that was read to judge the one before it.
     ahead: Option<Line>,

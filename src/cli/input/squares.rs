@@ -12,7 +12,7 @@ const MOST_LISTED: u64 = 1_000_000;
 
 /// Squares as they were typed. What a name such as `Nd4` means depends on the board.
 #[derive(Clone, Debug, Default)]
-pub(in crate::cli) struct Squares {
+pub(crate) struct Squares {
     typed: Vec<Typed>,
     /// The places of the squares that follow a colon.
     after_colon: Vec<usize>,

@@ -13,7 +13,7 @@ const LOG_ERROR: f64 = 1e-9;
 
 /// The survival after some steps: `0.0625`, `6.367e-1243`, or `10^(-1.2421960e17)` when not even
 /// the leading digit is known.
-pub(in crate::cli) fn survival(value: f64, log10: f64, steps: i64) -> String {
+pub(crate) fn survival(value: f64, log10: f64, steps: i64) -> String {
     if log10 == f64::NEG_INFINITY {
         return "0".into();
     }
@@ -34,12 +34,12 @@ pub(in crate::cli) fn survival(value: f64, log10: f64, steps: i64) -> String {
 }
 
 /// The chance of one square, in at most eight characters.
-pub(in crate::cli) fn brief(value: f64) -> String {
+pub(crate) fn brief(value: f64) -> String {
     rounded(value, if value < 1e-3 { 2 } else { 3 }, 1e-3)
 }
 
 /// A chance that is off by at most `error`, with the decimals that are known.
-pub(in crate::cli) fn within(value: f64, error: f64) -> String {
+pub(crate) fn within(value: f64, error: f64) -> String {
     let decimals = known_digits(error);
     let text = format!("{value:.decimals$}");
     match text.trim_end_matches('0').trim_end_matches('.') {
@@ -49,7 +49,7 @@ pub(in crate::cli) fn within(value: f64, error: f64) -> String {
 }
 
 /// A number of at least 1 whose relative error is at most `error`, with the digits that are known.
-pub(in crate::cli) fn mean(value: f64, error: f64) -> String {
+pub(crate) fn mean(value: f64, error: f64) -> String {
     let digits = known_digits(error);
     if value.is_infinite() {
         return "Infinity".into();
@@ -65,7 +65,7 @@ pub(in crate::cli) fn mean(value: f64, error: f64) -> String {
 }
 
 /// A bound in two digits. The factor keeps rounding from lowering it.
-pub(in crate::cli) fn bound(value: f64) -> String {
+pub(crate) fn bound(value: f64) -> String {
     rounded(value * 1.05, 2, 1e-3)
 }
 
@@ -73,11 +73,11 @@ fn known_digits(error: f64) -> usize {
     (-libm::log10(error)).clamp(1.0, 12.0) as usize
 }
 
-pub(in crate::cli) fn fraction(fraction: &pb::Fraction) -> String {
+pub(crate) fn fraction(fraction: &pb::Fraction) -> String {
     ratio(&fraction.numerator, &fraction.denominator)
 }
 
-pub(in crate::cli) fn ratio(numerator: &str, denominator: &str) -> String {
+pub(crate) fn ratio(numerator: &str, denominator: &str) -> String {
     if denominator == "1" { numerator.to_owned() } else { format!("{numerator}/{denominator}") }
 }
 

@@ -19,7 +19,7 @@ impl<'a> Values for Box<dyn Fn(Square) -> Option<Mark<'a>> + 'a> {
     }
 }
 
-pub(in crate::cli) struct Picture<'a> {
+pub(crate) struct Picture<'a> {
     pub(super) subject: Subject,
     pub(super) caption: String,
     /// The lines under the caption of a rich picture.

@@ -22,7 +22,7 @@ const MOST_VISITS: usize = 3;
 /// The accuracy that the proto gives the target chance of a layer.
 const TARGET_CHANCE_ERROR: f64 = 1e-9;
 
-pub(in crate::cli) struct Route<'a> {
+pub(crate) struct Route<'a> {
     pub start: Square,
     pub targets: &'a [Square],
     /// As much of the route as is known.
@@ -33,7 +33,7 @@ pub(in crate::cli) struct Route<'a> {
 
 /// What the pictures of one walk have in common.
 #[derive(Clone, Copy)]
-pub(in crate::cli) struct WalkStyle {
+pub(crate) struct WalkStyle {
     pub start: Square,
     pub edge_rule: pb::EdgeRule,
     pub is_conditional: bool,

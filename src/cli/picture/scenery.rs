@@ -8,7 +8,7 @@ use crate::board::{Colour, Position, Square, Window};
 use crate::cli::Error;
 use crate::cli::setup::{Setup, from_numbered};
 
-pub(in crate::cli) struct Scenery<'a> {
+pub(crate) struct Scenery<'a> {
     pub(super) setup: &'a Setup,
     /// The pieces, the attacked squares and the targets.
     marks: BTreeMap<Square, Mark<'static>>,

@@ -33,7 +33,7 @@ const DIGIT: usize = 8;
 const SWATCH: usize = 14;
 
 /// The pictures of one command, to be saved side by side.
-pub(in crate::cli) struct Sheet {
+pub(crate) struct Sheet {
     file: PathBuf,
     panels: Vec<Panel>,
 }

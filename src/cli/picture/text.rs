@@ -32,7 +32,7 @@ const NARROWEST_LABEL_LINE: usize = 6;
 
 /// Where a picture goes.
 #[derive(Clone, Copy)]
-pub(in crate::cli) struct Canvas {
+pub(crate) struct Canvas {
     pub screen: Option<Screen>,
     pub has_colour: bool,
     /// Whether the picture must fit the height of the screen too.
@@ -59,7 +59,7 @@ impl Canvas {
 }
 
 impl Picture<'_> {
-    pub(in crate::cli) fn write(&self, out: &mut impl Write, canvas: Canvas) -> io::Result<()> {
+    pub(crate) fn write(&self, out: &mut impl Write, canvas: Canvas) -> io::Result<()> {
         let table = Table::labelled(self, canvas).unwrap_or_else(|| Table::shaded(self, canvas));
         let bold = if canvas.has_colour { Style::new().bold() } else { Style::new() };
         writeln!(out, "{bold}{}{bold:#}", self.caption)?;

@@ -30,10 +30,10 @@ const PACED_REQUEST: u64 = 256 << 10;
 const LEAST_PACE: Duration = Duration::from_secs(1);
 
 /// The parts of the server that every call touches.
-pub(in crate::server) struct Shared {
-    pub(in crate::server) pool: Arc<Pool>,
-    pub(in crate::server) metrics: Metrics,
-    pub(in crate::server) lifecycle: Lifecycle,
+pub(crate) struct Shared {
+    pub(crate) pool: Arc<Pool>,
+    pub(crate) metrics: Metrics,
+    pub(crate) lifecycle: Lifecycle,
 }
 
 /// An open call. Dropping it, however that comes about, records it.

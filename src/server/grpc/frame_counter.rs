@@ -2,16 +2,16 @@
 
 /// Counts the messages in a body and their bytes, leaving out the five that frame each.
 #[derive(Debug, Default)]
-pub(in crate::server) struct FrameCounter {
-    pub(in crate::server) messages: u64,
-    pub(in crate::server) bytes: u64,
+pub(crate) struct FrameCounter {
+    pub(crate) messages: u64,
+    pub(crate) bytes: u64,
     header_seen: u8,
     /// The bytes left in this message, or the part of its length that has been seen.
     length: u32,
 }
 
 /// What a body holds, apart from its framing.
-pub(in crate::server) enum Piece<'a> {
+pub(crate) enum Piece<'a> {
     /// Part of a message.
     Bytes(&'a [u8]),
     /// The end of a message.
@@ -22,15 +22,15 @@ impl FrameCounter {
     const HEADER: u8 = 5;
 
     /// The bytes so far, and those that the current message has announced.
-    pub(in crate::server) fn expected_bytes(&self) -> u64 {
+    pub(crate) fn expected_bytes(&self) -> u64 {
         self.bytes + if self.header_seen == Self::HEADER { self.length.into() } else { 0 }
     }
 
-    pub(in crate::server) fn add(&mut self, data: &[u8]) {
+    pub(crate) fn add(&mut self, data: &[u8]) {
         self.read(data, |_| {});
     }
 
-    pub(in crate::server) fn read(&mut self, mut data: &[u8], mut take: impl FnMut(Piece<'_>)) {
+    pub(crate) fn read(&mut self, mut data: &[u8], mut take: impl FnMut(Piece<'_>)) {
         while let [first, rest @ ..] = data {
             if self.header_seen < Self::HEADER {
                 // The fifth shift pushes out the compression flag.

@@ -18,7 +18,7 @@ use super::share::Share;
 use crate::api::{Error, Limits, Refusal};
 use crate::solver::{self, Budget, Host, Lease};
 
-pub(in crate::server) struct Account {
+pub(crate) struct Account {
     pool: Arc<Pool>,
     id: u64,
     /// The number that it has in a dispute over memory, which the lower one wins.
@@ -45,7 +45,7 @@ enum Attempt<T> {
 }
 
 impl Account {
-    pub(in crate::server) fn open(pool: Arc<Pool>, share: Arc<Share>) -> Arc<Self> {
+    pub(crate) fn open(pool: Arc<Pool>, share: Arc<Share>) -> Arc<Self> {
         let id = pool.next_id.fetch_add(1, Relaxed);
         Arc::new(Self {
             id,
@@ -64,11 +64,11 @@ impl Account {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(in crate::server) fn limits(&self) -> &Limits {
+    pub(crate) fn limits(&self) -> &Limits {
         &self.pool.limits
     }
 
-    pub(in crate::server) fn spending(&self) -> Spending {
+    pub(crate) fn spending(&self) -> Spending {
         let mut record = self.record();
         if let Some((activity, _)) = record.activity {
             record.turn_to(Some(activity));
@@ -77,7 +77,7 @@ impl Account {
     }
 
     /// The status that ends this call.
-    pub(in crate::server) fn status(&self, error: Error) -> Status {
+    pub(crate) fn status(&self, error: Error) -> Status {
         let Error::Unavailable(refusal) = error else { return error.into() };
         let delay = self.pool.retry_delay(refusal);
         let mut record = self.record();
@@ -86,7 +86,7 @@ impl Account {
     }
 
     /// Counts a request that has grown to `total` bytes.
-    pub(in crate::server) fn hold_request(&self, total: u64) -> Result<(), Error> {
+    pub(crate) fn hold_request(&self, total: u64) -> Result<(), Error> {
         let bytes = total.saturating_sub(self.request_bytes.load(Relaxed));
         if bytes > 0 && !self.pool.memory.take_for_request(&self.share, bytes, total) {
             return Err(Error::Unavailable(Refusal::MemoryFull));
@@ -95,7 +95,7 @@ impl Account {
         Ok(())
     }
 
-    pub(in crate::server) fn release_request(&self) {
+    pub(crate) fn release_request(&self) {
         match self.request_bytes.swap(0, Relaxed) {
             0 => {}
             bytes => self.pool.memory.give_back_request(&self.share, bytes),
@@ -103,32 +103,28 @@ impl Account {
     }
 
     /// Memory for the transport's own buffers, which the call's limit does not count.
-    pub(in crate::server) fn lease(self: &Arc<Self>, bytes: u64) -> Result<Lease, solver::Error> {
+    pub(crate) fn lease(self: &Arc<Self>, bytes: u64) -> Result<Lease, solver::Error> {
         Budget::hosted(0, u64::MAX, Arc::clone(self) as _).lease(bytes)
     }
 
     /// Goes on counting memory that a budget is about to release.
-    pub(in crate::server) fn keep(self: &Arc<Self>, bytes: u64) -> MemoryGuard {
+    pub(crate) fn keep(self: &Arc<Self>, bytes: u64) -> MemoryGuard {
         self.pool.memory.take_anyway(bytes);
         self.holding.bytes.fetch_add(bytes, Relaxed);
         MemoryGuard::new(Kept(Arc::clone(self), bytes))
     }
 
     /// Lets other calls evict this one, which has waited for its client `since` then.
-    pub(in crate::server) fn offer_memory(
-        &self,
-        since: tokio::time::Instant,
-        task: Waker,
-    ) -> Offer {
+    pub(crate) fn offer_memory(&self, since: tokio::time::Instant, task: Waker) -> Offer {
         self.pool.memory.offer(Rank::StalledSince(since, self.id), &self.holding, || task.wake())
     }
 
-    pub(in crate::server) fn is_evicted(&self) -> bool {
+    pub(crate) fn is_evicted(&self) -> bool {
         self.holding.is_evicted.load(Relaxed)
     }
 
     /// Tries a job on this thread, unless it takes over `most_work` or the pool is short of memory.
-    pub(in crate::server) fn try_inline<T>(
+    pub(crate) fn try_inline<T>(
         self: &Arc<Self>,
         most_work: u64,
         job: impl FnOnce(&Budget) -> Result<T, Error>,
@@ -152,7 +148,7 @@ impl Account {
 
     /// Runs a job on a compute thread, with a fresh budget. If the job has to give up its memory to
     /// older ones, it runs again later.
-    pub(in crate::server) async fn run<T: Send + 'static>(
+    pub(crate) async fn run<T: Send + 'static>(
         self: &Arc<Self>,
         kind: JobKind,
         job: impl Fn(&Budget) -> Result<T, Error> + Send + Sync + 'static,
@@ -170,7 +166,7 @@ impl Account {
     }
 
     /// Runs a later slice of a stream, which goes on with the stream's `budget`.
-    pub(in crate::server) async fn run_slice<T: Send + 'static>(
+    pub(crate) async fn run_slice<T: Send + 'static>(
         self: &Arc<Self>,
         budget: Budget,
         slice: impl FnOnce() -> T + Send + 'static,
@@ -192,13 +188,13 @@ impl Account {
     }
 
     /// Tells the queue that the call will take about this much work, at least.
-    pub(in crate::server) fn foresee(&self, work: u64) {
+    pub(crate) fn foresee(&self, work: u64) {
         let mut record = self.record();
         record.size = record.size.max(work);
     }
 
     /// Lets other jobs go first, if they should, before `work` that no budget counts.
-    pub(in crate::server) fn give_way(&self, work: u64) -> Result<(), solver::Error> {
+    pub(crate) fn give_way(&self, work: u64) -> Result<(), solver::Error> {
         self.take_turns(work, work)
     }
 
@@ -327,12 +323,12 @@ impl Host for Account {
 
 /// A response extension: whatever counts the response's memory, to be kept until it is sent.
 #[derive(Clone)]
-pub(in crate::server) struct MemoryGuard(
+pub(crate) struct MemoryGuard(
     #[expect(dead_code, reason = "it is only dropped")] Arc<dyn Send + Sync>,
 );
 
 impl MemoryGuard {
-    pub(in crate::server) fn new(owner: impl Send + Sync + 'static) -> Self {
+    pub(crate) fn new(owner: impl Send + Sync + 'static) -> Self {
         Self(Arc::new(owner))
     }
 }

@@ -29,7 +29,7 @@ const CREDIT: u64 = 2 * SHORT_WORK;
 const QUANTUM: u64 = 4_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::server) enum JobKind {
+pub(crate) enum JobKind {
     Unary,
     /// The admission and first slice of a stream.
     StreamStart,
@@ -39,10 +39,10 @@ pub(in crate::server) enum JobKind {
 
 /// How many calls may wait for a thread.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::server) struct QueueLimits {
-    pub(in crate::server) all: usize,
+pub(crate) struct QueueLimits {
+    pub(crate) all: usize,
     /// Of those, the ones that are not short.
-    pub(in crate::server) long: usize,
+    pub(crate) long: usize,
 }
 
 /// A call's claim on a compute thread. The queue does not look into its `state`.

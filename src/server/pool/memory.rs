@@ -53,7 +53,7 @@ struct Ledger {
 }
 
 /// While this lives, other calls may evict the call for its memory.
-pub(in crate::server) struct Offer {
+pub(crate) struct Offer {
     memory: Arc<Memory>,
     rank: Rank,
 }

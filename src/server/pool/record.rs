@@ -6,19 +6,19 @@ use crate::api::Refusal;
 
 /// What a call has cost so far.
 #[derive(Clone, Copy, Default)]
-pub(in crate::server) struct Spending {
+pub(crate) struct Spending {
     /// The time that it waited for a compute thread, if it needed one.
-    pub(in crate::server) queued: Option<Duration>,
-    pub(in crate::server) computed: Duration,
-    pub(in crate::server) work: u64,
-    pub(in crate::server) memory: u64,
-    pub(in crate::server) refusal: Option<Refusal>,
+    pub(crate) queued: Option<Duration>,
+    pub(crate) computed: Duration,
+    pub(crate) work: u64,
+    pub(crate) memory: u64,
+    pub(crate) refusal: Option<Refusal>,
     /// The delay that came with the refusal.
-    pub(in crate::server) retry_delay: Duration,
+    pub(crate) retry_delay: Duration,
 }
 
 impl Spending {
-    pub(in crate::server) fn met_overload(&self) -> bool {
+    pub(crate) fn met_overload(&self) -> bool {
         matches!(self.refusal, Some(Refusal::QueueFull | Refusal::MemoryFull))
     }
 }

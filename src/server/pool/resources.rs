@@ -13,17 +13,17 @@ use crate::api::{Limits, RETRY_DELAY, Refusal};
 const LONGEST_RETRY_DELAY: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::server) struct Capacity {
-    pub(in crate::server) threads: usize,
-    pub(in crate::server) queue: QueueLimits,
-    pub(in crate::server) memory: u64,
+pub(crate) struct Capacity {
+    pub(crate) threads: usize,
+    pub(crate) queue: QueueLimits,
+    pub(crate) memory: u64,
     /// Of one call.
-    pub(in crate::server) limits: Limits,
+    pub(crate) limits: Limits,
 }
 
 #[derive(Debug)]
-pub(in crate::server) struct Pool {
-    pub(in crate::server) limits: Limits,
+pub(crate) struct Pool {
+    pub(crate) limits: Limits,
     pub(super) scheduler: Scheduler,
     pub(super) memory: Arc<Memory>,
     /// Calls are numbered from 1.
@@ -31,16 +31,16 @@ pub(in crate::server) struct Pool {
 }
 
 /// A reading of a [`Pool`].
-pub(in crate::server) struct Usage {
-    pub(in crate::server) threads: u64,
-    pub(in crate::server) busy_threads: u64,
-    pub(in crate::server) queued_calls: u64,
-    pub(in crate::server) memory: u64,
-    pub(in crate::server) used_memory: u64,
+pub(crate) struct Usage {
+    pub(crate) threads: u64,
+    pub(crate) busy_threads: u64,
+    pub(crate) queued_calls: u64,
+    pub(crate) memory: u64,
+    pub(crate) used_memory: u64,
 }
 
 impl Pool {
-    pub(in crate::server) fn new(Capacity { threads, queue, memory, limits }: Capacity) -> Self {
+    pub(crate) fn new(Capacity { threads, queue, memory, limits }: Capacity) -> Self {
         // Requests get a quarter, if the largest call still fits, and always room for the largest.
         let left_by_largest = (memory - memory / 8).saturating_sub(limits.memory);
         let requests = (memory / 4).min(left_by_largest).max(limits.request_bytes / 4 * 5);
@@ -49,7 +49,7 @@ impl Pool {
         Self { limits, scheduler, memory, next_id: AtomicU64::new(1) }
     }
 
-    pub(in crate::server) fn usage(&self) -> Usage {
+    pub(crate) fn usage(&self) -> Usage {
         let (busy_threads, queued_calls) = self.scheduler.load();
         Usage {
             threads: self.scheduler.threads as u64,
@@ -73,7 +73,7 @@ impl Pool {
 
     /// A short queue, and the default limits.
     #[cfg(test)]
-    pub(in crate::server) fn for_tests(threads: usize) -> Arc<Self> {
+    pub(crate) fn for_tests(threads: usize) -> Arc<Self> {
         let (queue, limits) = (QueueLimits { all: 8, long: 8 }, Limits::DEFAULT);
         Arc::new(Self::new(Capacity { threads, queue, memory: 1 << 30, limits }))
     }

@@ -7,7 +7,7 @@ pub(super) const CLASSES: usize = 6;
 
 /// What the calls of one connection have had of the pool, together.
 #[derive(Debug, Default)]
-pub(in crate::server) struct Share {
+pub(crate) struct Share {
     /// Its virtual time in each class of the queue.
     pub(super) served: [AtomicU64; CLASSES],
     /// Whether its last job that looked short proved long.

@@ -23,7 +23,7 @@ const JSON_BYTE_WORK: u64 = 5;
 const JSON_COPIES: u64 = 3;
 
 /// The bytes of an `M`, in the binary encoding or in JSON.
-pub(in crate::server) struct Encoded<M> {
+pub(crate) struct Encoded<M> {
     bytes: Bytes,
     message: PhantomData<fn() -> M>,
 }

@@ -17,7 +17,7 @@ use crate::server::grpc::{Kind, Method, NAME_BYTES, accepting};
 
 type Boxed = BoxCloneSyncService<Request<Body>, Response<Body>, std::convert::Infallible>;
 
-pub(in crate::server) struct Dispatcher {
+pub(crate) struct Dispatcher {
     knight: KnightServiceServer<Handlers>,
     request_bytes: u64,
     health: HealthServer<HealthService>,
@@ -26,7 +26,7 @@ pub(in crate::server) struct Dispatcher {
 }
 
 impl Dispatcher {
-    pub(in crate::server) fn new(request_bytes: u64, health: HealthServer<HealthService>) -> Self {
+    pub(crate) fn new(request_bytes: u64, health: HealthServer<HealthService>) -> Self {
         let descriptors = || {
             Builder::configure()
                 .register_encoded_file_descriptor_set(pb::DESCRIPTORS)
@@ -46,11 +46,7 @@ impl Dispatcher {
         }
     }
 
-    pub(in crate::server) async fn answer(
-        &self,
-        method: Method,
-        request: Request<Body>,
-    ) -> Response<Body> {
+    pub(crate) async fn answer(&self, method: Method, request: Request<Body>) -> Response<Body> {
         let Ok(response) = match method.kind {
             Kind::Unary | Kind::Stream => {
                 let response = self.knight.clone().oneshot(request).await;
@@ -82,7 +78,7 @@ impl Dispatcher {
 }
 
 /// tonic repeats an unknown `grpc-encoding` in its refusal, and clients drop a status that is too long.
-pub(in crate::server) fn shorten_encoding(headers: &mut http::HeaderMap) {
+pub(crate) fn shorten_encoding(headers: &mut http::HeaderMap) {
     if let Some(encoding) = headers.get_mut("grpc-encoding") {
         let short = excerpt(&String::from_utf8_lossy(encoding.as_bytes()));
         *encoding = short.try_into().unwrap_or(http::HeaderValue::from_static("unknown"));

@@ -35,11 +35,11 @@ type Reply<M> = Result<Response<Encoded<M>>, Status>;
 
 /// A request extension that every call must have.
 #[derive(Clone)]
-pub(in crate::server) struct CallContext {
-    pub(in crate::server) account: Arc<Account>,
-    pub(in crate::server) format: Format,
+pub(crate) struct CallContext {
+    pub(crate) account: Arc<Account>,
+    pub(crate) format: Format,
     /// Where the handler leaves what was asked, for the log.
-    pub(in crate::server) summary: Arc<OnceLock<Summary>>,
+    pub(crate) summary: Arc<OnceLock<Summary>>,
 }
 
 pub(super) struct Handlers;

@@ -126,7 +126,7 @@ impl Producer {
     }
 }
 
-pub(in crate::server) struct LayerStream {
+pub(crate) struct LayerStream {
     slice: Slice,
     slices: mpsc::Receiver<Slice>,
     account: Arc<Account>,

@@ -15,7 +15,7 @@ use super::predecode::elements;
 /// A string is shown only if it is a word of at most this length, like the name of a square.
 const WORD_BYTES: usize = 24;
 
-pub(in crate::server) enum Summary {
+pub(crate) enum Summary {
     /// A small request is read only if its call is logged, which few are.
     Unread(fn() -> MessageDescriptor, Bytes),
     Text(String),
@@ -35,7 +35,7 @@ impl Summary {
         Self::Text(summarize(kind, request))
     }
 
-    pub(in crate::server) fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         match self {
             Self::Unread(kind, request) => summarize(&kind(), request),
             Self::Text(text) => text.clone(),

@@ -30,7 +30,7 @@ const BACKLOG: usize = 8192;
 const ID_BYTES: usize = 128;
 
 /// Starts logging, panics included. Dropping the guard writes out the backlog.
-pub(in crate::server) fn start(format: LogFormat, level: Level) -> WorkerGuard {
+pub(crate) fn start(format: LogFormat, level: Level) -> WorkerGuard {
     let (writer, guard) =
         NonBlockingBuilder::default().buffered_lines_limit(BACKLOG).finish(std::io::stderr());
     let lines = tracing_subscriber::fmt::layer().with_writer(writer).with_target(false);
@@ -45,7 +45,7 @@ pub(in crate::server) fn start(format: LogFormat, level: Level) -> WorkerGuard {
 }
 
 /// Logs the settings in force, each under its flag's name. A flag that is off is left out.
-pub(in crate::server) fn starting(settings: &Settings, max_connections: u32) {
+pub(crate) fn starting(settings: &Settings, max_connections: u32) {
     let time = |time| field::display(humantime::format_duration(time));
     let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
     let origins: Vec<_> = settings.grpc_web_origins.iter().map(id).collect();
@@ -86,22 +86,22 @@ pub(in crate::server) fn starting(settings: &Settings, max_connections: u32) {
 }
 
 /// A call that has ended.
-pub(in crate::server) struct Entry<'a> {
-    pub(in crate::server) method: Method,
-    pub(in crate::server) code: Code,
-    pub(in crate::server) message: Option<&'a str>,
-    pub(in crate::server) duration: Duration,
-    pub(in crate::server) spending: Spending,
+pub(crate) struct Entry<'a> {
+    pub(crate) method: Method,
+    pub(crate) code: Code,
+    pub(crate) message: Option<&'a str>,
+    pub(crate) duration: Duration,
+    pub(crate) spending: Spending,
     /// Whether it failed because the server was full.
-    pub(in crate::server) is_overload: bool,
+    pub(crate) is_overload: bool,
     /// Summarises the request, which is worth doing only for a line that is written.
-    pub(in crate::server) request: &'a dyn Fn() -> Option<String>,
-    pub(in crate::server) peer: Option<&'a Peer>,
-    pub(in crate::server) traceparent: Option<&'a HeaderValue>,
-    pub(in crate::server) request_id: Option<&'a HeaderValue>,
+    pub(crate) request: &'a dyn Fn() -> Option<String>,
+    pub(crate) peer: Option<&'a Peer>,
+    pub(crate) traceparent: Option<&'a HeaderValue>,
+    pub(crate) request_id: Option<&'a HeaderValue>,
 }
 
-pub(in crate::server) fn call(entry: &Entry<'_>) {
+pub(crate) fn call(entry: &Entry<'_>) {
     // `tracing` needs the level as a constant.
     macro_rules! log {
         ($level:expr) => {

@@ -26,7 +26,7 @@ const DURATIONS: [f64; 18] = [
     50.0, 100.0, 300.0,
 ];
 
-pub(in crate::server) struct Metrics {
+pub(crate) struct Metrics {
     registry: Registry,
     started: Family<Begun, Counter>,
     open_calls: Family<Begun, Gauge>,
@@ -35,10 +35,10 @@ pub(in crate::server) struct Metrics {
     sent: Histograms,
     queued: Family<Begun, Histogram, fn() -> Histogram>,
     refusals: Family<Refused, Counter>,
-    pub(in crate::server) refused_connections: Counter,
-    pub(in crate::server) open_connections: Gauge,
-    pub(in crate::server) layers_sent: Counter,
-    pub(in crate::server) stalled_calls: Counter,
+    pub(crate) refused_connections: Counter,
+    pub(crate) open_connections: Gauge,
+    pub(crate) layers_sent: Counter,
+    pub(crate) stalled_calls: Counter,
 }
 
 type Histograms = Family<Ended, Histogram, fn() -> Histogram>;
@@ -77,7 +77,7 @@ impl From<Refusal> for Refused {
 }
 
 impl Metrics {
-    pub(in crate::server) fn new(pool: Arc<Pool>) -> Self {
+    pub(crate) fn new(pool: Arc<Pool>) -> Self {
         let sizes = || {
             Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(64., 4., 14)))
         };
@@ -147,12 +147,12 @@ impl Metrics {
     }
 
     /// Only a server with TLS has this one.
-    pub(in crate::server) fn add_certificate_expiry(&mut self) -> Gauge {
+    pub(crate) fn add_certificate_expiry(&mut self) -> Gauge {
         let name = "knight_tls_certificate_expiry_timestamp_seconds";
         add(&mut self.registry, name, "When the certificate in force expires", Gauge::default())
     }
 
-    pub(in crate::server) fn count_spending(&self, method: Method, spending: &Spending) {
+    pub(crate) fn count_spending(&self, method: Method, spending: &Spending) {
         if let Some(time) = spending.queued {
             self.queued
                 .get_or_create(&Begun { grpc_method: method.name })
@@ -163,20 +163,13 @@ impl Metrics {
         }
     }
 
-    pub(in crate::server) fn begin(&self, method: Method) {
+    pub(crate) fn begin(&self, method: Method) {
         let labels = Begun { grpc_method: method.name };
         self.started.get_or_create(&labels).inc();
         self.open_calls.get_or_create(&labels).inc();
     }
 
-    pub(in crate::server) fn end(
-        &self,
-        method: Method,
-        code: Code,
-        time: Duration,
-        received: u64,
-        sent: u64,
-    ) {
+    pub(crate) fn end(&self, method: Method, code: Code, time: Duration, received: u64, sent: u64) {
         let labels = Ended { grpc_method: method.name, grpc_status: status_name(code) };
         self.duration.get_or_create(&labels).observe(time.as_secs_f64());
         self.received.get_or_create(&labels).observe(received as f64);
@@ -185,7 +178,7 @@ impl Metrics {
     }
 
     /// The page that Prometheus scrapes.
-    pub(in crate::server) fn page(&self) -> String {
+    pub(crate) fn page(&self) -> String {
         let mut page = String::new();
         prometheus_text::encode(&mut page, &self.registry).expect("a string takes any text");
         page

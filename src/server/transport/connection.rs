@@ -32,7 +32,7 @@ const GOAWAY_GRACE: Duration = Duration::from_secs(1);
 const PING_AFTER: Duration = Duration::from_secs(10);
 
 /// What answers the requests of a connection.
-pub(in crate::server) trait Service:
+pub(crate) trait Service:
     tower::Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
     + Clone
     + Send
@@ -51,7 +51,7 @@ where
 }
 
 /// How each connection is served.
-pub(in crate::server) struct Rules {
+pub(crate) struct Rules {
     tls: Option<watch::Receiver<TlsAcceptor>>,
     http1: bool,
     max_streams: u32,
@@ -62,7 +62,7 @@ pub(in crate::server) struct Rules {
 
 impl Rules {
     /// Plain HTTP/2.
-    pub(in crate::server) fn new(settings: &Settings) -> Self {
+    pub(crate) fn new(settings: &Settings) -> Self {
         Self {
             tls: None,
             http1: false,
@@ -76,11 +76,11 @@ impl Rules {
         }
     }
 
-    pub(in crate::server) fn with_tls(self, tls: Option<watch::Receiver<TlsAcceptor>>) -> Self {
+    pub(crate) fn with_tls(self, tls: Option<watch::Receiver<TlsAcceptor>>) -> Self {
         Self { tls, ..self }
     }
 
-    pub(in crate::server) fn with_http1(self, http1: bool) -> Self {
+    pub(crate) fn with_http1(self, http1: bool) -> Self {
         Self { http1, ..self }
     }
 

@@ -16,7 +16,7 @@ const STATUS_HEADERS: [&str; 5] = [
 ];
 
 /// The outer and the inner layer, unless no origin is allowed.
-pub(in crate::server) fn layer(origins: &[HeaderValue]) -> Option<(CorsLayer, GrpcWebLayer)> {
+pub(crate) fn layer(origins: &[HeaderValue]) -> Option<(CorsLayer, GrpcWebLayer)> {
     let allowed = match origins {
         [] => return None,
         _ if origins.iter().any(|origin| origin == "*") => AllowOrigin::any(),

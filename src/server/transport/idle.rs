@@ -13,19 +13,19 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::peer::Peer;
 
 /// The calls of one connection.
-pub(in crate::server) struct OpenCalls {
-    pub(in crate::server) peer: Peer,
+pub(crate) struct OpenCalls {
+    pub(crate) peer: Peer,
     /// How many are open, and when the last one ended.
     calls: Mutex<(usize, Instant)>,
     has_had_any: AtomicBool,
 }
 
 impl OpenCalls {
-    pub(in crate::server) fn new(peer: Peer) -> Self {
+    pub(crate) fn new(peer: Peer) -> Self {
         Self { peer, calls: Mutex::new((0, Instant::now())), has_had_any: AtomicBool::new(false) }
     }
 
-    pub(in crate::server) fn has_had_any(&self) -> bool {
+    pub(crate) fn has_had_any(&self) -> bool {
         self.has_had_any.load(Relaxed)
     }
 
@@ -38,10 +38,7 @@ impl OpenCalls {
     /// tokio would run it straight after the first call that has an answer to write. This way the
     /// other calls that are ready go first, and their answers share one system call. 50,000 small
     /// calls take the server 0.75 s of CPU this way, and 1.08 s without.
-    pub(in crate::server) async fn batch_writes<F: Future>(
-        &self,
-        mut connection: Pin<&mut F>,
-    ) -> F::Output {
+    pub(crate) async fn batch_writes<F: Future>(&self, mut connection: Pin<&mut F>) -> F::Output {
         let mut has_waited = false;
         poll_fn(|cx| {
             if std::mem::take(&mut has_waited) || self.calls().0 <= 1 {
@@ -55,7 +52,7 @@ impl OpenCalls {
     }
 
     /// Resolves once no call has been open for `time`. It looks and sleeps, so calls wake nothing.
-    pub(in crate::server) async fn idle_for(&self, time: Duration) {
+    pub(crate) async fn idle_for(&self, time: Duration) {
         loop {
             let (open, last_ended) = *self.calls();
             match open {
@@ -68,16 +65,16 @@ impl OpenCalls {
 }
 
 /// A request extension that keeps its connection from being idle.
-pub(in crate::server) struct OpenCallGuard(Arc<OpenCalls>);
+pub(crate) struct OpenCallGuard(Arc<OpenCalls>);
 
 impl OpenCallGuard {
-    pub(in crate::server) fn new(open_calls: &Arc<OpenCalls>) -> Self {
+    pub(crate) fn new(open_calls: &Arc<OpenCalls>) -> Self {
         open_calls.calls().0 += 1;
         open_calls.has_had_any.store(true, Relaxed);
         Self(Arc::clone(open_calls))
     }
 
-    pub(in crate::server) fn peer(&self) -> &Peer {
+    pub(crate) fn peer(&self) -> &Peer {
         &self.0.peer
     }
 }

@@ -22,17 +22,17 @@ const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 /// The silence after which TCP checks that a peer is still there.
 const KEEPALIVE: Duration = Duration::from_mins(1);
 
-pub(in crate::server) struct Listener {
-    pub(in crate::server) socket: TcpListener,
-    pub(in crate::server) rules: Rules,
-    pub(in crate::server) max_connections: u32,
-    pub(in crate::server) when_full: WhenFull,
+pub(crate) struct Listener {
+    pub(crate) socket: TcpListener,
+    pub(crate) rules: Rules,
+    pub(crate) max_connections: u32,
+    pub(crate) when_full: WhenFull,
     /// It is kept at the number of open connections.
-    pub(in crate::server) open: Gauge,
+    pub(crate) open: Gauge,
 }
 
 /// Which connection is closed when there is one too many.
-pub(in crate::server) enum WhenFull {
+pub(crate) enum WhenFull {
     /// Unlike a wait in the backlog, this sends the client on to another replica. Each is counted.
     Newest(Counter),
     /// For probes, which are brief and must always get in.
@@ -41,7 +41,7 @@ pub(in crate::server) enum WhenFull {
 
 impl Listener {
     /// Serves until the futures from `closing` resolve, and then until every connection has closed.
-    pub(in crate::server) async fn serve<F>(self, service: impl Service, closing: impl Fn() -> F)
+    pub(crate) async fn serve<F>(self, service: impl Service, closing: impl Fn() -> F)
     where
         F: Future<Output = ()> + Send + 'static,
     {

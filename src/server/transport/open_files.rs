@@ -5,14 +5,14 @@ const OWN_FILES: u64 = 24;
 
 /// How many connections each port may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::server) struct ConnectionLimits {
-    pub(in crate::server) grpc: u32,
-    pub(in crate::server) monitor: u32,
+pub(crate) struct ConnectionLimits {
+    pub(crate) grpc: u32,
+    pub(crate) monitor: u32,
 }
 
 impl ConnectionLimits {
     /// Up to `wanted` on each port. It raises the limit on open files as far as that needs, if it may.
-    pub(in crate::server) fn obtain(wanted: u32, has_monitor: bool) -> Self {
+    pub(crate) fn obtain(wanted: u32, has_monitor: bool) -> Self {
         let monitor = if has_monitor { wanted } else { 0 };
         // The spare ones are for descriptors that were inherited.
         let files = raise_limit(2 * (u64::from(wanted) + u64::from(monitor) + OWN_FILES));

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use crate::server::pool::Share;
 
-pub(in crate::server) struct Peer {
-    pub(in crate::server) address: SocketAddr,
+pub(crate) struct Peer {
+    pub(crate) address: SocketAddr,
     /// The names in its certificate, under mutual TLS.
-    pub(in crate::server) identity: Option<String>,
-    pub(in crate::server) share: Arc<Share>,
+    pub(crate) identity: Option<String>,
+    pub(crate) share: Arc<Share>,
 }
 
 impl Peer {

@@ -20,22 +20,22 @@ use crate::server::pool::{Account, Offer};
 
 /// hyper takes a frame of any size as soon as there is room for one byte of it. Handing it a
 /// large message in chunks shows whether the client is still reading.
-pub(in crate::server) const MAX_CHUNK: usize = 256 << 10;
+pub(crate) const MAX_CHUNK: usize = 256 << 10;
 
 /// A shorter wait than this is only the network, and never costs a reader its memory.
 const EVICTABLE_AFTER: Duration = Duration::from_secs(1);
 
 /// How long a call may wait for its client.
 #[derive(Clone, Copy)]
-pub(in crate::server) struct Policy {
-    pub(in crate::server) timeout: Duration,
+pub(crate) struct Policy {
+    pub(crate) timeout: Duration,
     /// Whether a response that the pool counts may wait on until its memory is needed.
-    pub(in crate::server) spares_readers: bool,
+    pub(crate) spares_readers: bool,
 }
 
 /// Why a call was cut off.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::server) enum CutOff {
+pub(crate) enum CutOff {
     Timeout,
     Eviction,
 }
@@ -58,7 +58,7 @@ tokio::task_local! {
 }
 
 /// Notes that this task cannot go on until its client sends or reads, if it was not already so.
-pub(in crate::server) fn await_client() {
+pub(crate) fn await_client() {
     _ = TASK.try_with(|Task { turn, .. }| {
         if turn.get() == Turn::Server {
             turn.set(Turn::Client { since: Instant::now() });
@@ -67,17 +67,17 @@ pub(in crate::server) fn await_client() {
 }
 
 /// Notes that the client has done its part.
-pub(in crate::server) fn client_moved() {
+pub(crate) fn client_moved() {
     _ = TASK.try_with(|task| task.turn.set(Turn::Server));
 }
 
 /// Notes the account that counts this task's response, or that none does any more.
-pub(in crate::server) fn set_account(account: Option<Arc<Account>>) {
+pub(crate) fn set_account(account: Option<Arc<Account>>) {
     _ = TASK.try_with(|task| task.account.replace(account));
 }
 
 /// Why this task is being dropped by its guard, if it is.
-pub(in crate::server) fn cut_off() -> Option<CutOff> {
+pub(crate) fn cut_off() -> Option<CutOff> {
     match TASK.try_with(|task| task.turn.get()) {
         Ok(Turn::CutOff(reason)) => Some(reason),
         _ => None,
@@ -85,7 +85,7 @@ pub(in crate::server) fn cut_off() -> Option<CutOff> {
 }
 
 /// Runs a task until it ends or its client is cut off. It sets no timer for a task that never waits.
-pub(in crate::server) fn guard(task: impl Future, policy: Policy) -> impl Future<Output = ()> {
+pub(crate) fn guard(task: impl Future, policy: Policy) -> impl Future<Output = ()> {
     TASK.scope(Task { turn: Cell::new(Turn::Server), account: RefCell::default() }, async move {
         let mut task = pin!(task);
         let mut timer = pin!(None::<Sleep>);
@@ -135,7 +135,7 @@ impl Task {
 
 /// Gives each HTTP/2 stream a guarded task.
 #[derive(Clone, Copy)]
-pub(in crate::server) struct Executor(pub(in crate::server) Policy);
+pub(crate) struct Executor(pub(in crate::server) Policy);
 
 impl<F: Future + Send + 'static> hyper::rt::Executor<F> for Executor {
     fn execute(&self, task: F) {

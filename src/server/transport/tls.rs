@@ -24,7 +24,7 @@ use crate::server::settings::Settings;
 const POLL: Duration = Duration::from_secs(1);
 
 /// The certificates in force. A connection keeps those that it began with.
-pub(in crate::server) struct Tls {
+pub(crate) struct Tls {
     paths: Files<PathBuf>,
     offers_http1: bool,
     /// What the files held when they were last tried, good or bad.
@@ -101,7 +101,7 @@ impl Files<PathBuf> {
 
 impl Tls {
     /// Loads the certificates that the settings ask for, if any.
-    pub(in crate::server) fn load(settings: &Settings) -> Result<Option<Self>, Error> {
+    pub(crate) fn load(settings: &Settings) -> Result<Option<Self>, Error> {
         let (Some(cert), Some(key)) = (settings.tls_cert.clone(), settings.tls_key.clone()) else {
             return Ok(None);
         };
@@ -117,13 +117,13 @@ impl Tls {
         }))
     }
 
-    pub(in crate::server) fn acceptor(&self) -> watch::Receiver<TlsAcceptor> {
+    pub(crate) fn acceptor(&self) -> watch::Receiver<TlsAcceptor> {
         self.acceptor.subscribe()
     }
 
     /// Reloads for ever: when the files change, and for each of the `requests`. It sets the gauge to
     /// the time of expiry at once, and keeps it there.
-    pub(in crate::server) fn keep_current(
+    pub(crate) fn keep_current(
         mut self,
         mut requests: impl Stream<Item = ()> + Unpin,
         expiry: Gauge,

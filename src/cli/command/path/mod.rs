@@ -39,7 +39,7 @@ const SQUARES_HELP: &str =
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg(square_arguments::ID, |it| it.help(SQUARES_HELP)))]
-pub(in crate::cli) struct Path {
+pub(crate) struct Path {
     #[command(flatten)]
     squares: SquareArguments,
     #[command(flatten)]

@@ -15,7 +15,7 @@ use crate::cli::input::number::{could_be_thousands, whole_float};
 const MAX_SQUARES: usize = 25_000_000;
 
 #[derive(Debug, PartialEq)]
-pub(in crate::cli) struct Costs {
+pub(crate) struct Costs {
     pub rows: usize,
     pub columns: usize,
     /// Row by row.

@@ -19,7 +19,7 @@ const MOST_TARGETS: usize = 1_000_000;
 
 /// Rows as the proto wants them: of one length, with nothing between the marks.
 #[derive(Debug, Default, PartialEq)]
-pub(in crate::cli) struct Grid {
+pub(crate) struct Grid {
     pub rows: Vec<String>,
     /// The start and the targets are free in `rows`.
     pub start: Option<Square>,

@@ -38,7 +38,7 @@ const USUAL_ADVICE: &str = "use . or 0 for a free square, #, X or 1 for a blocke
                             start and T for the target, or name other marks with --marks";
 
 #[derive(Clone, Debug)]
-pub(in crate::cli) struct Marks {
+pub(crate) struct Marks {
     /// The meaning of each ASCII character, or 0.
     ascii: [u8; 128],
     /// Marks of several characters, or outside ASCII.

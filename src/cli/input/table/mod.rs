@@ -13,10 +13,10 @@ mod matrix;
 mod row;
 mod submission;
 
-pub(in crate::cli) use costs::Costs;
-pub(in crate::cli) use grid::Grid;
-pub(in crate::cli) use marks::Marks;
-pub(in crate::cli) use submission::submission;
+pub(crate) use costs::Costs;
+pub(crate) use grid::Grid;
+pub(crate) use marks::Marks;
+pub(crate) use submission::submission;
 
 #[cfg(test)]
 mod tests;

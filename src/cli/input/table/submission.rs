@@ -5,7 +5,7 @@ use std::path::Path;
 use super::file;
 
 /// Reads `side` lines of `side` capitals W and B. Lines end in LF or CRLF, and the last need not end.
-pub(in crate::cli) fn submission(path: &Path, side: usize) -> Result<Vec<String>, String> {
+pub(crate) fn submission(path: &Path, side: usize) -> Result<Vec<String>, String> {
     let rows = file::read_bounded(path).map_err(|error| error.to_string());
     let rows = rows.and_then(|bytes| read(&bytes, side));
     rows.map_err(|problem| format!("{}: {problem}", file::name(path)))

@@ -12,12 +12,9 @@ use crate::board::excerpt;
 
 /// The most memory that a conversion takes for each byte of JSON. `-1,` becomes eleven bytes, which
 /// are copied once from a nested message.
-pub(in crate::server::rpc) const GROWTH: u64 = 8;
+pub(crate) const GROWTH: u64 = 8;
 
-pub(in crate::server::rpc) fn to_binary(
-    kind: &MessageDescriptor,
-    json: &[u8],
-) -> Result<Vec<u8>, Error> {
+pub(crate) fn to_binary(kind: &MessageDescriptor, json: &[u8]) -> Result<Vec<u8>, Error> {
     let (mut out, path) = (Vec::new(), RefCell::default());
     let mut reader =
         serde_json::Deserializer::from_slice(if json.is_empty() { b"{}" } else { json });

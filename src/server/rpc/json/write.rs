@@ -16,7 +16,7 @@ struct Writer<F> {
 
 /// `report` hears from time to time how many bytes there are in all, and how many are new. Its error
 /// ends the work.
-pub(in crate::server::rpc) fn from_binary(
+pub(crate) fn from_binary(
     kind: &MessageDescriptor,
     bytes: &[u8],
     report: impl FnMut(u64, u64) -> Result<(), Error>,

@@ -23,7 +23,7 @@ const ANCHOR_EVERY: u64 = 2 << FIRST_SQUARINGS;
 const SQUARE_WORK: u64 = 40;
 
 #[derive(Debug)]
-pub(in crate::solver::walk) struct Jump {
+pub(crate) struct Jump {
     graph: Graph,
     rule: EdgeRule,
     latest: Power<LongFloat>,
@@ -37,18 +37,14 @@ pub(in crate::solver::walk) struct Jump {
 
 impl Jump {
     /// About the work of reaching any step of a region.
-    pub(in crate::solver::walk) fn work(region: &WalkRegion) -> u64 {
+    pub(crate) fn work(region: &WalkRegion) -> u64 {
         Power::<LongFloat>::work(
             (region.bounds.area() - region.board.blocked_count()).div_ceil(2),
             60,
         )
     }
 
-    pub(in crate::solver::walk) fn new(
-        region: &WalkRegion,
-        rule: EdgeRule,
-        budget: &Budget,
-    ) -> Result<Self, Error> {
+    pub(crate) fn new(region: &WalkRegion, rule: EdgeRule, budget: &Budget) -> Result<Self, Error> {
         let graph = Graph::new(region, u64::MAX, budget)?;
         let latest = Power::new(&graph, rule, budget)?;
         Ok(Self {
@@ -62,16 +58,12 @@ impl Jump {
         })
     }
 
-    pub(in crate::solver::walk) fn has_reached(&self, target: u64) -> bool {
+    pub(crate) fn has_reached(&self, target: u64) -> bool {
         self.step == target
     }
 
     /// Does a bounded piece of the work of getting to a later step.
-    pub(in crate::solver::walk) fn advance(
-        &mut self,
-        target: u64,
-        budget: &Budget,
-    ) -> Result<(), Error> {
+    pub(crate) fn advance(&mut self, target: u64, budget: &Budget) -> Result<(), Error> {
         let anchors = (target - FIRST_ANCHOR) / ANCHOR_EVERY;
         if anchors >> self.powers.len() > 0 {
             let missing = FIRST_SQUARINGS + anchors.ilog2() - self.squarings;
@@ -124,12 +116,12 @@ impl Jump {
         Ok(())
     }
 
-    pub(in crate::solver::walk) fn survival(&self) -> ScaledFloat {
+    pub(crate) fn survival(&self) -> ScaledFloat {
         ScaledFloat::sum(self.graph.occupied(self.step).map(|at| self.chances[at]))
     }
 
     /// The chances in a window of the real board, each over `divisor`.
-    pub(in crate::solver::walk) fn probabilities(
+    pub(crate) fn probabilities(
         &self,
         region: &WalkRegion,
         window: Window,

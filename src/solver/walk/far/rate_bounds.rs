@@ -22,23 +22,23 @@ const NEGLIGIBLE_BITS: i64 = -100;
 
 /// The step after `step` at which to compare layers again. Looks are an eighth of the walk apart, so
 /// they cost little and come at most that much too late.
-pub(in crate::solver::walk) fn next_look(step: u64) -> u64 {
+pub(crate) fn next_look(step: u64) -> u64 {
     step + (step / 8 + 1).next_multiple_of(128)
 }
 
 /// The natural logarithm of the factor by which `steps` steps multiply each square's chance.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::solver::walk) struct RateBounds {
-    pub(in crate::solver::walk) steps: u64,
+pub(crate) struct RateBounds {
+    pub(crate) steps: u64,
     /// Halfway between the bounds.
-    pub(in crate::solver::walk) ln_factor: f64,
+    pub(crate) ln_factor: f64,
     /// From the lower bound to the upper. It is 0 if the two layers have the same shape.
-    pub(in crate::solver::walk) spread: f64,
+    pub(crate) spread: f64,
 }
 
 impl RateBounds {
     /// Compares two layers of one colour, unless the walk was still reaching new squares.
-    pub(in crate::solver::walk) fn between(before: &Snapshot, after: &Snapshot) -> Option<Self> {
+    pub(crate) fn between(before: &Snapshot, after: &Snapshot) -> Option<Self> {
         let (steps, pairs) = (after.step - before.step, before.cells.iter().zip(&after.cells));
         if pairs.clone().any(|(before, after)| before.is_zero() != after.is_zero()) {
             return None;
@@ -71,7 +71,7 @@ impl RateBounds {
     }
 
     /// The most by which `ln_factor` can be wrong, if single steps led from one layer to the other.
-    pub(in crate::solver::walk) fn error(self) -> f64 {
+    pub(crate) fn error(self) -> f64 {
         self.spread / 2.0 + STEP_ROUNDING * self.steps as f64
     }
 }

@@ -27,7 +27,7 @@ const MIXING_TOLERANCE: f64 = 1e-8;
 /// About the step at which a walk settles on an open board. It must diffuse across the board some
 /// twenty times over, and three times as often if the edges turn it back. Measured for the knight.
 /// Blocks hold a walk in one part of a strip, so there it need not cross the whole length.
-pub(in crate::solver::walk) fn settling_step(region: &WalkRegion, rule: EdgeRule) -> u64 {
+pub(crate) fn settling_step(region: &WalkRegion, rule: EdgeRule) -> u64 {
     let ((a, b), side) = (region.leaper.legs(), region.bounds.long_side() as u64);
     let crossings = if rule == EdgeRule::LegalOnly { 9 } else { 3 };
     let squares = if region.board.is_open() { side * side } else { region.bounds.area() };
@@ -35,7 +35,7 @@ pub(in crate::solver::walk) fn settling_step(region: &WalkRegion, rule: EdgeRule
 }
 
 /// The natural logarithm of the factor of two steps, if the bounds show that the walk has settled.
-pub(in crate::solver::walk) fn settled_rate(bounds: RateBounds, can_end: bool) -> Option<f64> {
+pub(crate) fn settled_rate(bounds: RateBounds, can_end: bool) -> Option<f64> {
     let is_rate_known = !can_end || bounds.error() <= RATE_TOLERANCE * -bounds.ln_factor;
     let ln_factor = if can_end { bounds.ln_factor } else { 0.0 };
     (bounds.spread <= SHAPE_TOLERANCE && is_rate_known)
@@ -46,13 +46,13 @@ pub(in crate::solver::walk) fn settled_rate(bounds: RateBounds, can_end: bool) -
 /// as many steps as it took to settle. If so, no part of the board exchanges chance much more slowly
 /// than that. This is a test and not a proof.
 #[derive(Debug)]
-pub(in crate::solver::walk) struct MixingTest {
+pub(crate) struct MixingTest {
     walk: SimdWalk,
     look: u64,
 }
 
 impl MixingTest {
-    pub(in crate::solver::walk) fn new(
+    pub(crate) fn new(
         region: &WalkRegion,
         walk: &mut SimdWalk,
         budget: &Budget,
@@ -73,7 +73,7 @@ impl MixingTest {
     }
 
     /// Does a bounded piece of the work, and in the end says whether the shape of `settled` came back.
-    pub(in crate::solver::walk) fn advance(
+    pub(crate) fn advance(
         &mut self,
         region: &WalkRegion,
         settled: &Snapshot,

@@ -124,17 +124,13 @@ impl<N: Number> Power<N> {
 }
 
 /// The work of [`survival`] for a colour of so many squares.
-pub(in crate::solver::walk) fn work(squares: u64, steps: u64) -> u64 {
+pub(crate) fn work(squares: u64, steps: u64) -> u64 {
     Power::<ScaledFloat>::work(squares, steps.max(1).ilog2().into())
 }
 
 /// The survival of a fall-off walk with no targets, on the whole of its component. Doubles are
 /// enough: each squaring doubles the logarithm as well as its error.
-pub(in crate::solver::walk) fn survival(
-    graph: &Graph,
-    steps: u64,
-    budget: &Budget,
-) -> Result<ScaledFloat, Error> {
+pub(crate) fn survival(graph: &Graph, steps: u64, budget: &Budget) -> Result<ScaledFloat, Error> {
     let squares = even_squares(graph);
     budget.foresee(work(squares.len() as u64, steps))?;
     let mut power = Power::<ScaledFloat>::new(graph, EdgeRule::FallOff, budget)?;

@@ -14,7 +14,7 @@ use crate::solver::walk::scaled_float::ScaledFloat;
 use crate::solver::{Budget, Error, Lease, decimal};
 
 #[derive(Debug)]
-pub(in crate::solver::walk) struct ExactWalk {
+pub(crate) struct ExactWalk {
     graph: Graph,
     rule: EdgeRule,
     /// The squares of one colour hold this step, and the others what they sent along each move.
@@ -24,7 +24,7 @@ pub(in crate::solver::walk) struct ExactWalk {
     arrived: UBig,
     /// The most by which a step multiplies the denominator.
     growth: u64,
-    pub(in crate::solver::walk) step: u64,
+    pub(crate) step: u64,
     lease: Lease,
 }
 
@@ -35,7 +35,7 @@ fn square_work(bits: u64) -> u64 {
 
 impl ExactWalk {
     /// Refuses at once if the walk will not fit.
-    pub(in crate::solver::walk) fn new(
+    pub(crate) fn new(
         region: &WalkRegion,
         rule: EdgeRule,
         steps: u64,
@@ -75,22 +75,22 @@ impl ExactWalk {
     }
 
     /// The work of so many steps from the start.
-    pub(in crate::solver::walk) fn work(&self, region: &WalkRegion, steps: u64) -> u64 {
+    pub(crate) fn work(&self, region: &WalkRegion, steps: u64) -> u64 {
         region.total(steps, |step, _| {
             self.graph.about_occupied(step).saturating_mul(square_work(self.bits(step)))
         })
     }
 
     /// The most bits that a number has after a step.
-    pub(in crate::solver::walk) fn bits(&self, step: u64) -> u64 {
+    pub(crate) fn bits(&self, step: u64) -> u64 {
         (step as f64 * libm::log2(self.growth as f64) + 1.0) as u64
     }
 
-    pub(in crate::solver::walk) fn most_occupied(&self) -> u64 {
+    pub(crate) fn most_occupied(&self) -> u64 {
         self.graph.most_occupied()
     }
 
-    pub(in crate::solver::walk) fn advance(&mut self, budget: &Budget) -> Result<(), Error> {
+    pub(crate) fn advance(&mut self, budget: &Budget) -> Result<(), Error> {
         let work = square_work(self.denominator.bit_len() as u64);
         budget.charge(work)?;
         let mut factor = self.growth;
@@ -122,10 +122,7 @@ impl ExactWalk {
         self.graph.occupied(self.step).fold(UBig::ZERO, |total, at| total + &self.numerators[at])
     }
 
-    pub(in crate::solver::walk) fn survival(
-        &self,
-        budget: &Budget,
-    ) -> Result<(Survival, Fraction), Error> {
+    pub(crate) fn survival(&self, budget: &Budget) -> Result<(Survival, Fraction), Error> {
         let total = self.total();
         Ok((
             Survival::new(ScaledFloat::ratio(&total, &self.denominator)),
@@ -133,7 +130,7 @@ impl ExactWalk {
         ))
     }
 
-    pub(in crate::solver::walk) fn layer(
+    pub(crate) fn layer(
         &self,
         region: &WalkRegion,
         window: Window,

@@ -13,38 +13,32 @@ const BLOCKED: u32 = u32::MAX - 1;
 
 /// Squares in order of their distance from the start, which is the first.
 #[derive(Debug)]
-pub(in crate::solver::walk) struct Graph {
-    pub(in crate::solver::walk) nodes: Vec<Node>,
+pub(crate) struct Graph {
+    pub(crate) nodes: Vec<Node>,
     /// The squares at each distance.
     levels: Vec<Range<usize>>,
     /// The leaper's number of moves.
-    pub(in crate::solver::walk) ways: usize,
+    pub(crate) ways: usize,
     _lease: Lease,
 }
 
 #[derive(Debug)]
-pub(in crate::solver::walk) struct Node {
-    pub(in crate::solver::walk) square: Square,
-    pub(in crate::solver::walk) is_target: bool,
+pub(crate) struct Node {
+    pub(crate) square: Square,
+    pub(crate) is_target: bool,
     neighbours: [u32; 8],
     degree: u8,
 }
 
 impl Node {
-    pub(in crate::solver::walk) fn neighbours(
-        &self,
-    ) -> impl ExactSizeIterator<Item = usize> + Clone {
+    pub(crate) fn neighbours(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
         self.neighbours[..self.degree.into()].iter().map(|&node| node as usize)
     }
 }
 
 impl Graph {
     /// The squares at most `steps` moves from the start.
-    pub(in crate::solver::walk) fn new(
-        region: &WalkRegion,
-        steps: u64,
-        budget: &Budget,
-    ) -> Result<Self, Error> {
+    pub(crate) fn new(region: &WalkRegion, steps: u64, budget: &Budget) -> Result<Self, Error> {
         // Squares are numbered in 32 bits.
         let squares = region.bounds.area();
         if squares >= BLOCKED.into() {
@@ -95,27 +89,24 @@ impl Graph {
     }
 
     /// How many moves a walk picks among on a square.
-    pub(in crate::solver::walk) fn choices(&self, at: usize, rule: EdgeRule) -> usize {
+    pub(crate) fn choices(&self, at: usize, rule: EdgeRule) -> usize {
         if rule == EdgeRule::LegalOnly { self.nodes[at].degree.into() } else { self.ways }
     }
 
     /// The squares that a walk can be on after a step.
-    pub(in crate::solver::walk) fn occupied(
-        &self,
-        step: u64,
-    ) -> impl Iterator<Item = usize> + Clone {
+    pub(crate) fn occupied(&self, step: u64) -> impl Iterator<Item = usize> + Clone {
         let in_reach = &self.levels[..self.levels.len().min(step.saturating_add(1) as usize)];
         in_reach.iter().skip(step as usize % 2).step_by(2).flat_map(Range::clone)
     }
 
     /// At least as many squares as a walk can be on after a step.
-    pub(in crate::solver::walk) fn most_occupied(&self) -> u64 {
+    pub(crate) fn most_occupied(&self) -> u64 {
         let even = self.levels.iter().step_by(2).map(Range::len).sum::<usize>();
         even.max(self.nodes.len() - even) as u64
     }
 
     /// About how many squares a walk can be on after a step.
-    pub(in crate::solver::walk) fn about_occupied(&self, step: u64) -> u64 {
+    pub(crate) fn about_occupied(&self, step: u64) -> u64 {
         self.levels[(step as usize).min(self.levels.len() - 1)].end.div_ceil(2) as u64
     }
 }

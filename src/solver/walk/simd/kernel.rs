@@ -12,13 +12,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
 /// Rows are handled in whole blocks of this many doubles: one cache line.
-pub(in crate::solver::walk) const BLOCK: usize = 8;
+pub(crate) const BLOCK: usize = 8;
 
 type Block = [f64; BLOCK];
 
 /// Where the neighbours of a run of cells are, counted from the place of its first cell.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::solver::walk) enum Pattern {
+pub(crate) enum Pattern {
     Four([isize; 4]),
     Eight([isize; 8]),
     /// In the rows one and two strides away, for cells in odd or in even columns. The same sum as
@@ -31,24 +31,24 @@ pub(in crate::solver::walk) enum Pattern {
 
 /// What each sum of neighbours is multiplied by.
 #[derive(Clone, Copy)]
-pub(in crate::solver::walk) enum Weight<'a> {
+pub(crate) enum Weight<'a> {
     Same(f64),
     Each(&'a [f64]),
 }
 
 /// The instruction set in use.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::solver::walk) struct Kernel(Level);
+pub(crate) struct Kernel(Level);
 
 impl Kernel {
     /// The best that this CPU offers.
-    pub(in crate::solver::walk) fn detect() -> Self {
+    pub(crate) fn detect() -> Self {
         Self(Level::new())
     }
 
     /// Every instruction set that this CPU offers.
     #[cfg(test)]
-    pub(in crate::solver::walk) fn all() -> Vec<Self> {
+    pub(crate) fn all() -> Vec<Self> {
         let best = Level::new();
         let mut levels = vec![best, Level::baseline()];
         #[cfg(target_arch = "x86_64")]
@@ -60,13 +60,13 @@ impl Kernel {
         levels.into_iter().map(Self).collect()
     }
 
-    pub(in crate::solver::walk) fn name(self) -> String {
+    pub(crate) fn name(self) -> String {
         format!("{:?}", self.0).chars().take_while(|&letter| letter != '(').collect()
     }
 
     /// Sets each of `out` to the weighted sum of its neighbours around `source[at]` and on.
     #[inline]
-    pub(in crate::solver::walk) fn spread(
+    pub(crate) fn spread(
         self,
         out: &mut [f64],
         source: &[f64],
@@ -84,7 +84,7 @@ impl Kernel {
         });
     }
 
-    pub(in crate::solver::walk) fn sum(self, row: &[f64]) -> f64 {
+    pub(crate) fn sum(self, row: &[f64]) -> f64 {
         dispatch!(self.0, simd => {
             let mut lanes = f64x8::splat(simd, 0.0);
             for block in blocks(row) {
@@ -94,7 +94,7 @@ impl Kernel {
         })
     }
 
-    pub(in crate::solver::walk) fn dot(self, one: &[f64], other: &[f64]) -> f64 {
+    pub(crate) fn dot(self, one: &[f64], other: &[f64]) -> f64 {
         dispatch!(self.0, simd => {
             let mut lanes = f64x8::splat(simd, 0.0);
             for (one, other) in blocks(one).iter().zip(blocks(other)) {
@@ -106,7 +106,7 @@ impl Kernel {
 
     /// Sets `out` to `factors[0] * out + factors[1] * one + factors[2] * other`, and gives the sum of
     /// its squares.
-    pub(in crate::solver::walk) fn blend(
+    pub(crate) fn blend(
         self,
         out: &mut [f64],
         one: &[f64],
@@ -127,7 +127,7 @@ impl Kernel {
     /// Replaces each column of `outs` by what `change` makes of it and of that column of `ins`, and
     /// adds up the terms that `change` also gives. The compiler vectorises the closure.
     #[inline]
-    pub(in crate::solver::walk) fn update<const M: usize, const N: usize>(
+    pub(crate) fn update<const M: usize, const N: usize>(
         self,
         outs: [&mut [f64]; M],
         ins: [&[f64]; N],
@@ -153,7 +153,7 @@ impl Kernel {
     }
 
     /// The largest size of a value over that of its `unit`. Zero over zero counts as zero.
-    pub(in crate::solver::walk) fn largest_ratio(self, values: &[f64], units: &[f64]) -> f64 {
+    pub(crate) fn largest_ratio(self, values: &[f64], units: &[f64]) -> f64 {
         dispatch!(self.0, simd => {
             let mut largest = f64x8::splat(simd, 0.0);
             for (values, units) in blocks(values).iter().zip(blocks(units)) {
@@ -165,7 +165,7 @@ impl Kernel {
     }
 
     /// Sets the values under `floor` to zero. Gives the largest value, and whether any was lost.
-    pub(in crate::solver::walk) fn prune(self, row: &mut [f64], floor: f64) -> (f64, bool) {
+    pub(crate) fn prune(self, row: &mut [f64], floor: f64) -> (f64, bool) {
         dispatch!(self.0, simd => {
             let zero = f64x8::splat(simd, 0.0);
             let (mut largest, mut lost) = (zero, zero);

@@ -13,11 +13,11 @@ use crate::solver::walk::region::WalkRegion;
 use crate::solver::{Budget, Error, Lease};
 
 /// An even step at which all of any region is in reach. With the next, it names the two colours.
-pub(in crate::solver::walk) const LATE_STEP: u64 = 1 << 40;
+pub(crate) const LATE_STEP: u64 = 1 << 40;
 
 /// One number for each square of one colour, row by row, starting on a cache line.
 #[derive(Debug)]
-pub(in crate::solver::walk) struct CellGrid {
+pub(crate) struct CellGrid {
     cells: Vec<f64>,
     skipped: usize,
     _lease: Lease,
@@ -41,8 +41,8 @@ impl DerefMut for CellGrid {
 
 /// The step of a walk on a region, as a linear map from one grid to the next.
 #[derive(Debug)]
-pub(in crate::solver::walk) struct Stencil {
-    pub(in crate::solver::walk) kernel: Kernel,
+pub(crate) struct Stencil {
+    pub(crate) kernel: Kernel,
     start: Square,
     bounds: Window,
     legs: (i64, i64),
@@ -59,11 +59,7 @@ pub(in crate::solver::walk) struct Stencil {
 }
 
 impl Stencil {
-    pub(in crate::solver::walk) fn new(
-        region: &WalkRegion,
-        rule: EdgeRule,
-        budget: &Budget,
-    ) -> Result<Self, Error> {
+    pub(crate) fn new(region: &WalkRegion, rule: EdgeRule, budget: &Budget) -> Result<Self, Error> {
         let mut stencil = Self::unweighted(region);
         if Self::is_weighted(region, rule) {
             stencil.weights = Some(stencil.weigh(region, rule, budget)?);
@@ -71,7 +67,7 @@ impl Stencil {
         Ok(stencil)
     }
 
-    pub(in crate::solver::walk) fn unweighted(region: &WalkRegion) -> Self {
+    pub(crate) fn unweighted(region: &WalkRegion) -> Self {
         let legs = region.leaper.legs();
         let margin = (legs.0 as usize).div_ceil(2).next_multiple_of(BLOCK);
         // An odd number of blocks keeps nearby rows out of each other's cache sets.
@@ -103,7 +99,7 @@ impl Stencil {
     }
 
     /// The memory of a stencil and so many grids.
-    pub(in crate::solver::walk) fn bytes(region: &WalkRegion, rule: EdgeRule, grids: u64) -> u64 {
+    pub(crate) fn bytes(region: &WalkRegion, rule: EdgeRule, grids: u64) -> u64 {
         Self::unweighted(region)
             .grid_bytes()
             .saturating_mul(grids + 2 * u64::from(Self::is_weighted(region, rule)))
@@ -114,7 +110,7 @@ impl Stencil {
     }
 
     /// The work of one step over a rectangle.
-    pub(in crate::solver::walk) fn work(region: &WalkRegion, rule: EdgeRule, reach: Window) -> u64 {
+    pub(crate) fn work(region: &WalkRegion, rule: EdgeRule, reach: Window) -> u64 {
         let quarters = if Self::is_weighted(region, rule) { 3 } else { 2 };
         40 + reach.rows() as u64 * (20 + reach.columns() as u64 * quarters / 8)
     }
@@ -168,16 +164,16 @@ impl Stencil {
         Ok(free)
     }
 
-    pub(in crate::solver::walk) fn weights(&self, step: u64) -> Option<&CellGrid> {
+    pub(crate) fn weights(&self, step: u64) -> Option<&CellGrid> {
         self.weights.as_ref().map(|weights| &weights[step as usize % 2])
     }
 
-    pub(in crate::solver::walk) fn grid_bytes(&self) -> u64 {
+    pub(crate) fn grid_bytes(&self) -> u64 {
         ((self.bounds.rows() + 2 * self.legs.0 + 2) as u64).saturating_mul(8 * self.stride as u64)
     }
 
     /// A grid of zeros.
-    pub(in crate::solver::walk) fn grid(&self, budget: &Budget) -> Result<CellGrid, Error> {
+    pub(crate) fn grid(&self, budget: &Budget) -> Result<CellGrid, Error> {
         let lease = budget.lease(self.grid_bytes())?;
         budget.charge(self.grid_bytes() / 4)?;
         let cells = vec![0.0; self.grid_bytes() as usize / 8];
@@ -189,27 +185,27 @@ impl Stencil {
     }
 
     /// How many rows a step reads above and below the one it writes.
-    pub(in crate::solver::walk) fn halo(&self) -> i64 {
+    pub(crate) fn halo(&self) -> i64 {
         self.legs.0
     }
 
-    pub(in crate::solver::walk) fn row_bytes(&self) -> usize {
+    pub(crate) fn row_bytes(&self) -> usize {
         8 * self.stride
     }
 
     /// Where a grid can be split so that `row` and all that is read beside it come second.
-    pub(in crate::solver::walk) fn row_boundary(&self, row: i64) -> usize {
+    pub(crate) fn row_boundary(&self, row: i64) -> usize {
         (row + self.legs.0) as usize * self.stride
     }
 
     #[inline]
-    pub(in crate::solver::walk) fn row_start(&self, row: i64) -> usize {
+    pub(crate) fn row_start(&self, row: i64) -> usize {
         self.row_boundary(row) + self.margin
     }
 
     /// The first column of a row that a walk can be on after a step.
     #[inline]
-    pub(in crate::solver::walk) fn parity(&self, row: i64, step: u64) -> usize {
+    pub(crate) fn parity(&self, row: i64, step: u64) -> usize {
         ((row - self.start.row
             + self.start.column
             + (step % 2) as i64 * (self.legs.0 + self.legs.1))
@@ -223,28 +219,24 @@ impl Stencil {
     }
 
     #[inline]
-    pub(in crate::solver::walk) fn width(&self, row: i64, step: u64) -> usize {
+    pub(crate) fn width(&self, row: i64, step: u64) -> usize {
         (self.bounds.columns() as usize + 1 - self.parity(row, step)) / 2
     }
 
     /// The rows of a window that a walk can be on after a step.
-    pub(in crate::solver::walk) fn rows(
-        &self,
-        step: u64,
-        window: Window,
-    ) -> impl Iterator<Item = i64> {
+    pub(crate) fn rows(&self, step: u64, window: Window) -> impl Iterator<Item = i64> {
         window.row_range().filter(move |&row| self.is_live(row, step))
     }
 
     /// A square's place in a grid of its colour.
     #[inline]
-    pub(in crate::solver::walk) fn place(&self, square: Square) -> usize {
+    pub(crate) fn place(&self, square: Square) -> usize {
         self.row_start(square.row) + square.column as usize / 2
     }
 
     /// A square's place in the grid of a step, if it has the colour of that step.
     #[inline]
-    pub(in crate::solver::walk) fn index(&self, square: Square, step: u64) -> Option<usize> {
+    pub(crate) fn index(&self, square: Square, step: u64) -> Option<usize> {
         let column = square.column as usize;
         (self.is_live(square.row, step) && column % 2 == self.parity(square.row, step))
             .then(|| self.place(square))
@@ -271,10 +263,7 @@ impl Stencil {
     }
 
     /// The spans of all the rows in reach after a step.
-    pub(in crate::solver::walk) fn spans(
-        &self,
-        step: u64,
-    ) -> impl Iterator<Item = (i64, Range<usize>)> {
+    pub(crate) fn spans(&self, step: u64) -> impl Iterator<Item = (i64, Range<usize>)> {
         self.spans_within(step, self.bounds)
     }
 
@@ -292,7 +281,7 @@ impl Stencil {
     /// Sets `out` to the plain sums of the neighbours of the cells `span` of a row, which has the
     /// colour of `step`. Cells past the edge get sums too.
     #[inline]
-    pub(in crate::solver::walk) fn sum_neighbours(
+    pub(crate) fn sum_neighbours(
         &self,
         row: i64,
         step: u64,
@@ -313,7 +302,7 @@ impl Stencil {
     /// Computes the cells `span` of a row after `step` into `out`, from the grid of the step before,
     /// of which `source` is the part from cell `base` on.
     #[inline]
-    pub(in crate::solver::walk) fn apply(
+    pub(crate) fn apply(
         &self,
         row: i64,
         step: u64,

@@ -20,12 +20,12 @@ const RUN: i64 = 16;
 const CELLS_PER_THREAD: u64 = 1 << 20;
 
 /// The most steps that are worth taking in one pass.
-pub(in crate::solver::walk) fn depth(stencil: &Stencil) -> u64 {
+pub(crate) fn depth(stencil: &Stencil) -> u64 {
     (CACHE_BYTES / (2 * stencil.halo() as usize * stencil.row_bytes())).max(1) as u64
 }
 
 /// Takes the `steps`, over a window outside which every cell stays zero. Step k is in `grids[k % 2]`.
-pub(in crate::solver::walk) fn pass(
+pub(crate) fn pass(
     stencil: &Stencil,
     grids: &mut [CellGrid; 2],
     steps: Range<u64>,

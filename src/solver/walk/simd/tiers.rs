@@ -11,7 +11,7 @@ use crate::solver::walk::scaled_float::ScaledFloat;
 use crate::solver::{Budget, Error, Lease};
 
 /// A tier's largest value is kept just under 2^`TOP`, which leaves room to add up a layer.
-pub(in crate::solver::walk) const TOP: i64 = 950;
+pub(crate) const TOP: i64 = 950;
 /// No value may be under 2^`FLOOR` at a check. It shrinks by at most 2^96 before the next.
 pub(super) const FLOOR: i64 = -900;
 /// The steps from one check to the next.
@@ -34,9 +34,9 @@ pub(super) struct Tier {
 
 /// A copy of a layer with an exponent for each cell, laid out as the stencil's grids are.
 #[derive(Debug)]
-pub(in crate::solver::walk) struct Snapshot {
-    pub(in crate::solver::walk) step: u64,
-    pub(in crate::solver::walk) cells: Vec<ScaledFloat>,
+pub(crate) struct Snapshot {
+    pub(crate) step: u64,
+    pub(crate) cells: Vec<ScaledFloat>,
     _lease: Lease,
 }
 

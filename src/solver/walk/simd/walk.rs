@@ -23,18 +23,18 @@ use crate::solver::{Budget, Error};
 const PASS_WORK: u64 = 16_000_000;
 
 #[derive(Debug)]
-pub(in crate::solver::walk) struct SimdWalk {
-    pub(in crate::solver::walk) stencil: Stencil,
+pub(crate) struct SimdWalk {
+    pub(crate) stencil: Stencil,
     tiers: Vec<Tier>,
-    pub(in crate::solver::walk) step: u64,
+    pub(crate) step: u64,
     options: Options,
     underflow: Underflow,
     /// The cells of the targets, by the parity of the steps that land on them.
     targets: [Vec<usize>; 2],
     /// The chance of having ended on a target.
-    pub(in crate::solver::walk) arrived: ScaledFloat,
+    pub(crate) arrived: ScaledFloat,
     /// The part of that from the last even step, and from the last odd one.
-    pub(in crate::solver::walk) arrivals: [ScaledFloat; 2],
+    pub(crate) arrivals: [ScaledFloat; 2],
 }
 
 /// What has become of values too small to keep.
@@ -53,35 +53,35 @@ enum Underflow {
 /// A layer whose cells are the true chances of a fall-off walk, so that its step is a symmetric
 /// matrix. Only [`SimdWalk::fall_off_layer`] makes one, which is how Lanczos's method can rely on that.
 #[derive(Clone, Copy)]
-pub(in crate::solver::walk) struct FallOffLayer<'a>(&'a SimdWalk);
+pub(crate) struct FallOffLayer<'a>(&'a SimdWalk);
 
 impl<'a> FallOffLayer<'a> {
-    pub(in crate::solver::walk) fn stencil(self) -> &'a Stencil {
+    pub(crate) fn stencil(self) -> &'a Stencil {
         &self.0.stencil
     }
 
-    pub(in crate::solver::walk) fn step(self) -> u64 {
+    pub(crate) fn step(self) -> u64 {
         self.0.step
     }
 
     /// Leaves out only what is under 2^-1700 of the largest chance.
     /// A chance is its cell times two to the power of [`scale`](Self::scale).
-    pub(in crate::solver::walk) fn cells(self) -> &'a CellGrid {
+    pub(crate) fn cells(self) -> &'a CellGrid {
         self.0.tiers[0].layer(self.0.step)
     }
 
-    pub(in crate::solver::walk) fn scale(self) -> i64 {
+    pub(crate) fn scale(self) -> i64 {
         self.0.tiers[0].scale
     }
 
     /// Whether [`cells`](Self::cells) are all that the walk holds.
-    pub(in crate::solver::walk) fn is_whole(self) -> bool {
+    pub(crate) fn is_whole(self) -> bool {
         self.0.tiers[1..].iter().all(|tier| tier.window.is_none())
     }
 }
 
 impl SimdWalk {
-    pub(in crate::solver::walk) fn new(
+    pub(crate) fn new(
         region: &WalkRegion,
         options: Options,
         budget: &Budget,
@@ -115,7 +115,7 @@ impl SimdWalk {
     }
 
     /// Another walk on the same region, which goes on from a given layer.
-    pub(in crate::solver::walk) fn starting_from(
+    pub(crate) fn starting_from(
         &self,
         region: &WalkRegion,
         layer: &Snapshot,
@@ -132,7 +132,7 @@ impl SimdWalk {
     }
 
     /// The work of a whole walk.
-    pub(in crate::solver::walk) fn work(region: &WalkRegion, rule: EdgeRule, steps: u64) -> u64 {
+    pub(crate) fn work(region: &WalkRegion, rule: EdgeRule, steps: u64) -> u64 {
         region.total(steps, |_, reach| Stencil::work(region, rule, reach))
     }
 
@@ -141,18 +141,18 @@ impl SimdWalk {
         self.stencil.weights(step).filter(|_| self.options.edge_rule == EdgeRule::LegalOnly)
     }
 
-    pub(in crate::solver::walk) fn fall_off_layer(&self) -> Option<FallOffLayer<'_>> {
+    pub(crate) fn fall_off_layer(&self) -> Option<FallOffLayer<'_>> {
         let is_symmetric =
             self.options.edge_rule == EdgeRule::FallOff && self.targets.iter().all(Vec::is_empty);
         (is_symmetric && self.underflow != Underflow::Visible).then_some(FallOffLayer(self))
     }
 
     /// Whether the layer of `target` is there to be read.
-    pub(in crate::solver::walk) fn has_reached(&self, target: u64) -> bool {
+    pub(crate) fn has_reached(&self, target: u64) -> bool {
         self.step >= target && self.underflow != Underflow::Visible
     }
 
-    pub(in crate::solver::walk) fn advance_to(
+    pub(crate) fn advance_to(
         &mut self,
         region: &WalkRegion,
         target: u64,
@@ -165,7 +165,7 @@ impl SimdWalk {
     }
 
     /// Does a bounded piece of the work of getting to `target`. It may start again from step 0.
-    pub(in crate::solver::walk) fn advance(
+    pub(crate) fn advance(
         &mut self,
         region: &WalkRegion,
         target: u64,
@@ -201,7 +201,7 @@ impl SimdWalk {
     /// Moves on by an even number of steps that were taken elsewhere, from a
     /// [whole](FallOffLayer::is_whole) layer. They turned its cells into `cells` times 2^`exponent`,
     /// which are on the same squares and no larger.
-    pub(in crate::solver::walk) fn skip(
+    pub(crate) fn skip(
         &mut self,
         region: &WalkRegion,
         steps: u64,
@@ -289,10 +289,7 @@ impl SimdWalk {
 
     /// A copy of the layer in which nothing is missing that could ever matter. If something was
     /// dropped this gives `None`, and the walk must be taken to this step again.
-    pub(in crate::solver::walk) fn snapshot(
-        &mut self,
-        budget: &Budget,
-    ) -> Result<Option<Snapshot>, Error> {
+    pub(crate) fn snapshot(&mut self, budget: &Budget) -> Result<Option<Snapshot>, Error> {
         if let Underflow::Dropped(_) | Underflow::Visible = self.underflow {
             self.underflow = Underflow::Visible;
             return Ok(None);
@@ -302,7 +299,7 @@ impl SimdWalk {
 
     /// The sum of the layer of `step`, which is the present one or, unless a check came between, the
     /// one before.
-    pub(in crate::solver::walk) fn survival(&self, step: u64) -> ScaledFloat {
+    pub(crate) fn survival(&self, step: u64) -> ScaledFloat {
         let (kernel, shares) = (self.stencil.kernel, self.shares(step));
         let chance = |[]: [f64; 0], [cell, share]: [f64; 2]| {
             ([], if share > 0.0 { cell / share } else { 0.0 })
@@ -322,7 +319,7 @@ impl SimdWalk {
 
     /// The chances in a window of the real board, each over `divisor`. `step` is as for
     /// [`survival`](Self::survival).
-    pub(in crate::solver::walk) fn probabilities(
+    pub(crate) fn probabilities(
         &self,
         region: &WalkRegion,
         step: u64,
