@@ -13,7 +13,7 @@ fn released_commands_print_what_they_did() {
     let transcript = format!("\n{}", include_str!("../data/released-commands.txt"));
     let path = format!("{}:/usr/bin:/bin", Path::new(BINARY).parent().unwrap().display());
     let entries: Vec<_> = transcript.split("\n$ ").skip(1).collect();
-    assert!(entries.len() >= 80, "only {} commands were found", entries.len());
+    assert!(entries.len() >= 170, "only {} commands were found", entries.len());
     for entry in entries {
         let (command, expected) = entry.split_once('\n').unwrap();
         let mut shell = Command::new("sh");
