@@ -17,4 +17,4 @@ pub mod walk;
 pub use budget::Budget;
 pub(crate) use budget::{Host, Lease};
 pub use error::Error;
-use method::Method;
+use method::{Choice, Method};

@@ -1,15 +1,12 @@
 //! The one place that chooses how distances are found when every move costs the same.
 //!
-//! The formula answers for open boards. Otherwise the floods and the portals are tried in the order
-//! of their estimated costs. So where the choice changes, the two methods cost about the same, and the
-//! time does not jump.
+//! The formula answers for open boards. Otherwise the searches in [`Search::CHOICES`] are tried in the
+//! order of their estimated costs. So where the choice changes, the two methods cost about the same,
+//! and the time does not jump.
 //!
-//! Two more steps have costs that cannot be foreseen, or that seldom pay off. Before each method, they
-//! get a small share of what it would cost:
-//!
-//! - The guided search is by far the quickest among scattered blocks, but slow if they force a detour.
-//!   It gets more than its share where its own estimate is the lower.
-//! - The test of connectivity finds goals with no route, which a flood of a huge board would seek for ever.
+//! The cost of the [guided search](Search::GUIDED) cannot be foreseen: it is by far the quickest among
+//! scattered blocks, but slow if they force a detour. So it gets a share of each search's cost, just
+//! before that search.
 
 use super::connectivity::Connectivity;
 use super::context::{DistanceOracle, SearchContext};
@@ -20,13 +17,16 @@ use super::guided::Guided;
 use super::portals::Portals;
 use crate::board::{Square, Window};
 use crate::solver::flood::{self, Flood};
-use crate::solver::{Error, Method};
+use crate::solver::{Choice, Error, Method};
 
-/// The steps that may not pay off get one part in this many of the next method's estimate.
+/// A method that may not pay off is worth one part in this many of what another would cost.
 const SHARE: u64 = 8;
 
 /// The most work that a guided search does before the flood takes over.
 const MAX_GUIDED_WORK: u64 = 4_000_000_000;
+
+/// In tiles.
+const SMALL_POCKET: u64 = 256;
 
 type Oracle<'a> = Box<dyn DistanceOracle + 'a>;
 
@@ -45,25 +45,80 @@ pub(super) fn measure<'a>(
     Search::new(context, window, table)?.run()
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Attempt {
-    AimedFlood,
-    /// It stops if the goals prove much farther than they look.
-    NearFlood,
-    Portals,
-    WholeFlood,
-}
-
 struct Search<'a, 't> {
     context: SearchContext<'a>,
     goals: Goals<'t>,
     estimates: Estimates<'a>,
     /// The guided search has given up after this much work.
     guided_work: u64,
-    has_tested_connectivity: bool,
+    /// Whether the goals are known to have routes.
+    is_connected: bool,
 }
 
+type Outcome<'a> = Result<Option<Oracle<'a>>, Error>;
+
 impl<'a, 't> Search<'a, 't> {
+    const GUIDED: Choice<Self, Oracle<'a>> = Choice {
+        method: Method::GuidedSearch,
+        applies: |search| search.guided_work < MAX_GUIDED_WORK,
+        cost: |search| search.estimates.guided_search(search.goals.missing(), u64::MAX),
+        run: Self::guided_search,
+    };
+
+    const CHOICES: [Choice<Self, Oracle<'a>>; 6] = [
+        // For one goal: floods only where a route with a small detour could go.
+        Choice {
+            method: Method::AimedFlood,
+            applies: |search| search.goals.window().area() == 1,
+            cost: |search| search.estimates.aimed_flood(),
+            run: |search, _| search.aimed_flood(),
+        },
+        // Stops if the goals prove much farther than they look.
+        Choice {
+            method: Method::Flood,
+            applies: Self::has_near_goals,
+            cost: |search| search.estimates.near_flood(),
+            run: |search, _| search.flood(2 * search.estimates.near_tiles() + 64),
+        },
+        // For a few blocks, however far apart.
+        Choice {
+            method: Method::Portals,
+            applies: |search| search.estimates.has_few_blocks(),
+            cost: |search| search.estimates.portals(),
+            run: |search, _| search.portals(),
+        },
+        // Finds a small pocket around the root, which few boards have.
+        Choice {
+            method: Method::Flood,
+            applies: |search| !search.is_connected,
+            cost: |search| 4 * SHARE * SMALL_POCKET * flood::tile_work(search.context.leaper),
+            run: |search, _| search.flood(SMALL_POCKET),
+        },
+        // Finds the goals with no route, which a flood of a huge board would seek for ever. Few are.
+        Choice {
+            method: Method::Connectivity,
+            applies: |search| !search.is_connected,
+            cost: |search| {
+                search.estimates.connectivity(search.goals.missing()).min(NEVER / SHARE) * SHARE
+            },
+            run: |search, _| search.test_connectivity(),
+        },
+        // It never gives up, so it also runs if it looks too large for the memory.
+        Choice {
+            method: Method::Flood,
+            applies: |_| true,
+            cost: |search| {
+                let estimates = &search.estimates;
+                if search.has_near_goals() {
+                    estimates.whole_flood()
+                } else {
+                    estimates.near_flood()
+                }
+            },
+            run: Self::whole_flood,
+        },
+    ];
+
     fn new(
         context: SearchContext<'a>,
         window: Window,
@@ -71,125 +126,95 @@ impl<'a, 't> Search<'a, 't> {
     ) -> Result<Self, Error> {
         let (goals, estimates) =
             (Goals::new(&context, window, table)?, Estimates::new(context, window));
-        Ok(Self { context, goals, estimates, guided_work: 0, has_tested_connectivity: false })
+        Ok(Self { context, goals, estimates, guided_work: 0, is_connected: false })
     }
 
     fn run(mut self) -> Result<Oracle<'a>, Error> {
         if self.goals.missing() == 0 {
             return Ok(Box::new(self.context));
         }
-        let (near, whole) = (self.estimates.near_flood(), self.estimates.whole_flood());
-        let mut attempts = [
-            (self.estimates.aimed_flood(), Attempt::AimedFlood),
-            // Where the whole board costs little more, stopping could only waste work.
-            (if near < whole / SHARE { near } else { NEVER }, Attempt::NearFlood),
-            (self.estimates.portals(), Attempt::Portals),
-            (if near < whole / SHARE { whole } else { near }, Attempt::WholeFlood),
-        ];
-        attempts.sort_unstable();
-        for (estimate, attempt) in attempts {
-            let is_last = attempt == Attempt::WholeFlood;
-            if estimate == NEVER && !is_last {
-                continue;
-            }
-            let outcome = self.try_first(estimate).and_then(|found| match found {
-                Some(oracle) => Ok(Some(oracle)),
-                None => self.attempt(attempt, estimate),
-            });
-            match outcome {
+        let mut choices = Self::CHOICES.map(|choice| {
+            (if (choice.applies)(&self) { (choice.cost)(&self) } else { NEVER }, choice)
+        });
+        let [others @ .., (last_cost, last)] = &mut choices;
+        others.sort_by_key(|&(cost, _)| cost);
+        for (cost, choice) in others.iter().filter(|(cost, _)| cost <= last_cost && *cost < NEVER) {
+            match self.attempt(choice, *cost) {
                 Ok(Some(oracle)) => return Ok(oracle),
-                Err(error) if is_last || !matches!(error, Error::Memory(_)) => return Err(error),
-                _ => {}
+                Ok(None) | Err(Error::Memory(_)) => {}
+                Err(error) => return Err(error),
             }
         }
-        unreachable!("a whole flood ends only with an answer or an error")
+        Ok(self.attempt(last, *last_cost)?.expect("the last choice never gives up"))
     }
 
-    /// Takes the steps that are worth a share of a method's estimate.
-    fn try_first(&mut self, estimate: u64) -> Result<Option<Oracle<'a>>, Error> {
-        let allowance = estimate / SHARE;
-        // If the guided search is likely to be the cheaper, it gets enough to show it.
-        let likely = self.estimates.guided_search(self.goals.missing(), u64::MAX);
-        let guided_allowance = if likely < estimate {
-            allowance.max(likely.saturating_mul(3).min(estimate))
-        } else {
-            allowance
-        };
-        let connectivity = self.estimates.connectivity(self.goals.missing());
-        if !self.has_tested_connectivity && (connectivity < allowance || estimate == NEVER) {
-            // Either a route or a small pocket around the root makes the test needless, so the
-            // searches for the two take turns, each time with eight times the work.
-            let pocket = flood::pocket_tiles(self.context.board, self.context.leaper);
-            for part in [512, 64, 8, 1] {
-                let guided = self.guided_search(connectivity.min(allowance) / part, estimate)?;
-                if let Some(oracle) = guided {
-                    return Ok(Some(oracle));
-                }
-                if let Some(oracle) = self.flood(pocket / part)? {
-                    return Ok(Some(oracle));
-                }
-            }
-            self.has_tested_connectivity = true;
-            let connectivity = Connectivity::new(self.context)?;
-            self.goals.one_by_one(&self.context, |square, _| {
-                Ok(if connectivity.cut_off(square)? { Verdict::NoRoute } else { Verdict::Unknown })
-            })?;
-            if self.goals.missing() == 0 {
-                return Ok(Some(Box::new(self.context)));
+    /// Tries the guided search, and then the choice.
+    fn attempt(&mut self, choice: &Choice<Self, Oracle<'a>>, cost: u64) -> Outcome<'a> {
+        for choice in [&Self::GUIDED, choice] {
+            if (choice.applies)(self)
+                && let Some(oracle) = (choice.run)(self, cost)?
+            {
+                self.context.budget.note(choice.method);
+                return Ok(Some(oracle));
             }
         }
-        self.guided_search(guided_allowance, estimate)
+        Ok(None)
     }
 
-    fn attempt(&mut self, attempt: Attempt, estimate: u64) -> Result<Option<Oracle<'a>>, Error> {
-        let context = self.context;
-        match attempt {
-            Attempt::AimedFlood => {
-                let goal = self.goals.window().first();
-                let Some(flood) = aimed_flood(&context, goal)? else { return Ok(None) };
-                self.goals.record(goal, flood.depth());
-                context.budget.note(Method::AimedFlood);
-                Ok(Some(Box::new(flood)))
-            }
-            Attempt::NearFlood => self.flood(2 * self.estimates.near_tiles() + 64),
-            Attempt::Portals => {
-                let Some(mut portals) = Portals::new(context)? else { return Ok(None) };
-                self.goals.one_by_one(&context, |square, _| {
-                    Ok(portals.distance(square)?.map_or(Verdict::NoRoute, Verdict::Moves))
-                })?;
-                context.budget.note(Method::Portals);
-                Ok(Some(Box::new(portals)))
-            }
-            Attempt::WholeFlood => {
-                if estimate == NEVER {
-                    self.estimates.foresee_flood()?;
-                }
-                self.flood(u64::MAX)
-            }
-        }
+    /// Whether the whole board would cost much more than the part around the goals.
+    fn has_near_goals(&self) -> bool {
+        self.estimates.near_flood() < self.estimates.whole_flood() / SHARE
     }
 
     /// Floods until every goal is settled, unless that takes over `tiles` tiles.
-    fn flood(&mut self, tiles: u64) -> Result<Option<Oracle<'a>>, Error> {
+    fn flood(&mut self, tiles: u64) -> Outcome<'a> {
         let mut flood = self.context.flood()?;
-        if !self.goals.by_flood(&mut flood, tiles)? {
-            return Ok(None);
+        Ok(self.goals.by_flood(&mut flood, tiles)?.then(|| Box::new(flood) as _))
+    }
+
+    fn whole_flood(&mut self, cost: u64) -> Outcome<'a> {
+        if cost == NEVER {
+            self.estimates.foresee_flood()?;
         }
-        self.context.budget.note(Method::Flood);
+        self.flood(u64::MAX)
+    }
+
+    fn aimed_flood(&mut self) -> Outcome<'a> {
+        let goal = self.goals.window().first();
+        let Some(flood) = aimed_flood(&self.context, goal)? else { return Ok(None) };
+        self.goals.record(goal, flood.depth());
         Ok(Some(Box::new(flood)))
     }
 
-    /// Searches for about `allowance` operations, in place of a method that would take `estimate`.
-    fn guided_search(
-        &mut self,
-        allowance: u64,
-        estimate: u64,
-    ) -> Result<Option<Oracle<'a>>, Error> {
-        let (context, allowance) = (self.context, allowance.min(MAX_GUIDED_WORK));
-        let is_last_hope = estimate == NEVER && allowance == MAX_GUIDED_WORK;
-        let is_hopeless =
-            !is_last_hope && self.estimates.guided_search(self.goals.missing(), 1_000) > allowance;
-        if allowance <= self.guided_work || is_hopeless {
+    fn portals(&mut self) -> Outcome<'a> {
+        let Some(mut portals) = Portals::new(self.context)? else { return Ok(None) };
+        self.goals.one_by_one(&self.context, |square, _| {
+            Ok(portals.distance(square)?.map_or(Verdict::NoRoute, Verdict::Moves))
+        })?;
+        Ok(Some(Box::new(portals)))
+    }
+
+    /// Looks for a pocket around the root, and then for walls around the goals.
+    fn test_connectivity(&mut self) -> Outcome<'a> {
+        let context = self.context;
+        if let Some(pocket) = self.flood(flood::pocket_tiles(context.board, context.leaper))? {
+            return Ok(Some(pocket));
+        }
+        let connectivity = Connectivity::new(context)?;
+        self.goals.one_by_one(&context, |square, _| {
+            Ok(if connectivity.cut_off(square)? { Verdict::NoRoute } else { Verdict::Unknown })
+        })?;
+        Ok((self.goals.missing() == 0).then(|| Box::new(context) as _))
+    }
+
+    /// Searches for a share of `rival`, the cost of the next method.
+    fn guided_search(&mut self, rival: u64) -> Outcome<'a> {
+        // If it is likely to be the cheaper, it gets enough to show it.
+        let likely = (Self::GUIDED.cost)(self);
+        let enough = if likely < rival { likely.saturating_mul(3).min(rival) } else { 0 };
+        let (context, allowance) = (self.context, (rival / SHARE).max(enough).min(MAX_GUIDED_WORK));
+        let least = self.estimates.guided_search(self.goals.missing(), 1_000);
+        if allowance <= self.guided_work || least > allowance && rival < NEVER {
             return Ok(None);
         }
         self.guided_work = allowance;
@@ -202,7 +227,6 @@ impl<'a, 't> Search<'a, 't> {
         });
         match outcome {
             Ok(()) if self.goals.missing() == 0 => {
-                context.budget.note(Method::GuidedSearch);
                 // Counting routes is worth what finding them would cost the other methods.
                 let others = self.estimates.at_depth(farthest);
                 guided.allow(others.aimed_flood().min(others.near_flood()).min(others.portals()));
@@ -232,8 +256,7 @@ impl DistanceOracle for GuidedFirst<'_> {
         }
         let mut table = [NO_ROUTE];
         let search = Search::new(self.context, Window::around(self.context.start, 0), &mut table)?;
-        let oracle =
-            Search { guided_work: u64::MAX, has_tested_connectivity: true, ..search }.run()?;
+        let oracle = Search { guided_work: u64::MAX, is_connected: true, ..search }.run()?;
         self.fallback.insert(oracle).is_at(square, moves)
     }
 }

@@ -89,10 +89,14 @@ impl<'a> Estimates<'a> {
         self.flooding(self.tiles(parallelogram.saturating_add(band)).min(self.near_tiles()))
     }
 
+    pub(super) fn has_few_blocks(&self) -> bool {
+        self.context.formula.is_short() && self.context.board.blocked_count() <= MAX_BLOCKS
+    }
+
     /// It tries a shortcut between every two portals, and from each goal to some of them.
     pub(super) fn portals(&self) -> u64 {
-        let SearchContext { board, formula, .. } = self.context;
-        if !formula.is_short() || board.blocked_count() > MAX_BLOCKS {
+        let board = self.context.board;
+        if !self.has_few_blocks() {
             return NEVER;
         }
         // A lone block has 68 portals, and a clump not many more.

@@ -7,7 +7,7 @@
 //! The walk alone fixes the steps at which these things happen, so a layer's bits do not depend on
 //! which other layers were read.
 
-use super::far::{Jump, MixingTest, RateBounds, next_look, settled_rate, settling_step};
+use super::far::{Jump, LongFloat, MixingTest, RateBounds, next_look, settled_rate, settling_step};
 use super::options::{EdgeRule, Options};
 use super::region::WalkRegion;
 use super::result::{Layer, Survival};
@@ -52,7 +52,7 @@ enum Phase {
     Unsettled {
         jump_from: u64,
         arrived: f64,
-        jump: Option<Box<Jump>>,
+        jump: Option<Box<Jump<LongFloat>>>,
     },
 }
 
@@ -85,7 +85,8 @@ impl Stepper {
             Phase::Unsettled { jump: Some(jump), .. } => jump.advance(target, budget)?,
             Phase::Unsettled { jump_from, jump, .. } if target >= *jump_from => {
                 budget.note(Method::Squaring);
-                *jump = Some(Box::new(Jump::new(region, self.options.edge_rule, budget)?));
+                let begun = Jump::new(region, self.options.edge_rule, budget)?;
+                *jump = Some(Box::new(begun.keeping_powers()));
             }
             _ if self.walk.has_reached(target) => return Ok(true),
             Phase::Unsettled { .. } => self.walk.advance(region, target, budget)?,
@@ -120,7 +121,9 @@ impl Stepper {
         let can_end = rule == EdgeRule::FallOff || !self.walk.arrived.is_zero();
         let bounds = before.as_ref().and_then(|before| RateBounds::between(before, &layer));
         // The step that costs as much to reach by stepping as by squaring.
-        let break_even = Jump::work(region) / Stencil::work(region, rule, region.bounds).max(1);
+        let squares = (region.bounds.area() - region.board.blocked_count()).div_ceil(2);
+        let break_even = Jump::<LongFloat>::work(squares, 1 << 60)
+            / Stencil::work(region, rule, region.bounds).max(1);
         match bounds.and_then(|bounds| settled_rate(bounds, can_end)) {
             Some(ln_rate) if region.has_no_pockets() => self.settle(ln_rate, budget),
             Some(ln_rate) if step >= *next_test => {

@@ -1,11 +1,10 @@
-//! Any layer of a walk that does not settle, on a small board.
+//! Any step of a walk on a small board, for its layer or its survival.
 //!
 //! Powers of the step's matrix take the walk to an *anchor*, one step in every 1,024, and single
 //! steps take it on from there. So a layer's bits depend only on its step, and reading layers one
 //! after another costs little more than stepping does.
 
-use super::long_float::LongFloat;
-use super::squaring::{Power, even_squares};
+use super::squaring::{Number, Power, even_squares};
 use crate::board::Window;
 use crate::solver::walk::graph::Graph;
 use crate::solver::walk::options::EdgeRule;
@@ -22,40 +21,40 @@ const ANCHOR_EVERY: u64 = 2 << FIRST_SQUARINGS;
 /// The work of one square in one step.
 const SQUARE_WORK: u64 = 40;
 
+/// A walk whose matrix is squared in numbers of type `N`.
 #[derive(Debug)]
-pub(crate) struct Jump {
+pub(crate) struct Jump<N> {
     graph: Graph,
     rule: EdgeRule,
-    latest: Power<LongFloat>,
+    latest: Power<N>,
     squarings: u32,
-    /// The matrices for one anchor, two, four and so on.
-    powers: Vec<Power<ScaledFloat>>,
+    /// The matrices for one anchor, two, four and so on, if they are kept.
+    powers: Option<Vec<Power<ScaledFloat>>>,
+    /// The number of the anchor that it is going to or has passed, and how many of its bits are done.
+    anchor: u64,
+    bits: u32,
     /// The squares of one colour hold `step`, and the others what they sent along each move.
     chances: Vec<ScaledFloat>,
     step: u64,
 }
 
-impl Jump {
-    /// About the work of reaching any step of a region.
-    pub(crate) fn work(region: &WalkRegion) -> u64 {
-        Power::<LongFloat>::work(
-            (region.bounds.area() - region.board.blocked_count()).div_ceil(2),
-            60,
-        )
+impl<N: Number> Jump<N> {
+    /// About the work of reaching a step, if the start's colour has so many squares.
+    pub(crate) fn work(squares: u64, steps: u64) -> u64 {
+        Power::<N>::work(squares, steps.max(1).ilog2().into())
     }
 
+    /// A jump to one step.
     pub(crate) fn new(region: &WalkRegion, rule: EdgeRule, budget: &Budget) -> Result<Self, Error> {
         let graph = Graph::new(region, u64::MAX, budget)?;
-        let latest = Power::new(&graph, rule, budget)?;
-        Ok(Self {
-            graph,
-            rule,
-            latest,
-            squarings: 0,
-            powers: Vec::new(),
-            chances: Vec::new(),
-            step: 0,
-        })
+        let (latest, chances) = (Power::new(&graph, rule, budget)?, at_start(&graph));
+        let (squarings, powers, anchor, bits, step) = (0, None, 0, 0, 0);
+        Ok(Self { graph, rule, latest, squarings, powers, anchor, bits, chances, step })
+    }
+
+    /// A jump that can go on from one step to any later one.
+    pub(crate) fn keeping_powers(self) -> Self {
+        Self { powers: Some(Vec::new()), ..self }
     }
 
     pub(crate) fn has_reached(&self, target: u64) -> bool {
@@ -64,39 +63,44 @@ impl Jump {
 
     /// Does a bounded piece of the work of getting to a later step.
     pub(crate) fn advance(&mut self, target: u64, budget: &Budget) -> Result<(), Error> {
-        let anchors = (target - FIRST_ANCHOR) / ANCHOR_EVERY;
-        if anchors >> self.powers.len() > 0 {
-            let missing = FIRST_SQUARINGS + anchors.ilog2() - self.squarings;
-            budget.foresee(Power::<LongFloat>::work(
-                even_squares(&self.graph).len() as u64,
-                missing.into(),
-            ))?;
-            self.latest.square(budget)?;
-            self.squarings += 1;
-            if self.squarings >= FIRST_SQUARINGS {
-                self.powers.push(self.latest.rounded(budget)?);
-            }
-        } else if self.step < FIRST_ANCHOR + anchors * ANCHOR_EVERY {
-            self.go_to_anchor(anchors, budget)?;
+        let anchor = target.saturating_sub(FIRST_ANCHOR) / ANCHOR_EVERY;
+        if anchor != self.anchor {
+            (self.anchor, self.bits, self.chances, self.step) =
+                (anchor, 0, at_start(&self.graph), 0);
+            (0..FIRST_ANCHOR).try_for_each(|_| self.take_step(budget))
+        } else if anchor >> self.bits == 0 {
+            self.take_step(budget)
+        } else if self.squarings < FIRST_SQUARINGS + self.bits {
+            self.square(budget)
         } else {
-            self.take_step(budget)?;
+            self.apply_bit(budget)
+        }
+    }
+
+    fn square(&mut self, budget: &Budget) -> Result<(), Error> {
+        let missing = FIRST_SQUARINGS + self.anchor.ilog2() - self.squarings;
+        budget.foresee(Power::<N>::work(even_squares(&self.graph).len() as u64, missing.into()))?;
+        self.latest.square(budget)?;
+        self.squarings += 1;
+        if let Some(powers) = self.powers.as_mut().filter(|_| self.squarings >= FIRST_SQUARINGS) {
+            powers.push(self.latest.rounded(budget)?);
         }
         Ok(())
     }
 
-    fn go_to_anchor(&mut self, anchors: u64, budget: &Budget) -> Result<(), Error> {
-        (self.chances, self.step) = (vec![ScaledFloat::ZERO; self.graph.nodes.len()], 0);
-        self.chances[0] = ScaledFloat::ONE;
-        (0..FIRST_ANCHOR).try_for_each(|_| self.take_step(budget))?;
-
-        let squares = even_squares(&self.graph);
-        let mut chances: Vec<_> = squares.iter().map(|&at| self.chances[at]).collect();
-        for (_, power) in self.powers.iter().enumerate().filter(|(bit, _)| anchors >> bit & 1 == 1)
-        {
-            chances = power.apply(&chances, budget)?;
+    /// Takes the steps that the anchor's next bit stands for.
+    fn apply_bit(&mut self, budget: &Budget) -> Result<(), Error> {
+        if self.anchor >> self.bits & 1 == 1 {
+            let squares = even_squares(&self.graph);
+            let chances: Vec<_> = squares.iter().map(|&at| self.chances[at]).collect();
+            let chances = match &self.powers {
+                Some(powers) => powers[self.bits as usize].apply(&chances, budget)?,
+                None => self.latest.rounded(budget)?.apply(&chances, budget)?,
+            };
+            squares.into_iter().zip(chances).for_each(|(at, chance)| self.chances[at] = chance);
+            self.step += ANCHOR_EVERY << self.bits;
         }
-        squares.into_iter().zip(chances).for_each(|(at, chance)| self.chances[at] = chance);
-        self.step += anchors * ANCHOR_EVERY;
+        self.bits += 1;
         Ok(())
     }
 
@@ -135,4 +139,10 @@ impl Jump {
         }
         out
     }
+}
+
+fn at_start(graph: &Graph) -> Vec<ScaledFloat> {
+    let mut chances = vec![ScaledFloat::ZERO; graph.nodes.len()];
+    chances[0] = ScaledFloat::ONE;
+    chances
 }

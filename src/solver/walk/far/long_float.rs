@@ -8,7 +8,7 @@ use crate::solver::walk::scaled_float::ScaledFloat;
 
 /// `mantissa * 2^exponent`, with the mantissa in [2^125, 2^126), or zero.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct LongFloat {
+pub(crate) struct LongFloat {
     high: u64,
     low: u64,
     exponent: i64,

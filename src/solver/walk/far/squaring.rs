@@ -10,7 +10,7 @@ use crate::solver::walk::scaled_float::ScaledFloat;
 use crate::solver::{Budget, Error, Lease};
 
 /// What a matrix can be made of.
-pub(super) trait Number: Copy {
+pub(crate) trait Number: Copy {
     const ZERO: Self;
     /// The work of one term of a product.
     const TERM_WORK: u64;
@@ -121,34 +121,4 @@ impl<N: Number> Power<N> {
         let shared = self.shared(chances);
         Ok(self.entries.chunks(shared.len()).map(|row| N::dot(row, &shared)).collect())
     }
-}
-
-/// The work of [`survival`] for a colour of so many squares.
-pub(crate) fn work(squares: u64, steps: u64) -> u64 {
-    Power::<ScaledFloat>::work(squares, steps.max(1).ilog2().into())
-}
-
-/// The survival of a fall-off walk with no targets, on the whole of its component. Doubles are
-/// enough: each squaring doubles the logarithm as well as its error.
-pub(crate) fn survival(graph: &Graph, steps: u64, budget: &Budget) -> Result<ScaledFloat, Error> {
-    let squares = even_squares(graph);
-    budget.foresee(work(squares.len() as u64, steps))?;
-    let mut power = Power::<ScaledFloat>::new(graph, EdgeRule::FallOff, budget)?;
-    let mut chances = vec![ScaledFloat::ZERO; squares.len()];
-    chances[0] = ScaledFloat::ONE;
-    let mut pairs = steps / 2;
-    while pairs > 0 {
-        if pairs % 2 == 1 {
-            chances = power.apply(&chances, budget)?;
-        }
-        pairs /= 2;
-        if pairs > 0 {
-            power.square(budget)?;
-        }
-    }
-    let last_step = |&at: &usize| match steps % 2 {
-        0 => ScaledFloat::ONE,
-        _ => ScaledFloat::new(graph.nodes[at].neighbours().len() as f64 / graph.ways as f64, 0),
-    };
-    Ok(ScaledFloat::dot(chances.iter().copied().zip(squares.iter().map(last_step))))
 }

@@ -6,7 +6,7 @@ use crate::solver::walk::far::{RateBounds, next_look};
 use crate::solver::walk::region::WalkRegion;
 use crate::solver::walk::scaled_float::ScaledFloat;
 use crate::solver::walk::simd::{SimdWalk, Snapshot};
-use crate::solver::{Budget, Error, Method};
+use crate::solver::{Budget, Error};
 
 pub(super) struct RateWatch {
     look: u64,
@@ -15,25 +15,25 @@ pub(super) struct RateWatch {
 }
 
 impl RateWatch {
-    pub(super) fn new(walk: &SimdWalk, work_limit: u64) -> Self {
-        Self { look: walk.step, before: None, skips: Skips::new(work_limit) }
+    pub(super) fn new(walk: &SimdWalk) -> Self {
+        Self { look: walk.step, before: None, skips: Skips::new() }
     }
 
     /// Steps to the next look, and gives the survival after `steps` if that is now known. Once the
-    /// budget has spent the limit, it leaves the walk at any step.
+    /// budget has spent `limit`, it leaves the walk at any step.
     pub(super) fn advance(
         &mut self,
         region: &WalkRegion,
         walk: &mut SimdWalk,
         steps: u64,
+        limit: u64,
         budget: &Budget,
     ) -> Result<Option<ScaledFloat>, Error> {
         let look = self.look.min(steps);
-        if !self.skips.advance_to(region, walk, look, budget)? {
+        if !self.skips.advance_to(region, walk, look, limit, budget)? {
             return Ok(None);
         }
         if look == steps {
-            budget.note(Method::Stepping);
             return Ok(Some(walk.survival(steps)));
         }
         let Some(layer) = walk.snapshot(budget)? else { return Ok(None) };
@@ -46,10 +46,9 @@ impl RateWatch {
                 (((steps - look) / bounds.steps) as f64, (steps - look) % bounds.steps);
             let ln_factor = periods * bounds.ln_factor;
             if periods * bounds.error() <= tolerance(walk.survival(look).ln() + ln_factor) {
-                if !self.skips.advance_to(region, walk, look + rest, budget)? {
+                if !self.skips.advance_to(region, walk, look + rest, limit, budget)? {
                     return Ok(None);
                 }
-                budget.note(Method::RateBounds);
                 return Ok(Some(walk.survival(look + rest) * ScaledFloat::from_ln(ln_factor)));
             }
         }

@@ -20,27 +20,25 @@ const LARGEST_ERROR: f64 = 1e-3;
 pub(super) struct Skips {
     /// In double steps. A failure halves it and each call adds an eighth, so about one call in six can fail.
     longest: u64,
-    /// It stops once the budget has spent this much. Skips can get far out and then cease to work,
-    /// so the cost of reaching a step cannot be foreseen.
-    work_limit: u64,
 }
 
 impl Skips {
-    pub(super) fn new(work_limit: u64) -> Self {
-        Self { longest: u64::MAX, work_limit }
+    pub(super) fn new() -> Self {
+        Self { longest: u64::MAX }
     }
 
     /// Takes the walk to `target`: by skips as far as they pay, and then by steps. Says whether it got
-    /// there within the limit.
+    /// there before the budget had spent `work_limit`. Skips can get far out and then cease to work,
+    /// so the cost of reaching a step cannot be foreseen.
     pub(super) fn advance_to(
         &mut self,
         region: &WalkRegion,
         walk: &mut SimdWalk,
         target: u64,
+        work_limit: u64,
         budget: &Budget,
     ) -> Result<bool, Error> {
         self.longest = self.longest.saturating_add(self.longest / 8);
-        let work_limit = self.work_limit;
         let has_work = || budget.spent() < work_limit;
         while let Some(layer) = walk.fall_off_layer().filter(|layer| layer.is_whole()) {
             let wanted = self.longest.min((target - layer.step()) / 2);

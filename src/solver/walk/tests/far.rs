@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::super::far::Jump;
+use super::super::far::{Jump, LongFloat};
 use super::super::region::{WalkRegion, is_stuck};
 use super::super::scaled_float::ScaledFloat;
 use super::super::simd::SimdWalk;
@@ -79,7 +79,8 @@ impl Case {
     fn squared(&self, step: u64) -> Expected {
         let budget = Budget::default();
         let region = self.region(&budget);
-        let mut jump = Jump::new(&region, self.edge_rule, &budget).unwrap();
+        let mut jump =
+            Jump::<LongFloat>::new(&region, self.edge_rule, &budget).unwrap().keeping_powers();
         while !jump.has_reached(step) {
             jump.advance(step, &budget).unwrap();
         }

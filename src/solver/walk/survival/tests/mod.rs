@@ -2,9 +2,12 @@ mod skips;
 
 use proptest::prelude::*;
 
+use super::rate_watch::RateWatch;
 use super::*;
-use crate::solver::walk::Walk;
+use crate::solver::Method;
+use crate::solver::walk::simd::SimdWalk;
 use crate::solver::walk::tests::{KNIGHT, assert_log10, rooms, twin_rooms};
+use crate::solver::walk::{Options, Walk};
 use crate::testing::{any_board_with, any_leaper, at, blocked, leaper, neighbours, open, seeded};
 
 const QUINTILLION: u64 = 1_000_000_000_000_000_000;
@@ -24,9 +27,7 @@ fn stepped(board: &Board, leaper: Leaper, start: Square, steps: u64) -> f64 {
 fn squared(board: &Board, leaper: Leaper, start: Square, steps: u64) -> f64 {
     let budget = Budget::default();
     let region = WalkRegion::new(board, leaper, start, u64::MAX, &budget).unwrap();
-    far::survival_by_squaring(&Graph::new(&region, u64::MAX, &budget).unwrap(), steps, &budget)
-        .unwrap()
-        .log10()
+    choice::by_squaring(&region, steps, &budget).unwrap().log10()
 }
 
 #[test]
@@ -252,8 +253,8 @@ proptest! {
             let (region, expected) = (WalkRegion::new(&board, leaper, start, u64::MAX, &budget).unwrap(), squared(&board, leaper, start, steps));
             let by_lanczos = lanczos::survival(&region, SimdWalk::new(&region, Options::default(), &budget).unwrap().fall_off_layer().unwrap(), steps / 2, 1 << 24, &budget);
             let mut walk = SimdWalk::new(&region, Options::default(), &budget).unwrap();
-            let mut watch = RateWatch::new(&walk, u64::MAX);
-            let by_rate_bounds = (0..30).find_map(|_| watch.advance(&region, &mut walk, steps, &budget).transpose()).transpose();
+            let mut watch = RateWatch::new(&walk);
+            let by_rate_bounds = (0..30).find_map(|_| watch.advance(&region, &mut walk, steps, u64::MAX, &budget).transpose()).transpose();
             prop_assert!(by_lanczos.as_ref().is_ok_and(Option::is_some) || !region.has_no_pockets());
             // A board this small with no pockets settles well within so many looks.
             prop_assert!(by_rate_bounds.as_ref().is_ok_and(Option::is_some) || !region.has_no_pockets());

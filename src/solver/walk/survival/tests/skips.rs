@@ -70,9 +70,9 @@ fn skips_keep_every_square_accurate_and_waste_little_where_they_fail() {
         (strewn(8, 300, 20), 100_001, 1.05),
     ] {
         let (region, budget) = (region_of(&board, KNIGHT, at("A1")), Budget::default());
-        let (mut walk, mut skips) = (walked(&region, 0), Skips::new(u64::MAX));
+        let (mut walk, mut skips) = (walked(&region, 0), Skips::new());
         for target in (1..=40).map(|part| steps * part / 40) {
-            assert!(skips.advance_to(&region, &mut walk, target, &budget).unwrap());
+            assert!(skips.advance_to(&region, &mut walk, target, u64::MAX, &budget).unwrap());
         }
         let (layer, twin) = (walk.fall_off_layer().unwrap(), walked(&region, steps));
         let error = error_of(layer.cells(), layer.scale(), &twin);
@@ -85,11 +85,18 @@ fn skips_keep_every_square_accurate_and_waste_little_where_they_fail() {
 #[test]
 fn a_clearing_too_faint_for_lanczos_is_reached_for_less_than_stepping_costs() {
     let (board, steps) = (strewn(30, 1_200, 1), 60_000);
-    let stepping = SimdWalk::work(&region_of(&board, KNIGHT, at("A1")), EdgeRule::FallOff, steps);
-    let budget = Budget::new(stepping / 2, 1 << 26);
-    let found = survival(&board, KNIGHT, at("A1"), steps, &budget).unwrap().log10();
-    assert_eq!(budget.take_methods(), [Method::RateBounds]);
-    assert_log10(found, stepped(&board, KNIGHT, at("A1"), steps));
+    let region = region_of(&board, KNIGHT, at("A1"));
+    let half = || Budget::new(SimdWalk::work(&region, EdgeRule::FallOff, steps) / 2, 1 << 26);
+    let expected = stepped(&board, KNIGHT, at("A1"), steps);
+    assert_log10(survival(&board, KNIGHT, at("A1"), steps, &half()).unwrap().log10(), expected);
+
+    let (mut walk, budget) = (walked(&region, 1_000), half());
+    let layer = walk.fall_off_layer().unwrap();
+    assert_eq!(lanczos::survival(&region, layer, (steps - 1_000) / 2, u64::MAX, &half()), Ok(None));
+    let mut watch = RateWatch::new(&walk);
+    let mut looks =
+        std::iter::repeat_with(|| watch.advance(&region, &mut walk, steps, u64::MAX, &budget));
+    assert_log10(looks.find_map(Result::unwrap).unwrap().log10(), expected);
 }
 
 #[test]
@@ -97,7 +104,7 @@ fn a_walk_with_no_memory_for_skips_takes_every_step() {
     let region = region_of(&strewn(60, 60, 1), KNIGHT, at("A1"));
     let (mut walk, twin) = (walked(&region, 4_000), walked(&region, 9_000));
     let budget = Budget::new(u64::MAX, Series::GRIDS * walk.stencil.grid_bytes() - 1);
-    assert!(Skips::new(u64::MAX).advance_to(&region, &mut walk, 9_000, &budget).unwrap());
+    assert!(Skips::new().advance_to(&region, &mut walk, 9_000, u64::MAX, &budget).unwrap());
     assert_eq!(walk.survival(9_000), twin.survival(9_000));
 }
 
@@ -107,7 +114,7 @@ fn skips_and_steps_both_stop_at_the_limit_that_leaves_room_for_squaring() {
     for (board, steps) in [(strewn(30, 1_200, 1), 12_000), (rooms(8, 60, 3), 600)] {
         let (region, budget) = (region_of(&board, KNIGHT, at("A1")), Budget::default());
         let (mut walk, limit) = (walked(&region, steps), 30_000_000);
-        assert!(!Skips::new(limit).advance_to(&region, &mut walk, 10_000_000, &budget).unwrap());
+        assert!(!Skips::new().advance_to(&region, &mut walk, 10_000_000, limit, &budget).unwrap());
         assert!((limit..2 * limit).contains(&budget.spent()), "{}", budget.spent());
     }
 }
