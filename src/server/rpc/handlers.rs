@@ -7,9 +7,9 @@ use tonic::{Request, Response, Status};
 use self::stub::knight_service_server::KnightService;
 pub(super) use self::stub::knight_service_server::KnightServiceServer;
 use super::codec::Encoded;
+use super::json;
+use super::outline::{Outline, Summary};
 use super::stream::{LayerStream, Producer};
-use super::summary::Summary;
-use super::{json, predecode};
 use crate::api::{Error, Unary, pb};
 use crate::server::grpc::{Format, INLINE_WORK, SMALL_MESSAGE};
 use crate::server::pool::{Account, JobKind, MemoryGuard};
@@ -144,10 +144,11 @@ async fn run_anywhere<R: prost::Name + Default + 'static, T: Send + 'static>(
         let request = converted.as_ref().unwrap_or(&request);
         let mut memory = request.len() as u64;
         if !is_small {
-            let kind = pb::descriptor::<R>();
             host.give_way(SCAN_BYTE_WORK * request.len() as u64)?;
-            summary.get_or_init(|| Summary::read(&kind, request.bytes()));
-            let decoded = predecode::check(&kind, request.bytes(), host.limits())?;
+            let (outline, outcome) = Outline::read(&pb::descriptor::<R>(), request.bytes());
+            summary.get_or_init(|| Summary::Text(outline.text()));
+            let decoded =
+                request.len() as u64 + outcome.and_then(|()| outline.check(host.limits()))?;
             // Decoding takes about a nanosecond for each byte that it makes.
             host.give_way(decoded)?;
             memory += decoded;

@@ -5,9 +5,8 @@ mod codec;
 mod dispatch;
 mod handlers;
 mod json;
-mod predecode;
+mod outline;
 mod stream;
-mod summary;
 
 pub(super) use dispatch::{Dispatcher, shorten_encoding};
 pub(super) use handlers::CallContext;
