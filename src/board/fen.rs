@@ -24,15 +24,13 @@ impl Board {
     /// # Ok::<(), knight_service::board::Error>(())
     /// ```
     pub fn from_fen(fen: &str) -> Result<Self, Error> {
-        let Placement { mut board, pieces } = Placement::read(fen)?;
-        pieces.into_iter().try_for_each(|(square, _)| board.block(square))?;
-        Ok(board)
+        Ok(Placement::read(fen)?.board)
     }
 }
 
 /// The part of a position that says where the pieces stand.
 pub(crate) struct Placement {
-    /// An open board of the position's size.
+    /// The pieces block their squares.
     pub(crate) board: Board,
     /// Each piece's square and letter. White's letters are capitals.
     pub(crate) pieces: Vec<(Square, char)>,
@@ -74,7 +72,9 @@ impl Placement {
         if let (1, Some((_, letter))) = (widths.len(), pieces.iter().find(is_variant)) {
             return Err(Error::Fen(format!("rank 1 has {letter:?}, which is not a chess piece")));
         }
-        Ok(Self { board: Board::rectangle(widths.len() as i64, widths[0])?, pieces })
+        let mut board = Board::rectangle(widths.len() as i64, widths[0])?;
+        pieces.iter().try_for_each(|&(square, _)| board.block(square))?;
+        Ok(Self { board, pieces })
     }
 }
 
@@ -102,7 +102,9 @@ fn before_pocket_part(placement: &str) -> Option<Placement> {
     if !last.bytes().all(|mark| mark.is_ascii_alphabetic() && !b"kK".contains(&mark)) {
         return None;
     }
-    Placement::read_ranks(ranks).ok().filter(|position| position.board == Board::default())
+    Placement::read_ranks(ranks)
+        .ok()
+        .filter(|position| position.board.bounds() == Board::default().bounds())
 }
 
 /// Adds a rank's pieces to the list and gives its width.

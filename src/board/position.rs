@@ -1,6 +1,7 @@
 //! A chess position, and the squares that one side attacks.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use super::fen::Placement;
 use super::{Board, Colour, Error, Leaper, Square};
@@ -47,8 +48,7 @@ impl Position {
     /// # Errors
     /// The same as for [`Board::from_fen`].
     pub fn from_fen(fen: &str) -> Result<Self, Error> {
-        let Placement { mut board, pieces } = Placement::read(fen)?;
-        pieces.iter().try_for_each(|&(square, _)| board.block(square))?;
+        let Placement { board, pieces } = Placement::read(fen)?;
         Ok(Self { board, pieces: pieces.into_iter().collect() })
     }
 
@@ -62,6 +62,42 @@ impl Position {
     #[must_use]
     pub fn piece(&self, square: Square) -> Option<char> {
         self.pieces.get(&square).copied()
+    }
+
+    /// Puts a piece on a square, in place of any other. White's letters are capitals.
+    ///
+    /// # Errors
+    /// If the square is off the board, or the piece is not a letter.
+    pub fn put(&mut self, square: Square, piece: char) -> Result<(), Error> {
+        if !piece.is_ascii_alphabetic() {
+            return Err(Error::Fen(format!("{piece:?} is not a piece")));
+        }
+        self.board.block(square)?;
+        self.pieces.insert(square, piece);
+        Ok(())
+    }
+
+    /// Moves the piece on `from`, if there is one, and gives the piece that it takes. It does not
+    /// ask whether the move is legal.
+    ///
+    /// # Errors
+    /// If a square is off the board.
+    ///
+    /// ```
+    /// use knight_service::board::Position;
+    ///
+    /// let mut position = Position::from_fen("2b/3/1N1")?;
+    /// assert_eq!(position.move_piece("B1".parse()?, "C3".parse()?)?, Some('b'));
+    /// position.put("A1".parse()?, 'k')?;
+    /// assert_eq!(position.to_string(), "2N/3/k2");
+    /// # Ok::<(), knight_service::board::Error>(())
+    /// ```
+    pub fn move_piece(&mut self, from: Square, to: Square) -> Result<Option<char>, Error> {
+        self.board.check(from).and(self.board.check(to))?;
+        let Some(piece) = self.piece(from) else { return Ok(None) };
+        self.clear(from)?;
+        let taken = self.piece(to);
+        self.put(to, piece).map(|()| taken)
     }
 
     /// Makes a square free, and removes any piece from it.
@@ -112,6 +148,23 @@ impl Position {
         let mut safe = position.board.clone();
         attacked.blocked().try_for_each(|square| safe.block(square))?;
         Ok(Threats { position, attacker: side, attacked, safe })
+    }
+}
+
+/// The placement of the pieces in Forsyth-Edwards Notation, which has no sign for a blocked square.
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bounds = self.board.bounds().ok_or(fmt::Error)?;
+        let gap = |squares: i64| if squares > 0 { squares.to_string() } else { String::new() };
+        for row in bounds.row_range().rev() {
+            let mut column = 0;
+            for (square, piece) in self.pieces.range(Square::new(row, 0)..Square::new(row + 1, 0)) {
+                write!(f, "{}{piece}", gap(square.column - column))?;
+                column = square.column + 1;
+            }
+            write!(f, "{}{}", gap(bounds.columns() - column), if row > 0 { "/" } else { "" })?;
+        }
+        Ok(())
     }
 }
 
@@ -192,7 +245,7 @@ mod tests {
     #[test]
     fn attacks_that_cannot_be_known_or_afforded_are_refused() {
         let mut position = Position::from_fen("r7/8").unwrap();
-        position.pieces.insert(at("B1"), 'c');
+        position.put(at("B1"), 'c').unwrap();
         assert_eq!(position.threats(Colour::Black, None), Err(Error::UnknownMoves(at("B1"), 'c')));
         assert!(position.threats(Colour::White, None).is_ok());
         assert!(position.threats(Colour::Black, Some(at("B1"))).is_ok());
@@ -216,6 +269,7 @@ mod tests {
             };
             let mut position = Position::from_fen(&fen.join("/")).unwrap();
             position.block(wall).unwrap();
+            prop_assert_eq!(position.to_string(), fen.join("/"));
             let bounds = position.board().bounds().unwrap();
             for side in [Colour::White, Colour::Black] {
                 let threats = position.threats(side, Some(start)).unwrap();
