@@ -1,8 +1,9 @@
 //! `BuildDuelBoard` and `ScoreDuelBoard`.
 
+use super::Change::{Shorten, Shrink};
 use super::response::SizeLimit;
 use super::terrain::Terrain;
-use super::{Error, Limits, Unary, pb, request};
+use super::{Error, Limits, Remedy, Unary, pb, request};
 use crate::board::Square;
 use crate::solver::{self, Budget, duel};
 
@@ -12,15 +13,17 @@ const SMALL_WINDOW: i64 = 10_000;
 impl Unary for pb::BuildDuelBoardRequest {
     type Response = pb::BuildDuelBoardResponse;
 
-    fn remedies(&self) -> Vec<(bool, &'static str)> {
+    fn remedies(&self) -> Vec<Remedy> {
         let has_fixed_colours = !self.white.is_empty() || !self.black.is_empty();
         let has_small_window = self.window.is_some_and(|window| {
             i64::from(window.rows) * i64::from(window.columns) <= SMALL_WINDOW
         });
-        vec![
-            (!(has_fixed_colours && has_small_window), "choose a smaller window"),
-            (has_fixed_colours, "give fewer fixed colours, use a smaller board"),
-        ]
+        Remedy::those([
+            (!(has_fixed_colours && has_small_window), Shrink.of("window")),
+            (!self.white.is_empty(), Shorten.of("white")),
+            (!self.black.is_empty(), Shorten.of("black")),
+            (has_fixed_colours, Shrink.of("board")),
+        ])
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
@@ -37,7 +40,7 @@ impl Unary for pb::BuildDuelBoardRequest {
         let built = duel::build(&board, leaper, &white, &black, window, budget).map_err(
             |error| match error {
                 solver::Error::BlockedPin(square) | solver::Error::DoublePin(square) => {
-                    Error::invalid(fixed_colour_field(square, &white, &black), error)
+                    Error::from(error).at(|_| fixed_colour_field(square, &white, &black))
                 }
                 _ => error.into(),
             },
@@ -65,8 +68,8 @@ fn fixed_colour_field(square: Square, white: &[Square], black: &[Square]) -> Str
 impl Unary for pb::ScoreDuelBoardRequest {
     type Response = pb::ScoreDuelBoardResponse;
 
-    fn remedies(&self) -> Vec<(bool, &'static str)> {
-        vec![(true, "send a smaller grid")]
+    fn remedies(&self) -> Vec<Remedy> {
+        vec![Shrink.of("grid")]
     }
 
     fn solve(&self, _: &Limits, budget: &Budget) -> Result<Self::Response, Error> {

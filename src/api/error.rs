@@ -1,52 +1,35 @@
 //! Every way that a call can fail.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
+use super::fault::{Change, Fault, Remedy};
 use super::limits::{Limit, Limits};
+use crate::board::{self, Square};
 use crate::solver::{self, Budget};
 
-/// A failed call. The message names the field, its value, the rule and the remedy.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+/// A failed call.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Error {
-    #[error("{field}: {problem}")]
-    Invalid { field: String, problem: String },
-    /// `needed` is the least that the request is known to need, or 0.
-    #[error(
-        "{what} {} the limit of {allowed} {}; {advice}, or raise {}",
-        excess(*needed, *allowed), limit.unit(), limit.flag()
-    )]
-    Exceeded { what: String, limit: Limit, allowed: u64, needed: u64, advice: String },
+    Invalid(Box<Fault>),
+    /// `needed` is the least that the request is known to need, or 0. The `field` may be empty.
+    Exceeded {
+        field: String,
+        limit: Limit,
+        allowed: u64,
+        needed: u64,
+        remedies: Vec<Remedy>,
+    },
     /// The answer is too large for a client with default limits, and only because this field was
     /// left out.
-    #[error(
-        "{0}: not set, and the answer would exceed the 4 MiB that gRPC clients accept by default; \
-         set {0}, and raise the client's receive limit if you need a larger answer"
-    )]
     NeedsField(&'static str),
-    #[error("board: {}", solver::Error::Inaccurate)]
     Inaccurate,
     /// Worth another try, here or on another replica.
-    #[error("{0}; try again")]
     Unavailable(Refusal),
-    #[error("the deadline expired before the answer was complete; allow more time or ask for less")]
     Deadline,
-    #[error("the call was cancelled")]
     Cancelled,
     /// The work is too much for an I/O thread. The server starts it again, so no client sees this.
-    #[error("the work must start again on a compute thread")]
     NeedsComputeThread,
-    #[error("the server failed on this call, which is a bug; please report the request")]
     Internal,
-}
-
-/// How far over a limit a request is, as in "at least 12 times".
-fn excess(needed: u64, allowed: u64) -> String {
-    match needed / allowed.max(1) {
-        // A search that just ran out knows no more than that it needs more.
-        0 | 1 => "more than".into(),
-        times @ ..1_000 => format!("at least {times} times"),
-        times => format!("at least 10^{} times", times.ilog10()),
-    }
 }
 
 /// Why the server cannot take a call just now.
@@ -63,9 +46,10 @@ pub(crate) enum Refusal {
 impl Limits {
     /// Refuses a field that counts more than a limit allows.
     pub(crate) fn check(&self, limit: Limit, field: &str, count: u64) -> Result<(), Error> {
+        let change = if limit == Limit::Alternatives { Change::Lower } else { Change::Shorten };
         let allowed = self.get(limit);
         if count > allowed {
-            return Err(Error::exceeded(format!("{field}: {count} is"), limit, allowed));
+            return Err(Error::exceeded(limit, allowed, count).because_of(change, field));
         }
         Ok(())
     }
@@ -73,91 +57,130 @@ impl Limits {
 
 impl Error {
     pub(crate) fn invalid(field: impl Into<String>, problem: impl Display) -> Self {
-        Self::Invalid { field: field.into(), problem: problem.to_string() }
+        let (field, problem) = (field.into(), problem.to_string());
+        Self::Invalid(Box::new(Fault { field, problem, ..Fault::default() }))
     }
 
-    /// `what` leads the sentence, as in "the request has".
-    pub(crate) fn exceeded(what: impl Display, limit: Limit, allowed: u64) -> Self {
-        Self::Exceeded {
-            what: what.to_string(),
-            limit,
-            allowed,
-            needed: 0,
-            advice: limit.advice().into(),
-        }
+    fn about(field: &str, square: Square, problem: impl Display) -> Self {
+        Self::invalid(field, problem).edited(|fault| fault.square = Some(square))
     }
 
-    /// Says in a refusal how far over the limit the request is, given the least that it needs.
-    pub(super) fn needing(mut self, least: u64) -> Self {
-        if let Self::Exceeded { needed, .. } = &mut self {
-            *needed = least.max(*needed);
+    pub(crate) fn exceeded(limit: Limit, allowed: u64, needed: u64) -> Self {
+        Self::Exceeded { field: String::new(), limit, allowed, needed, remedies: Vec::new() }
+    }
+
+    fn edited(mut self, edit: impl FnOnce(&mut Fault)) -> Self {
+        if let Self::Invalid(fault) = &mut self {
+            edit(fault);
         }
         self
     }
 
-    /// Adds to a refusal for work or memory how far over the limit the request is. Unless the cause
-    /// is already known, it also adds the remedies that apply.
-    pub(super) fn advising(mut self, budget: &Budget, remedies: &[(bool, &str)]) -> Self {
-        let Self::Exceeded { limit: limit @ (Limit::Work | Limit::Memory), advice, .. } = &mut self
-        else {
-            return self;
-        };
-        let applying: Vec<_> =
-            remedies.iter().filter_map(|&(applies, text)| applies.then_some(text)).collect();
-        if advice == limit.advice() && !applying.is_empty() {
-            *advice = applying.join(", ");
-        }
-        self.needing(budget.needed())
+    /// Adds a remedy for an invalid field.
+    pub(super) fn or(self, change: Change, field: &str) -> Self {
+        self.edited(|fault| fault.remedies.push(change.of(field)))
+    }
+
+    /// Names the invalid field anew, given its name so far.
+    pub(super) fn at(self, name: impl FnOnce(&str) -> String) -> Self {
+        self.edited(|fault| fault.field = name(&fault.field))
     }
 
     /// Names the field that causes a refusal for a limit, and the one remedy for it.
-    pub(super) fn because_of(mut self, field: &str, remedy: &str) -> Self {
-        if let Self::Exceeded { what, advice, .. } = &mut self {
-            *what = format!("{field}: {what}");
-            remedy.clone_into(advice);
+    pub(crate) fn because_of(mut self, change: Change, cause: &str) -> Self {
+        if let Self::Exceeded { field, remedies, .. } = &mut self {
+            (*field, *remedies) = (cause.into(), vec![change.of(cause)]);
         }
         self
     }
 
-    /// Puts the name of the enclosing field before the name of the field at fault.
-    pub(super) fn within(self, outer: impl Display) -> Self {
-        match self {
-            Self::Invalid { field, problem } => {
-                Self::Invalid { field: format!("{outer}.{field}"), problem }
+    /// Adds to a refusal for work or memory how much was needed, and the request's remedies unless
+    /// the cause is already known.
+    pub(super) fn advising(mut self, budget: &Budget, all: impl FnOnce() -> Vec<Remedy>) -> Self {
+        if let Self::Exceeded { limit: Limit::Work | Limit::Memory, needed, remedies, .. } =
+            &mut self
+        {
+            *needed = budget.needed();
+            if remedies.is_empty() {
+                *remedies = all();
             }
-            other => other,
         }
+        self
+    }
+
+    /// The parts of the message.
+    pub(super) fn fault(&self) -> Fault {
+        let plain = |problem: &str| Fault { problem: problem.into(), ..Fault::default() };
+        match self {
+            Self::Invalid(fault) => (**fault).clone(),
+            Self::Exceeded { field, limit, allowed, needed, remedies } => Fault {
+                field: field.clone(),
+                remedies: remedies.clone(),
+                flag: Some(limit.flag().into()),
+                ..plain(&limit.excess(*needed, *allowed))
+            },
+            &Self::NeedsField(field) => Fault {
+                field: field.into(),
+                remedies: vec![Change::Set.of(field)],
+                ..plain(
+                    "not set, and the answer would exceed the 4 MiB that gRPC clients accept unless \
+                     their receive limit is raised",
+                )
+            },
+            Self::Inaccurate => {
+                Fault { field: "board".into(), ..plain(&solver::Error::Inaccurate.to_string()) }
+            }
+            Self::Unavailable(refusal) => plain(&format!("{refusal}; try again")),
+            Self::Deadline => plain(
+                "the deadline expired before the answer was complete; allow more time or ask for less",
+            ),
+            Self::Cancelled => plain("the call was cancelled"),
+            Self::NeedsComputeThread | Self::Internal => {
+                plain("the server failed on this call, which is a bug; please report the request")
+            }
+        }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fault = self.fault();
+        f.write_str(&fault.plain_message(&fault.field))
     }
 }
 
 impl From<solver::Error> for Error {
     fn from(error: solver::Error) -> Self {
-        let too_much = |limit, allowed| Self::exceeded("the answer needs", limit, allowed);
+        use solver::Error as Solver;
         match error {
-            solver::Error::Board(_)
-            | solver::Error::InfiniteDuel
-            | solver::Error::InfiniteAnalysis => Self::invalid("board", error),
-            solver::Error::BlockedPin(_) | solver::Error::DoublePin(_) => {
-                Self::invalid("black", error)
+            Solver::Board(board::Error::UnknownMoves(square, letter)) => {
+                let problem = format!("holds {letter:?}, whose attacks are unknown");
+                Self::about("board.attacked_by", square, problem).or(Change::Set, "board.cleared")
             }
-            solver::Error::NoTargets
-            | solver::Error::BlockedTarget(_)
-            | solver::Error::DoubleTarget(_)
-            | solver::Error::RouteTooLong => Self::invalid("targets", error),
-            solver::Error::CapturesUnderAttack => Self::invalid(
-                "allow_capture",
-                "with board.attacked_by, each capture would change the attacks; leave out one of the two, or ask for one target at a time",
-            ),
-            solver::Error::EmptyRoute => Self::invalid("path", error),
-            solver::Error::Steps(_) | solver::Error::StepOrder { .. } => {
-                Self::invalid("steps", error)
+            Solver::Board(board::Error::TooLargeForAttacks) => {
+                Self::invalid("board.attacked_by", error)
             }
-            solver::Error::Work(allowed) => too_much(Limit::Work, allowed),
-            solver::Error::Memory(allowed) => too_much(Limit::Memory, allowed),
-            solver::Error::Inaccurate => Self::Inaccurate,
-            solver::Error::Busy => Self::Unavailable(Refusal::MemoryFull),
-            solver::Error::Cancelled => Self::Cancelled,
-            solver::Error::TrialEnded => Self::NeedsComputeThread,
+            Solver::Board(_) | Solver::InfiniteDuel | Solver::InfiniteAnalysis => {
+                Self::invalid("board", error)
+            }
+            Solver::BlockedPin(square) => Self::about("black", square, Solver::BLOCKED_PIN),
+            Solver::DoublePin(square) => Self::about("black", square, Solver::DOUBLE_PIN),
+            Solver::BlockedTarget(square) => Self::about("targets", square, Solver::BLOCKED_TARGET),
+            Solver::DoubleTarget(square) => Self::about("targets", square, Solver::DOUBLE_TARGET),
+            Solver::NoTargets | Solver::RouteTooLong => Self::invalid("targets", error),
+            Solver::CapturesUnderAttack => {
+                Self::invalid("allow_capture", "each capture would change the attacks")
+                    .or(Change::Omit, "allow_capture")
+                    .or(Change::Omit, "board.attacked_by")
+            }
+            Solver::EmptyRoute => Self::invalid("path", error),
+            Solver::Steps(_) | Solver::StepOrder { .. } => Self::invalid("steps", error),
+            Solver::Work(allowed) => Self::exceeded(Limit::Work, allowed, 0),
+            Solver::Memory(allowed) => Self::exceeded(Limit::Memory, allowed, 0),
+            Solver::Inaccurate => Self::Inaccurate,
+            Solver::Busy => Self::Unavailable(Refusal::MemoryFull),
+            Solver::Cancelled => Self::Cancelled,
+            Solver::TrialEnded => Self::NeedsComputeThread,
         }
     }
 }

@@ -1,8 +1,9 @@
 //! `StreamLayers`.
 
+use super::Change::{Lower, Omit, Raise, Shrink};
 use super::response::SizeLimit;
 use super::walk::{board_and_start, edge_rule, steps, targets, whole_board};
-use super::{Error, Limits, pb, request};
+use super::{Error, Limits, Remedy, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::walk::{ExactLayer, Options, Walk};
 use crate::solver::{Budget, Lease};
@@ -26,7 +27,7 @@ pub(crate) struct Layers {
     window: Window,
     budget: Budget,
     has_targets: bool,
-    remedies: [(bool, &'static str); 3],
+    remedies: Vec<Remedy>,
     _messages: Lease,
 }
 
@@ -64,12 +65,12 @@ impl Layers {
         budget: &Budget,
     ) -> Result<Self, Error> {
         Self::admit(message, limits, budget)
-            .map_err(|error| error.advising(budget, &remedies(message)))
+            .map_err(|error| error.advising(budget, || remedies(message)))
     }
 
     /// Works for about 10 ms, or for one step or one message if that is longer.
     pub(crate) fn advance(&mut self) -> Result<Progress, Error> {
-        self.slice().map_err(|error| error.advising(&self.budget, &self.remedies))
+        self.slice().map_err(|error| error.advising(&self.budget, || self.remedies.clone()))
     }
 
     fn admit(
@@ -159,13 +160,15 @@ impl Layers {
     }
 }
 
-fn remedies(message: &pb::StreamLayersRequest) -> [(bool, &'static str); 3] {
+fn remedies(message: &pb::StreamLayersRequest) -> Vec<Remedy> {
     let sends_many = message.steps().saturating_sub(message.first_step) > message.stride.max(1);
-    [
-        (message.exact, "ask without exact"),
-        (sends_many, "set a larger stride, choose a smaller window"),
-        (true, "take fewer steps, use a smaller board"),
-    ]
+    Remedy::those([
+        (message.exact, Omit.of("exact")),
+        (sends_many, Raise.of("stride")),
+        (sends_many, Shrink.of("window")),
+        (true, Lower.of("steps")),
+        (true, Shrink.of("board")),
+    ])
 }
 
 fn schedule(message: &pb::StreamLayersRequest) -> Result<Schedule, Error> {

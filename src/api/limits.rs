@@ -1,4 +1,4 @@
-//! What one call may ask for: each limit's default, flag, unit and remedy.
+//! What one call may ask for: each limit's default, flag and unit.
 
 use bytesize::ByteSize;
 use clap::value_parser;
@@ -84,18 +84,16 @@ impl Limits {
 }
 
 impl Limit {
-    /// The flag that sets it, the unit that it counts, and the remedy for a caller who is over it.
-    const fn words(self) -> (&'static str, &'static str, &'static str) {
+    /// The flag that sets it, and the unit that it counts.
+    const fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::Work => ("--max-work", "operations", "ask for less"),
-            Self::Memory => ("--max-call-memory", "bytes of memory", "ask for less"),
-            Self::RequestBytes => ("--max-request-bytes", "bytes", "send less in one call"),
-            Self::ResponseBytes => ("--max-response-bytes", "bytes", "ask for less at a time"),
-            Self::Queries => ("--max-queries", "queries", "split the batch"),
-            Self::Squares => ("--max-list-squares", "squares", "list fewer squares"),
-            Self::Alternatives => {
-                ("--max-alternatives", "alternatives", "ask for fewer alternatives")
-            }
+            Self::Work => ("--max-work", "operations"),
+            Self::Memory => ("--max-call-memory", "bytes of memory"),
+            Self::RequestBytes => ("--max-request-bytes", "bytes"),
+            Self::ResponseBytes => ("--max-response-bytes", "bytes"),
+            Self::Queries => ("--max-queries", "queries"),
+            Self::Squares => ("--max-list-squares", "squares"),
+            Self::Alternatives => ("--max-alternatives", "alternatives"),
         }
     }
 
@@ -108,12 +106,20 @@ impl Limit {
         &self.flag()[2..]
     }
 
-    pub(super) const fn unit(self) -> &'static str {
-        self.words().1
-    }
-
-    pub(super) const fn advice(self) -> &'static str {
-        self.words().2
+    /// Says how far over the limit a request is, given the least that it is known to need.
+    pub(super) fn excess(self, needed: u64, allowed: u64) -> String {
+        let subject = match self {
+            Self::Work | Self::Memory | Self::ResponseBytes => "the answer needs".into(),
+            Self::RequestBytes => "it has".into(),
+            Self::Queries | Self::Squares | Self::Alternatives => format!("{needed} is"),
+        };
+        let excess = match needed / allowed.max(1) {
+            // A search that just ran out knows no more than that it needs more.
+            0 | 1 => "more than".into(),
+            times @ ..1_000 => format!("at least {times} times"),
+            times => format!("at least 10^{} times", times.ilog10()),
+        };
+        format!("{subject} {excess} the limit of {allowed} {}", self.words().1)
     }
 
     /// The limit on the length of a list of the proto's messages of this name, if there is one.

@@ -1,25 +1,21 @@
 //! `MapDistances`.
 
+use super::Change::{Approach, Omit, Shrink};
 use super::response::SizeLimit;
-use super::terrain::{Terrain, search_remedy};
-use super::{Error, Limits, Unary, pb, request};
+use super::terrain::{Terrain, has_costs, search_remedy};
+use super::{Error, Limits, Remedy, Unary, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::Budget;
 
 impl Unary for pb::MapDistancesRequest {
     type Response = pb::MapDistancesResponse;
 
-    fn remedies(&self) -> Vec<(bool, &'static str)> {
-        vec![
-            (self.count_paths, "ask without count_paths"),
-            (
-                true,
-                search_remedy(
-                    self.board.as_ref(),
-                    "choose a window that is smaller or nearer the start",
-                ),
-            ),
-        ]
+    fn remedies(&self) -> Vec<Remedy> {
+        Remedy::those([
+            (self.count_paths, Omit.of("count_paths")),
+            (true, search_remedy(self.board.as_ref(), Shrink.of("window"))),
+            (self.window.is_some() && !has_costs(self.board.as_ref()), Approach.of("window")),
+        ])
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {

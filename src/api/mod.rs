@@ -5,6 +5,7 @@
 
 mod duel;
 mod error;
+mod fault;
 mod layers;
 mod limits;
 mod map;
@@ -18,11 +19,11 @@ mod unary;
 mod walk;
 
 pub(crate) use error::{Error, Refusal};
+pub(crate) use fault::{Change, Fault, Remedy};
 pub(crate) use layers::{Layers, Progress};
 pub(crate) use limits::{HEADING as LIMITS_HEADING, Limit, Limits, byte_size};
 pub(crate) use request::leaper;
 pub(crate) use status::RETRY_DELAY;
-pub(crate) use terrain::board;
 pub(crate) use unary::Unary;
 pub(crate) use walk::WHOLE_BOARD_SQUARES;
 

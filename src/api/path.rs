@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use prost::Message;
 
+use super::Change::{Approach, Lower, Omit, Shorten};
 use super::response::SizeLimit;
 use super::terrain::{Terrain, search_remedy};
-use super::{Error, Limit, Limits, Unary, pb, request};
+use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::Square;
 use crate::solver::path::{self, Length, MoveFault, Route};
 use crate::solver::{self, Budget};
@@ -112,13 +113,13 @@ fn ends(
 impl Unary for pb::FindPathRequest {
     type Response = pb::FindPathResponse;
 
-    fn remedies(&self) -> Vec<(bool, &'static str)> {
-        vec![
-            (self.count_paths, "ask without count_paths"),
-            (self.max_alternatives > 0, "lower max_alternatives"),
-            (self.max_squares() > DEFAULT_MAX_SQUARES, "lower max_squares"),
-            (true, search_remedy(self.board.as_ref(), "choose a nearer target")),
-        ]
+    fn remedies(&self) -> Vec<Remedy> {
+        Remedy::those([
+            (self.count_paths, Omit.of("count_paths")),
+            (self.max_alternatives > 0, Lower.of("max_alternatives")),
+            (self.max_squares() > DEFAULT_MAX_SQUARES, Lower.of("max_squares")),
+            (true, search_remedy(self.board.as_ref(), Approach.of("target"))),
+        ])
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
@@ -156,12 +157,12 @@ impl Unary for pb::FindPathRequest {
 impl Unary for pb::BatchFindPathsRequest {
     type Response = pb::BatchFindPathsResponse;
 
-    fn remedies(&self) -> Vec<(bool, &'static str)> {
-        vec![
-            (self.queries.len() > 1, "send fewer queries"),
-            (self.max_squares() > 0, "lower max_squares"),
-            (true, search_remedy(self.board.as_ref(), "choose nearer targets")),
-        ]
+    fn remedies(&self) -> Vec<Remedy> {
+        Remedy::those([
+            (self.queries.len() > 1, Shorten.of("queries")),
+            (self.max_squares() > 0, Lower.of("max_squares")),
+            (true, search_remedy(self.board.as_ref(), Approach.of("queries.target"))),
+        ])
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
@@ -180,7 +181,7 @@ impl Unary for pb::BatchFindPathsRequest {
         for (index, query) in self.queries.iter().enumerate() {
             let (start, target) =
                 ends(query.start.as_ref(), query.target.as_ref(), &terrain, budget)
-                    .map_err(|error| error.within(format_args!("queries[{index}]")))?;
+                    .map_err(|error| error.at(|end| format!("queries[{index}].{end}")))?;
             groups.entry(terrain.lifted(start)).or_default().extend([(index, (start, target))]);
         }
         let mut results = vec![writer.answer(None, &[])?; self.queries.len()];
@@ -204,11 +205,8 @@ impl Unary for pb::BatchFindPathsRequest {
 impl Unary for pb::CheckPathRequest {
     type Response = pb::CheckPathResponse;
 
-    fn remedies(&self) -> Vec<(bool, &'static str)> {
-        vec![(
-            true,
-            search_remedy(self.board.as_ref(), "check a route whose ends are closer together"),
-        )]
+    fn remedies(&self) -> Vec<Remedy> {
+        vec![search_remedy(self.board.as_ref(), Shorten.of("path"))]
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
@@ -243,12 +241,12 @@ impl Unary for pb::CheckPathRequest {
 impl Unary for pb::VisitSquaresRequest {
     type Response = pb::VisitSquaresResponse;
 
-    fn remedies(&self) -> Vec<(bool, &'static str)> {
-        vec![
-            (self.max_squares() > DEFAULT_MAX_SQUARES, "lower max_squares"),
-            (self.targets.len() > 1, "list fewer targets"),
-            (true, search_remedy(self.board.as_ref(), "choose nearer targets")),
-        ]
+    fn remedies(&self) -> Vec<Remedy> {
+        Remedy::those([
+            (self.max_squares() > DEFAULT_MAX_SQUARES, Lower.of("max_squares")),
+            (self.targets.len() > 1, Shorten.of("targets")),
+            (true, search_remedy(self.board.as_ref(), Approach.of("targets"))),
+        ])
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
@@ -259,14 +257,14 @@ impl Unary for pb::VisitSquaresRequest {
         let start = request::square("start", self.start.as_ref(), &terrain.board)?;
         let targets = request::squares("targets", &self.targets, &terrain.board, limits, budget)?;
         path::foresee_visit(targets.len(), budget)
-            .map_err(|error| Error::from(error).because_of("targets", "list fewer targets"))?;
+            .map_err(|error| Error::from(error).because_of(Shorten, "targets"))?;
 
         let best = terrain.with_router(rules, Some(start), budget, |router| {
             router.visit(start, &targets, writer.most_squares()).map_err(|error| match error {
                 solver::Error::DoubleTarget(target) => {
                     let index =
                         targets.iter().rposition(|&other| other == target).unwrap_or_default();
-                    Error::invalid(format!("targets[{index}]"), error)
+                    Error::from(error).at(|list| format!("{list}[{index}]"))
                 }
                 _ => error.into(),
             })

@@ -1,6 +1,6 @@
 //! The fields that responses share, and the check on a response's size.
 
-use super::{Error, Limit, Limits, pb};
+use super::{Change, Error, Limit, Limits, pb};
 use crate::board::{Square, Window};
 use crate::solver::Budget;
 use crate::solver::walk::Fraction;
@@ -12,7 +12,7 @@ const DEFAULT_CLIENT_BYTES: u64 = 4 << 20;
 #[derive(Clone, Copy)]
 pub(super) struct SizeLimit {
     field: &'static str,
-    remedy: &'static str,
+    remedy: Change,
     is_set: bool,
     limit: u64,
 }
@@ -20,20 +20,17 @@ pub(super) struct SizeLimit {
 impl SizeLimit {
     /// For a response with a value for each square of a window.
     pub(super) fn by_window(is_set: bool, limits: &Limits) -> Self {
-        let remedy = "set a smaller window";
-        Self { field: "window", remedy, is_set, limit: limits.response_bytes }
+        Self { field: "window", remedy: Change::Shrink, is_set, limit: limits.response_bytes }
     }
 
     /// For a response that lists routes.
     pub(super) fn by_max_squares(is_set: bool, limits: &Limits) -> Self {
-        let remedy = "set a smaller max_squares";
-        Self { field: "max_squares", remedy, is_set, limit: limits.response_bytes }
+        Self { field: "max_squares", remedy: Change::Lower, is_set, limit: limits.response_bytes }
     }
 
     /// For a response that is one fraction.
     pub(super) fn by_exact(limits: &Limits) -> Self {
-        let remedy = "ask without exact";
-        Self { field: "exact", remedy, is_set: true, limit: limits.response_bytes }
+        Self { field: "exact", remedy: Change::Omit, is_set: true, limit: limits.response_bytes }
     }
 
     pub(super) fn bytes(self) -> u64 {
@@ -46,8 +43,8 @@ impl SizeLimit {
         } else if self.bytes() < self.limit {
             Err(Error::NeedsField(self.field))
         } else {
-            let refusal = Error::exceeded("the answer needs", Limit::ResponseBytes, self.limit);
-            Err(refusal.needing(bytes).because_of(self.field, self.remedy))
+            let refusal = Error::exceeded(Limit::ResponseBytes, self.limit, bytes);
+            Err(refusal.because_of(self.remedy, self.field))
         }
     }
 

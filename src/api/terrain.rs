@@ -1,9 +1,9 @@
 //! The `board` field of a request, turned into checked values.
 
-use super::{Error, Limits, pb, request};
+use super::{Change, Error, Limits, Remedy, pb, request};
 use crate::board::{self, Board, Colour, Costs, Leaper, Position, Square, Threats};
-use crate::solver::Budget;
 use crate::solver::path::Router;
+use crate::solver::{self, Budget};
 
 /// A board with its costs and its attackers. What they attack depends on where the knight starts.
 pub(super) struct Terrain {
@@ -13,25 +13,13 @@ pub(super) struct Terrain {
     attackers: Option<(Position, Colour)>,
 }
 
-/// Reads the `board` field, without its costs and its attacked squares.
-pub(crate) fn board(
-    message: Option<&pb::Board>,
-    limits: &Limits,
-    budget: &Budget,
-) -> Result<Board, Error> {
-    Ok(Terrain::read(message, limits, budget)?.board)
-}
-
 /// The remedy for a search that is too large. With costs, a search needs memory for the whole board,
 /// however near its target is.
-pub(super) fn search_remedy(
-    message: Option<&pb::Board>,
-    without_costs: &'static str,
-) -> &'static str {
-    if has_costs(message) { "use a smaller board" } else { without_costs }
+pub(super) fn search_remedy(message: Option<&pb::Board>, without_costs: Remedy) -> Remedy {
+    if has_costs(message) { Change::Shrink.of("board") } else { without_costs }
 }
 
-fn has_costs(message: Option<&pb::Board>) -> bool {
+pub(super) fn has_costs(message: Option<&pb::Board>) -> bool {
     message.is_some_and(|message| !message.costs.is_empty())
 }
 
@@ -54,10 +42,10 @@ impl Terrain {
         let tiles = tiles.min((text + message.fen.len() + message.blocked.len()) as u64);
         budget.hold(64 * tiles + 4 * message.costs.len() as u64)?;
 
-        let mut board = shape(message)?;
+        let (mut board, position) = shape(message)?;
         let cleared = request::squares("board.cleared", &message.cleared, &board, limits, budget)?;
         let blocked = request::squares("board.blocked", &message.blocked, &board, limits, budget)?;
-        let mut attackers = attackers(message)?;
+        let mut attackers = attackers(message, position)?;
         let mut edit = || {
             cleared.iter().try_for_each(|&square| board.unblock(square))?;
             blocked.iter().try_for_each(|&square| board.block(square))?;
@@ -76,10 +64,8 @@ impl Terrain {
         budget: &Budget,
     ) -> Result<Self, Error> {
         if has_costs(message) {
-            return Err(Error::invalid(
-                "board.costs",
-                "costs apply only to routes; leave them out",
-            ));
+            return Err(Error::invalid("board.costs", "costs apply only to routes")
+                .or(Change::Omit, "board.costs"));
         }
         Self::read(message, limits, budget)
     }
@@ -92,9 +78,7 @@ impl Terrain {
 
     fn threats(&self, start: Option<Square>, budget: &Budget) -> Result<Option<Threats>, Error> {
         let Some((position, side)) = &self.attackers else { return Ok(None) };
-        let threats = position
-            .threats(*side, start)
-            .map_err(|error| Error::invalid("board.attacked_by", error))?;
+        let threats = position.threats(*side, start).map_err(solver::Error::from)?;
         budget.charge(200 * threats.board().blocked_count())?;
         Ok(Some(threats))
     }
@@ -126,7 +110,10 @@ impl Terrain {
     }
 }
 
-fn attackers(message: &pb::Board) -> Result<Option<(Position, Colour)>, Error> {
+fn attackers(
+    message: &pb::Board,
+    position: Option<Position>,
+) -> Result<Option<(Position, Colour)>, Error> {
     let invalid = |problem: String| Error::invalid("board.attacked_by", problem);
     let side = match pb::Side::try_from(message.attacked_by) {
         Ok(pb::Side::Unspecified) => return Ok(None),
@@ -139,13 +126,9 @@ fn attackers(message: &pb::Board) -> Result<Option<(Position, Colour)>, Error> {
             )));
         }
     };
-    if message.fen.is_empty() {
-        return Err(invalid(
-            "there are no pieces that could attack; give the position in fen".into(),
-        ));
-    }
-    let position =
-        Position::from_fen(&message.fen).map_err(|error| Error::invalid("board.fen", error))?;
+    let position = position.ok_or_else(|| {
+        invalid("there are no pieces that could attack".into()).or(Change::Set, "board.fen")
+    })?;
     Ok(Some((position, side)))
 }
 
@@ -163,7 +146,8 @@ fn costs(values: &[i32], board: &Board) -> Result<Option<Costs>, Error> {
     }
 }
 
-fn shape(message: &pb::Board) -> Result<Board, Error> {
+/// The board as its shape gives it, and the position if that is a FEN.
+fn shape(message: &pb::Board) -> Result<(Board, Option<Position>), Error> {
     let given = [
         ("size", message.size.is_some()),
         ("rows with columns", message.rows.or(message.columns).is_some()),
@@ -181,7 +165,11 @@ fn shape(message: &pb::Board) -> Result<Board, Error> {
     let at = |field: &'static str| move |error: board::Error| Error::invalid(field, error);
     let missing =
         |field| Err(Error::invalid(field, "missing; a rectangle needs both rows and columns"));
-    match (message.size, message.rows, message.columns) {
+    if !message.fen.is_empty() {
+        let position = Position::from_fen(&message.fen).map_err(at("board.fen"))?;
+        return Ok((position.board().clone(), Some(position)));
+    }
+    let board = match (message.size, message.rows, message.columns) {
         (Some(side), ..) => Board::rectangle(side, side).map_err(at("board.size")),
         (_, Some(rows), Some(columns)) => {
             Board::rectangle(rows, 1).map_err(at("board.rows"))?;
@@ -191,7 +179,7 @@ fn shape(message: &pb::Board) -> Result<Board, Error> {
         (_, None, Some(_)) => missing("board.rows"),
         _ if message.infinite => Ok(Board::infinite()),
         _ if !message.grid.is_empty() => Board::from_grid(&message.grid).map_err(at("board.grid")),
-        _ if !message.fen.is_empty() => Board::from_fen(&message.fen).map_err(at("board.fen")),
         _ => Ok(Board::default()),
-    }
+    };
+    Ok((board?, None))
 }

@@ -1,8 +1,9 @@
 //! `ComputeSurvival` and `AnalyzeWalk`, and the fields that all walks share.
 
+use super::Change::{Lower, Omit, Shrink};
 use super::response::SizeLimit;
 use super::terrain::Terrain;
-use super::{Error, Limits, Unary, pb, request};
+use super::{Error, Limits, Remedy, Unary, pb, request};
 use crate::board::{Board, Square, Window};
 use crate::solver::walk::{self, EdgeRule, Options};
 use crate::solver::{self, Budget};
@@ -37,10 +38,8 @@ pub(super) fn targets(
 ) -> Result<Vec<Square>, Error> {
     let targets = request::squares("targets", messages, board, limits, budget)?;
     match targets.iter().position(|&target| target != start && !board.is_free(target)) {
-        Some(index) => Err(Error::invalid(
-            format!("targets[{index}]"),
-            solver::Error::BlockedTarget(targets[index]),
-        )),
+        Some(index) => Err(Error::from(solver::Error::BlockedTarget(targets[index]))
+            .at(|list| format!("{list}[{index}]"))),
         None => Ok(targets),
     }
 }
@@ -66,8 +65,12 @@ pub(super) fn edge_rule(number: i32) -> Result<EdgeRule, Error> {
 impl Unary for pb::ComputeSurvivalRequest {
     type Response = pb::ComputeSurvivalResponse;
 
-    fn remedies(&self) -> Vec<(bool, &'static str)> {
-        vec![(self.exact, "ask without exact"), (true, "take fewer steps, use a smaller board")]
+    fn remedies(&self) -> Vec<Remedy> {
+        Remedy::those([
+            (self.exact, Omit.of("exact")),
+            (true, Lower.of("steps")),
+            (true, Shrink.of("board")),
+        ])
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
@@ -93,8 +96,8 @@ impl Unary for pb::ComputeSurvivalRequest {
 impl Unary for pb::AnalyzeWalkRequest {
     type Response = pb::AnalyzeWalkResponse;
 
-    fn remedies(&self) -> Vec<(bool, &'static str)> {
-        vec![(self.exact, "ask without exact"), (true, "use a smaller board")]
+    fn remedies(&self) -> Vec<Remedy> {
+        Remedy::those([(self.exact, Omit.of("exact")), (true, Shrink.of("board"))])
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {

@@ -9,9 +9,8 @@ use super::Error;
 use super::input::{Costs, Grid, Marks, Squares, position, whole_number};
 use super::notation::Notation;
 use super::setup::{Setup, all_numbered};
-use crate::api::{self, Limits, pb};
-use crate::board::{Board, Leaper, Window, excerpt};
-use crate::solver::Budget;
+use crate::api::pb;
+use crate::board::{Board, Leaper, Position, Window, excerpt};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Board")]
@@ -71,22 +70,25 @@ impl BoardFlags {
 
     pub fn setup(self) -> Result<Setup, Error> {
         let mut message = pb::Board::default();
-        let mut grid = Grid::default();
+        let (mut board, mut grid, mut pieces) = (Board::default(), Grid::default(), None);
         if let Some(path) = &self.grid {
             grid = Grid::load(path, self.marks.as_ref())?;
             check_room(&grid.rows)?;
+            let columns = grid.rows.first().map_or(0, String::len);
+            board = Board::rectangle(grid.rows.len() as i64, columns as i64)?;
         } else if let Some(text) = &self.fen {
             message.fen = position(text).map_err(|problem| Error::invalid("--fen", problem))?;
+            let found = Position::from_fen(&message.fen);
+            board = pieces
+                .insert(found.map_err(|error| Error::invalid("--fen", error))?)
+                .board()
+                .clone();
         } else if self.infinite {
-            message.infinite = true;
+            (message.infinite, board) = (true, Board::infinite());
         } else if let Some(size) = self.size.map(Ok).or_else(Size::from_environment).transpose()? {
             (message.rows, message.columns) = (Some(size.rows), Some(size.columns));
+            board = Board::rectangle(size.rows, size.columns)?;
         }
-        let board = match grid.rows.first() {
-            Some(row) => Board::rectangle(grid.rows.len() as i64, row.len() as i64)?,
-            // The limits are the back end's to enforce.
-            None => api::board(Some(&message), &Limits::DEFAULT, &Budget::unlimited())?,
-        };
         message.grid = grid.rows;
         message.set_attacked_by(match self.attacked_by {
             Some(Side::White) => pb::Side::White,
@@ -97,7 +99,9 @@ impl BoardFlags {
             message,
             leaper: self.leaper,
             board,
+            position: pieces,
             notation: self.notation,
+            sources: Vec::new(),
             start: grid.start,
             targets: grid.targets,
             has_numbers: Cell::new(false),

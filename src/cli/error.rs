@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use tonic::{Code, Status};
+use tonic::Status;
 
 use crate::{api, board, server};
 
@@ -18,6 +18,9 @@ pub(super) enum Error {
     Refused(String),
     #[error("{0}")]
     Failed(String),
+    /// A back end's refusal, until [`Terms`](super::terms::Terms) words it as one of the above.
+    #[error("{0}")]
+    Status(#[from] Status),
     /// Only writes to standard output may convert to this with `?`.
     #[error("cannot write the answer: {0}")]
     Output(#[from] io::Error),
@@ -69,49 +72,6 @@ pub(super) fn escape(text: &str) -> String {
         }
     }
     escaped
-}
-
-impl From<Status> for Error {
-    fn from(status: Status) -> Self {
-        let message = status.message();
-        match status.code() {
-            Code::InvalidArgument => Self::Invalid(in_terms_of_flags(message)),
-            Code::ResourceExhausted => Self::Refused(in_terms_of_flags(message)),
-            code if message.is_empty() => Self::Failed(code.description().to_lowercase()),
-            _ => Self::Failed(message.to_owned()),
-        }
-    }
-}
-
-/// Renames the fields in a message as the flags that set them.
-fn in_terms_of_flags(message: &str) -> String {
-    let leading = message.split_once(": ").filter(|(field, _)| !field.contains(' '));
-    let (field, problem) = leading.unwrap_or(("board", message));
-    let mut words: Vec<_> = flag(field).map(|flag| flag + ":").into_iter().collect();
-    let mut before = "";
-    for word in problem.split(' ') {
-        let name = word.trim_end_matches([',', ';']);
-        // A field that is a plain word too is known by the word before it.
-        let is_field = name.starts_with("board.")
-            || name.contains('_')
-                && !name.contains(|mark: char| !mark.is_ascii_lowercase() && mark != '_')
-            || ["exact", "stride", "window", "fen"].contains(&name)
-                && ["a", "larger", "smaller", "set", "with", "without", "in", "for"]
-                    .contains(&before);
-        let flag = flag(name).filter(|_| is_field);
-        words.push(flag.map_or_else(|| word.into(), |flag| flag + &word[name.len()..]));
-        before = word;
-    }
-    words.join(" ")
-}
-
-/// The flag for a field such as `board.blocked[2]`, unless bare arguments set it.
-fn flag(field: &str) -> Option<String> {
-    match field.trim_start_matches("board.").split(['.', '[']).next()? {
-        "board" | "start" | "target" | "path" | "queries" => None,
-        "max_alternatives" => Some("--alternatives".into()),
-        name => Some(format!("--{}", name.replace('_', "-"))),
-    }
 }
 
 /// By way of its status, so that it reads as it would from a server.

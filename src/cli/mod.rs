@@ -15,6 +15,7 @@ mod output;
 mod picture;
 mod setup;
 mod square_arguments;
+mod terms;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -24,6 +25,7 @@ use clap::Parser;
 use crate::server;
 use error::Error;
 use output::Output;
+use terms::Terms;
 
 /// Routes, duel boards and random walks for chess knights, on boards of any size
 #[derive(Parser)]
@@ -78,7 +80,9 @@ The exit status is 0 for an answer, 2 for bad input and 1 for any other failure.
 #[must_use]
 pub fn run() -> ExitCode {
     match arguments::parse::<Command>() {
-        Ok(command) => command.run().map_or_else(Error::report, |()| ExitCode::SUCCESS),
+        Ok(command) => command
+            .run()
+            .map_or_else(|error| Terms::default().explain(error).report(), |()| ExitCode::SUCCESS),
         Err(status) => status,
     }
 }

@@ -7,8 +7,9 @@ use super::backend::{Backend, Rpc};
 use super::input::Squares;
 use super::notation::Notation;
 use super::square_arguments::SquareArguments;
+use super::terms::Terms;
 use crate::api::pb;
-use crate::board::{Board, Square};
+use crate::board::{Board, Position, Square};
 
 #[derive(Clone)]
 pub(super) struct Setup {
@@ -17,7 +18,11 @@ pub(super) struct Setup {
     /// The shape, the pieces and the listed blocks. A grid's walls are only in the message, since a
     /// second copy of them could take hundreds of megabytes.
     pub board: Board,
+    /// The pieces of `--fen`.
+    pub position: Option<Position>,
     pub notation: Notation,
+    /// As in [`Terms`].
+    pub sources: Vec<(&'static str, &'static str)>,
     /// What the grid marks.
     pub start: Option<Square>,
     pub targets: Vec<Square>,
@@ -79,7 +84,8 @@ impl Setup {
             self.board.unblock(square)?;
             if let Some(row) = self.message.grid.get_mut(square.row as usize) {
                 row.replace_range(square.column as usize..=square.column as usize, ".");
-            } else if !self.message.fen.is_empty() {
+            } else if let Some(position) = &mut self.position {
+                position.clear(square)?;
                 self.message.cleared.push(numbered(square));
             }
         }
@@ -88,7 +94,7 @@ impl Setup {
     }
 
     pub fn call<R: Rpc>(&self, backend: &Backend, request: &R) -> Result<R::Response, Error> {
-        backend.call(request).map_err(|error| self.reword(error))
+        backend.call(request).map_err(|error| self.explain(error))
     }
 
     /// How a message should write squares.
@@ -96,20 +102,9 @@ impl Setup {
         if self.has_numbers.get() { self.notation.in_numbers() } else { self.notation }
     }
 
-    /// Writes the squares in a back end's message in the form that was typed.
-    pub fn reword(&self, error: Error) -> Error {
-        let Error::Invalid(message) = error else { return error };
-        let typed = self.typed_notation();
-        let reword = |word: &str| {
-            let bare = word.trim_end_matches([',', ';', ':']);
-            match bare.parse::<Square>() {
-                Ok(square) if !bare.contains(char::is_lowercase) => {
-                    format!("{}{}", typed.show(square), &word[bare.len()..])
-                }
-                _ => word.to_owned(),
-            }
-        };
-        Error::Invalid(message.split(' ').map(reword).collect::<Vec<_>>().join(" "))
+    /// Words a back end's refusal as the command was typed.
+    pub fn explain(&self, error: Error) -> Error {
+        Terms { notation: self.typed_notation(), sources: self.sources.clone() }.explain(error)
     }
 }
 

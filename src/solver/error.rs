@@ -14,16 +14,16 @@ pub enum Error {
     #[error("an infinite board has no best duel board; give it a size")]
     InfiniteDuel,
     /// A blocked square was given a fixed colour.
-    #[error("{0} is blocked, so it cannot hold a knight; remove its fixed colour or unblock it")]
+    #[error("{0} {problem}", problem = Self::BLOCKED_PIN)]
     BlockedPin(Square),
     /// A square was given both fixed colours, white and black.
-    #[error("{0} is fixed as both white and black; keep one colour")]
+    #[error("{0} {problem}", problem = Self::DOUBLE_PIN)]
     DoublePin(Square),
     /// The list of targets to visit is empty.
     #[error("there is no target; give at least one")]
     NoTargets,
     /// The list of targets to visit has this square twice.
-    #[error("{0} is a target twice; list it once")]
+    #[error("{0} {problem}", problem = Self::DOUBLE_TARGET)]
     DoubleTarget(Square),
     /// A route through several targets has more moves than an `i64` can count.
     #[error("the route has over 9*10^18 moves; choose targets that are closer together")]
@@ -37,7 +37,7 @@ pub enum Error {
     #[error("the route is empty; give at least its start")]
     EmptyRoute,
     /// A target of a walk lies on a blocked square other than the start.
-    #[error("{0} is blocked or attacked, so no move can land on it; choose another target")]
+    #[error("{0} {problem}", problem = Self::BLOCKED_TARGET)]
     BlockedTarget(Square),
     /// A walk on the infinite board cannot be analysed.
     #[error("a walk on the infinite board cannot be analysed; give the board a size")]
@@ -75,4 +75,14 @@ pub enum Error {
     #[doc(hidden)]
     #[error("the work is too much for a trial")]
     TrialEnded,
+}
+
+/// What is said of a square, for a caller that writes the square in its own way.
+impl Error {
+    pub(crate) const BLOCKED_PIN: &str =
+        "is blocked, so it cannot hold a knight; remove its fixed colour or unblock it";
+    pub(crate) const DOUBLE_PIN: &str = "is fixed as both white and black; keep one colour";
+    pub(crate) const DOUBLE_TARGET: &str = "is a target twice; list it once";
+    pub(crate) const BLOCKED_TARGET: &str =
+        "is blocked or attacked, so no move can land on it; choose another target";
 }

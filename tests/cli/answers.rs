@@ -106,7 +106,7 @@ pub const FAILURES: &[(&str, i32, &str)] = &[
     ("path 0,0 1,1 --origin 1", 2, "0,0 is off the 8x8 board; choose a square from 1,1 to 8,8"),
     ("path D4 G7 --attacked-by black", 2, "--fen"),
     ("path D4 G7 --cleared a1", 2, "--grid"),
-    ("path A1 B3 --fen 3/2c/3 --attacked-by black", 2, "--attacked-by: the moves of 'c' on C2"),
+    ("path A1 B3 --fen 3/2c/3 --attacked-by black", 2, "--attacked-by: C2 holds 'c'"),
     (
         "path A1 B3 D4 --fen startpos --attacked-by black --allow-capture",
         2,

@@ -168,3 +168,39 @@ fn a_stream_that_cannot_resume_fails() {
     assert!(outcome.stderr.contains(&format!("the connection to http://{proxy} failed")));
     assert!(run(WALK).answer().starts_with(&outcome.stdout));
 }
+
+#[test]
+fn a_refusal_points_to_its_cause_in_this_process_and_through_a_server() {
+    let memory = "--max-call-memory=16MiB";
+    let server = Server::start(&[memory]);
+    for (arguments, input, code, message) in [
+        (
+            "survival A1 --size 1000 --steps 1e9",
+            "",
+            1,
+            "bytes of memory; lower --steps, use a smaller board, or raise --max-call-memory\n",
+        ),
+        (
+            "analyze --grid - --blocked c2",
+            "K..\n..T\n...\n",
+            2,
+            "knight: the grid's target: C2 is blocked",
+        ),
+        (
+            "analyze 1,1 --origin 1 --blocked 2,3 --targets 2,3",
+            "",
+            2,
+            "knight: --targets: 2,3 is blocked",
+        ),
+        (
+            "walk A1 --size 900 --at 1e6 --window a1:a1 --exact",
+            "",
+            1,
+            "; leave out --exact, lower --at, ",
+        ),
+    ] {
+        for backend in [memory, &format!("--server={}", server.address)] {
+            feed(knight(arguments).arg(backend), input).assert_fails(code, message);
+        }
+    }
+}

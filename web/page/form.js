@@ -65,14 +65,14 @@ export function clearErrors() {
 
 /**
  * @param {State} state
- * @param {string} message Such as "board.blocked[2]: ...", if a part of the request is at fault.
+ * @param {{field: string, message: string}} refusal
  * @returns {string} Where to look for it, since that may be out of sight.
  */
-export function showError(state, message) {
-  const [, part = "", problem = message] = /^(?:board\.)?([a-z_]+)[\w.[\]]*: (.*)$/s.exec(message) ?? [];
+export function showError(state, { field, message }) {
+  const [part] = field.replace(/^board\./, "").split(/[.[]/);
   const key = state.job === "walk" && part === "targets" ? "stops" : (FIELDS[part] ?? part);
   const input = inputs(key).find((input) => input.checkVisibility());
-  const sentence = problem.charAt(0).toUpperCase() + problem.slice(1);
+  const sentence = message.charAt(0).toUpperCase() + message.slice(1);
   if (!input) {
     say("other-error", sentence);
     return "";

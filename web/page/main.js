@@ -87,7 +87,7 @@ async function ask() {
     say("means", "");
     find("curve", SVGElement).replaceChildren();
     showSnippet();
-    showAnswer("No answer", showError(asked, error instanceof Refusal ? error.message : `the page failed: ${error}`));
+    showAnswer("No answer", showError(asked, error instanceof Refusal ? error : { field: "", message: `the page failed: ${error}` }));
   }
 
   main.ariaBusy = "true";

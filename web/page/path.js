@@ -51,7 +51,7 @@ export async function showPath(job) {
   const extras = targets.length === 1 && !isPlayed ? { countPaths: true, maxAlternatives: ALTERNATIVES } : {};
   const capturesAll = Boolean(state.capture) && targets.length > 1;
   if (capturesAll && state.attacked && state.fen.trim()) {
-    throw new requests.Refusal("targets: each capture would change the attacks; choose one target, or turn off captures or attacks");
+    throw new requests.Refusal("targets", "each capture would change the attacks; choose one target, or turn off captures or attacks");
   }
   job.offer(targets.length > 0 ? route : map);
 

@@ -10,7 +10,16 @@ import { items, placeOf } from "./squares.js";
 export const MAX_SIDE = 300;
 
 /** A request that cannot be answered as it stands. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /**
+   * @param {string} field The part of the request at fault, such as "board.blocked[2]". It may be empty.
+   * @param {string} message
+   */
+  constructor(field, message) {
+    super(message);
+    this.field = field;
+  }
+}
 
 /**
  * @param {string} list
@@ -26,7 +35,7 @@ export function squares(list) {
  * @returns {{name: string}}
  */
 export function start(state) {
-  if (!state.start.trim()) throw new Refusal("start: give a square, such as A1");
+  if (!state.start.trim()) throw new Refusal("start", "give a square, such as A1");
   return { name: state.start.trim() };
 }
 
@@ -37,7 +46,7 @@ export function start(state) {
  */
 export function drawable(field, shape) {
   if (Math.max(shape.rows, shape.columns) <= MAX_SIDE) return shape;
-  throw new Refusal(`${field}: this page draws up to ${MAX_SIDE} squares a side; for a larger board, use the command line or the API`);
+  throw new Refusal(field, `this page draws up to ${MAX_SIDE} squares a side; for a larger board, use the command line or the API`);
 }
 
 /**
@@ -46,7 +55,7 @@ export function drawable(field, shape) {
  */
 export function size(state) {
   const [, rows, columns = rows] = /^\s*(\d+)\s*(?:[x×]\s*(\d+)\s*)?$/i.exec(state.size) ?? [];
-  if (!(Number(rows) * Number(columns) > 0)) throw new Refusal("size: give a side of at least 1, such as 8, or rows x columns, such as 5x9");
+  if (!(Number(rows) * Number(columns) > 0)) throw new Refusal("size", "give a side of at least 1, such as 8, or rows x columns, such as 5x9");
   return drawable("size", { rows: Number(rows), columns: Number(columns) });
 }
 
@@ -56,7 +65,7 @@ export function size(state) {
  */
 export function leaper(state) {
   const [, a, b] = /^\s*(\d{1,9})[\s,]+(\d{1,9})\s*$/.exec(state.leaper) ?? [];
-  if (!a) throw new Refusal("leaper: give the two lengths of the jump, such as 2,1 for the knight");
+  if (!a) throw new Refusal("leaper", "give the two lengths of the jump, such as 2,1 for the knight");
   return { a: Number(a), b: Number(b) };
 }
 
@@ -72,7 +81,7 @@ export function costs(state, shape) {
   for (const item of painted) {
     const [, name = "", cost] = /^(.*):(\d{1,9})$/.exec(item) ?? [];
     const place = placeOf(shape, name);
-    if (place < 0) throw new Refusal(`costs: ${item} is not a square of this board with a cost, such as C3:5`);
+    if (place < 0) throw new Refusal("costs", `${item} is not a square of this board with a cost, such as C3:5`);
     table[place] = Number(cost);
   }
   return table;
@@ -86,7 +95,7 @@ export function costs(state, shape) {
  */
 export function common(state, costs) {
   const [fen, legs] = [state.fen.trim(), leaper(state)];
-  if (/\smoves:?\s/i.test(fen)) throw new Refusal("fen: moves after the position are not played; give the position after them");
+  if (/\smoves:?\s/i.test(fen)) throw new Refusal("fen", "moves after the position are not played; give the position after them");
   const shape = fen ? undefined : size(state);
   return {
     board: {

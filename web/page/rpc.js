@@ -19,11 +19,13 @@ export async function sleep(milliseconds, signal) {
 }
 
 /**
- * @param {{code?: string, message?: string}} error
+ * @param {{code?: string, message?: string, details?: {debug?: {fieldViolations?: {field: string, description: string}[]}}[]}} error
  * @returns {Error} A refusal, unless another try may succeed.
  */
-function failure({ code, message }) {
-  return code === "unavailable" ? new Error(message) : new Refusal(message);
+function failure({ code, message = "", details = [] }) {
+  if (code === "unavailable") return new Error(message);
+  const [violation] = details.flatMap((detail) => detail.debug?.fieldViolations ?? []);
+  return new Refusal(violation?.field ?? "", violation?.description ?? message);
 }
 
 /**

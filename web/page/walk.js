@@ -26,7 +26,7 @@ const CURVE_POINTS = 160n;
 function readStep(field, text) {
   const [, digits, power = "0"] = /^(\d{1,19})(?:e(\d\d?))?$/i.exec(text.replace(/[\s,]/g, "")) ?? [];
   const step = digits ? BigInt(digits) * 10n ** BigInt(power) : -1n;
-  if (step < 0n || step > 10n ** 18n) throw new requests.Refusal(`${field}: give a whole number from 0 to 1e18`);
+  if (step < 0n || step > 10n ** 18n) throw new requests.Refusal(field, "give a whole number from 0 to 1e18");
   return step;
 }
 

@@ -1,4 +1,5 @@
 mod arbitrary;
+mod remedies;
 
 use std::fmt::Debug;
 
@@ -69,7 +70,7 @@ fn a_stream_sends_the_multiples_of_the_stride_and_the_last_step() {
         );
     }
     assert!(
-        matches!(layers(r#""steps": 70, "first_step": 72"#), Err(Error::Invalid { field, .. }) if field == "first_step")
+        matches!(layers(r#""steps": 70, "first_step": 72"#), Err(Error::Invalid(fault)) if fault.field == "first_step")
     );
 }
 
@@ -130,7 +131,7 @@ fn a_refusal_says_how_far_over_it_is_and_only_what_would_help() {
         plain.contains(" times the limit of 20000000 operations") && !plain.contains("exact"),
         "{plain}"
     );
-    assert!(exact.contains("ask without exact"), "{exact}");
+    assert!(exact.contains("leave out exact"), "{exact}");
 
     let outside = parse::<pb::MapDistancesRequest>(r#"{"start": {"row": 1000, "column": 1000}}"#);
     assert!(
@@ -172,19 +173,19 @@ fn a_refusal_leaves_out_the_remedies_for_other_causes() {
     );
     let limits = Limits { work: 1_000, ..Limits::DEFAULT };
     let message = far.answer(&limits, &budget(&limits)).unwrap_err().to_string();
-    assert!(message.contains("; choose a nearer target, or raise"), "{message}");
+    assert!(message.contains("; move the target nearer to the start, or raise"), "{message}");
 
     let mut visit = parse::<pb::VisitSquaresRequest>(r#"{"start": {"name": "A1"}}"#);
     visit.targets = (0..30).map(|index| Square::new(index / 8, index % 8).into()).collect();
     let message = answer(&visit).unwrap_err().to_string();
-    assert!(message.contains("; list fewer targets, or raise"), "{message}");
+    assert!(message.contains("; shorten the targets list, or raise"), "{message}");
 
     let duel = parse::<pb::BuildDuelBoardRequest>(
         r#"{"board": {"size": 1000}, "white": [{"name": "A1"}, {"name": "B3"}],
         "window": {"rows": 2, "columns": 2}}"#,
     );
     let message = duel.answer(&limits, &budget(&limits)).unwrap_err().to_string();
-    assert!(message.contains("; give fewer fixed colours"), "{message}");
+    assert!(message.contains("; shorten the white list, use a smaller board"), "{message}");
 }
 
 #[test]
@@ -258,7 +259,7 @@ fn a_full_batch_fits_the_limits_and_a_bad_query_is_named() {
 
     batch.queries[99_998].target = None;
     assert!(
-        matches!(answer(&batch), Err(Error::Invalid { field, .. }) if field == "queries[99998].target")
+        matches!(answer(&batch), Err(Error::Invalid(fault)) if fault.field == "queries[99998].target")
     );
 }
 

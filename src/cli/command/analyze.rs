@@ -51,9 +51,9 @@ pub(crate) struct Analyze {
 
 impl Analyze {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
-        let setup = self.board.setup()?;
+        let mut setup = self.board.setup()?;
         let start = setup.start(&self.square)?;
-        let targets = self.rule.targets(&setup)?;
+        let targets = self.rule.targets(&mut setup)?;
         let chosen = self.view.window.on(&setup)?;
         let shows_shares = self.draw || self.csv || self.view.svg.is_some();
         // Shares that nobody sees would only take time and room.
@@ -71,7 +71,7 @@ impl Analyze {
         };
         let answer = setup.call(&self.backend.open()?, &request)?;
 
-        let scenery = Scenery::new(&setup, Some(start), &targets)?;
+        let scenery = Scenery::new(&setup, Some(start), &targets);
         let picture = || Picture::shares(&scenery, window, start, self.rule.edge_rule(), &answer);
         self.view.save(picture)?;
         if self.view.json {

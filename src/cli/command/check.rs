@@ -63,7 +63,7 @@ impl Check {
 
         let notation =
             if typed.has_numbers() { setup.notation.in_numbers() } else { setup.notation };
-        let scenery = Scenery::new(&setup, Some(start), &[])?;
+        let scenery = Scenery::new(&setup, Some(start), &[]);
         // The moves after the first illegal one mean nothing.
         let stops = &route[..route.len().min((answer.legal_moves() as usize).saturating_add(2))];
         let picture = || {

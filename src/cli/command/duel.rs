@@ -70,7 +70,7 @@ impl Duel {
         };
         let answer = setup.call(&self.backend.open()?, &request)?;
 
-        let scenery = Scenery::new(&setup, None, &[])?;
+        let scenery = Scenery::new(&setup, None, &[]);
         let picture = || Picture::duel(&scenery, window, &answer, white.iter().chain(&black));
         self.view.save(picture)?;
         if self.view.json {

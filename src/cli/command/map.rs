@@ -69,7 +69,7 @@ impl Map {
         };
         let answer = setup.call(&self.backend.open()?, &request)?;
 
-        let scenery = Scenery::new(&setup, Some(start), &[])?;
+        let scenery = Scenery::new(&setup, Some(start), &[]);
         let picture = || Picture::distances(&scenery, window, start, &answer);
         self.view.save(picture)?;
         if self.view.json {

@@ -83,9 +83,10 @@ impl Walk {
         let (first_step, last_step) =
             (self.at.unwrap_or(self.first_step), self.at.or(self.steps).unwrap_or_default());
         let mut sheet = self.sheet(first_step, last_step)?;
-        let setup = self.board.setup()?;
+        let mut setup = self.board.setup()?;
+        setup.sources.extend(self.at.map(|_| ("steps", "--at")));
         let start = setup.start(&self.square)?;
-        let targets = self.rule.targets(&setup)?;
+        let targets = self.rule.targets(&mut setup)?;
         let window = window(&self.view, &setup, start, last_step)?;
         let request = pb::StreamLayersRequest {
             board: Some(setup.message.clone()),
@@ -101,7 +102,7 @@ impl Walk {
             targets: all_numbered(&targets),
         };
 
-        let scenery = Scenery::new(&setup, Some(start), &targets)?;
+        let scenery = Scenery::new(&setup, Some(start), &targets);
         let style = WalkStyle {
             start,
             edge_rule: self.rule.edge_rule(),
@@ -132,10 +133,7 @@ impl Walk {
         });
         match streamed.and_then(|()| animation.map_or(Ok(()), |it| it.finish(output))) {
             Ok(()) | Err(Error::Stopped) => sheet.map_or(Ok(()), Sheet::save),
-            Err(Error::Invalid(problem)) if self.at.is_some() => {
-                Err(setup.reword(Error::Invalid(problem.replacen("--steps:", "--at:", 1))))
-            }
-            Err(error) => Err(setup.reword(error)),
+            Err(error) => Err(setup.explain(error)),
         }
     }
 

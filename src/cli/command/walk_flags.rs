@@ -36,8 +36,9 @@ impl RuleFlags {
     }
 
     /// The targets, each once: rectangles may overlap.
-    pub fn targets(&self, setup: &Setup) -> Result<Vec<Square>, Error> {
+    pub fn targets(&self, setup: &mut Setup) -> Result<Vec<Square>, Error> {
         if self.targets.is_empty() {
+            setup.sources.push(("targets", "the grid's target"));
             return Ok(setup.targets.clone());
         }
         let mut targets = setup.listed("--targets", &self.targets)?;

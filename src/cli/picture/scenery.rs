@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use super::mark::Mark;
 use crate::api::pb;
-use crate::board::{Colour, Position, Square, Window};
-use crate::cli::Error;
-use crate::cli::setup::{Setup, from_numbered};
+use crate::board::{Colour, Square, Window};
+use crate::cli::setup::Setup;
 
 pub(crate) struct Scenery<'a> {
     pub(super) setup: &'a Setup,
@@ -16,11 +15,9 @@ pub(crate) struct Scenery<'a> {
 
 impl<'a> Scenery<'a> {
     /// The piece on `start` is the one that moves, so it attacks nothing and stops no attack.
-    pub fn new(setup: &'a Setup, start: Option<Square>, targets: &[Square]) -> Result<Self, Error> {
+    pub fn new(setup: &'a Setup, start: Option<Square>, targets: &[Square]) -> Self {
         let mut marks = BTreeMap::new();
-        if !setup.message.fen.is_empty() {
-            let mut position = Position::from_fen(&setup.message.fen)?;
-            setup.message.cleared.iter().try_for_each(|it| position.clear(from_numbered(it)))?;
+        if let Some(position) = &setup.position {
             // If the attacks cannot be found, the back end refuses the request and says why.
             if let Some(Ok(threats)) = attacker(setup).map(|side| position.threats(side, start)) {
                 let attacked = threats.board().blocked().filter(|&it| setup.board.is_free(it));
@@ -30,7 +27,7 @@ impl<'a> Scenery<'a> {
             marks.extend(position.board().blocked().filter_map(piece));
         }
         marks.extend(targets.iter().map(|&square| (square, Mark::Exit)));
-        Ok(Self { setup, marks })
+        Self { setup, marks }
     }
 
     pub(super) fn mark(&self, square: Square) -> Option<Mark<'static>> {

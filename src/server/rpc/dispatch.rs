@@ -11,7 +11,7 @@ use tower::util::BoxCloneSyncService;
 
 use super::codec::undecodable;
 use super::handlers::{Handlers, KnightServiceServer};
-use crate::api::{Error, Limit, pb};
+use crate::api::{Change, Error, Limit, pb};
 use crate::board::excerpt;
 use crate::server::grpc::{Kind, Method, NAME_BYTES, accepting};
 
@@ -68,7 +68,8 @@ impl Dispatcher {
         };
         let error = match refusal.code() {
             Code::OutOfRange | Code::ResourceExhausted => {
-                Error::exceeded("the request has", Limit::RequestBytes, self.request_bytes)
+                Error::exceeded(Limit::RequestBytes, self.request_bytes, 0)
+                    .because_of(Change::Shrink, "request")
             }
             Code::Internal => undecodable(refusal.message().trim_end_matches('.')),
             _ => return response,

@@ -83,9 +83,11 @@ impl Router {
     pub fn new(
         mut flags: RouteFlags,
         view: &ViewFlags,
-        setup: Setup,
+        mut setup: Setup,
         backend: BackendFlags,
     ) -> Result<Self, Error> {
+        // They are bare arguments here, and no flag.
+        setup.sources.push(("targets", "targets"));
         let lists_squares = if view.json { !flags.moves } else { flags.prints_routes() };
         if !(lists_squares || flags.draw || view.svg.is_some()) {
             flags.max_squares = 0;
@@ -133,13 +135,7 @@ impl Router {
         let targets = all_numbered(question.targets());
         let request =
             pb::VisitSquaresRequest { board, leaper, start, targets, allow_capture, max_squares };
-        // These targets are bare arguments, and no flag.
-        let unflagged = |problem: String| problem.replacen("--targets: ", "", 1);
-        setup.call(&self.backend, &request).map(Answer::from).map_err(|error| match error {
-            Error::Invalid(problem) => Error::Invalid(unflagged(problem)),
-            Error::Refused(problem) => Error::Refused(unflagged(problem)),
-            other => other,
-        })
+        Ok(setup.call(&self.backend, &request)?.into())
     }
 
     /// Answers all the routes in one call, which sends and checks the board once, or else none:
@@ -152,13 +148,16 @@ impl Router {
             start: Some(numbered(start)),
             target: Some(numbered(target)),
         };
-        match self.backend.call(&pb::BatchFindPathsRequest {
-            board: Some(self.setup.message.clone()),
-            leaper: self.setup.leaper,
-            queries: routes.iter().map(query).collect(),
-            allow_capture: self.flags.allow_capture,
-            max_squares: Some(self.flags.max_squares),
-        }) {
+        match self.setup.call(
+            &self.backend,
+            &pb::BatchFindPathsRequest {
+                board: Some(self.setup.message.clone()),
+                leaper: self.setup.leaper,
+                queries: routes.iter().map(query).collect(),
+                allow_capture: self.flags.allow_capture,
+                max_squares: Some(self.flags.max_squares),
+            },
+        ) {
             Err(Error::Refused(_) | Error::Invalid(_)) => Ok(Vec::new()),
             answer => Ok(answer?.results.into_iter().map(Answer::from).collect()),
         }
@@ -273,7 +272,7 @@ impl Router {
         };
         let caption = format!("{} to {goal}: {outcome}", notation.show(start));
         let setup = question.setup(&self.setup)?;
-        let scenery = Scenery::new(&setup, Some(start), &[])?;
+        let scenery = Scenery::new(&setup, Some(start), &[]);
         let route = Route { start, targets, stops: &stops, ends_in_fault: false };
         Ok(show(&Picture::route(&scenery, self.window, &route, caption))?)
     }

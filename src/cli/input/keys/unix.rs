@@ -1,4 +1,4 @@
-//! Single keys from the terminal, as they are pressed.
+//! The keys of a Unix terminal.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
@@ -7,13 +7,7 @@ use std::{io, thread};
 use rustix::process::{self, Signal};
 use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
 
-#[derive(Clone, Copy)]
-pub(crate) enum Key {
-    Pause,
-    Forward,
-    Back,
-    Quit,
-}
+use super::Key;
 
 /// Holds the terminal, without echo, until it is dropped.
 pub(crate) struct Keys {
