@@ -104,12 +104,12 @@ async fn walks() {
 }
 
 /// Runs the two sizes of a job, each on a fresh server with one compute thread.
-async fn row<T: Clone>(job: &str, growth: f64, sizes: [T; 2], run: impl AsyncFn(&mut Client, T)) {
+async fn row<T>(job: &str, growth: f64, sizes: [T; 2], run: impl AsyncFn(&mut Client, T)) {
     let (mut times, mut peaks) = (Vec::new(), Vec::new());
     for size in sizes {
         let server = Server::start(&["--threads=1", "--max-request-bytes=16MiB"]);
         let mut client = workload::client(&server).await;
-        times.push(table::best_of(1, async || run(&mut client, size.clone()).await).await.0);
+        times.push(table::timed(run(&mut client, size)).await.0);
         peaks.push(server.peak_mib());
     }
     let [small, large] = [times[0], times[1]].map(table::time);

@@ -1,7 +1,7 @@
 //! Our speed compared with what a user could pick instead, in one run: `benches/run`, or with the peers
 //! installed, `cargo bench --bench compare [-- SECTION...]`.
 //!
-//! Each time is the best of several, and every peer's answer is checked against ours. It exits
+//! Each time is the median of several rounds, and every peer's answer is checked against ours. It exits
 //! with 1 if a ratio is under its floor.
 
 #[path = "../../tests/support/mod.rs"]
@@ -41,16 +41,16 @@ async fn main() -> ExitCode {
     if wants("path") {
         path::blocked().await;
         path::with_costs().await;
-        path::open();
+        path::open().await;
     }
     if wants("duel") {
         duel::compare().await;
     }
     if wants("serving") {
-        serving::compare();
+        serving::compare().await;
     }
     if wants("json") {
-        serving::json();
+        serving::json().await;
     }
     if wants("scaling") {
         table::begin_ceilings();
@@ -61,7 +61,7 @@ async fn main() -> ExitCode {
         sweep::report();
     }
     if wants("machine") {
-        walk::memory_speeds();
+        walk::memory_speeds().await;
     }
     if wants("growth") {
         growth::report().await;

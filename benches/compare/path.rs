@@ -8,6 +8,7 @@ use knight_service::solver::{Budget, path};
 use pathfinding::prelude::{astar, bfs};
 
 use crate::support::requests::board;
+use crate::support::verdict::medians;
 use crate::support::{Server, pb};
 use crate::{peer, table, workload};
 
@@ -24,22 +25,25 @@ pub async fn blocked() {
     let request = workload::corner_to_corner(maze.clone(), 1_000);
     let server = Server::start(&[]);
     let mut client = server.client().await;
-    let (ours, route) =
-        table::best_of(100, async || client.find_path(request.clone()).await.unwrap().into_inner())
-            .await;
-
-    let (in_c, moves) =
-        peer::best_of(5, peer::c("path").arg("1000"), &(maze.grid.join("\n") + "\n"));
-    assert_eq!(moves as i64, route.moves());
+    let (mut in_c, text, mut squares) = (peer::c("path"), maze.grid.join("\n") + "\n", 0);
+    in_c.arg("1000");
+    let [ours, in_c] = medians(101, async || {
+        let (ours, route) = table::timed(client.find_path(request.clone())).await;
+        let (in_c, moves) = peer::run(&mut in_c, &text);
+        squares = route.unwrap().get_ref().path.len();
+        assert_eq!(moves as usize + 1, squares);
+        [ours, in_c]
+    })
+    .await;
     let is_free =
         |&(row, column): &(i32, i32)| maze.grid[row as usize].as_bytes()[column as usize] == b'.';
-    let by_crate = table::quickest(3, || {
+    let by_crate = table::seconds(|| {
         let found = bfs(
             &(0, 0),
             |&square| neighbours(square, 1_000).filter(is_free),
             |&square| square == (999, 999),
         );
-        assert_eq!(found.unwrap().len(), route.path.len());
+        assert_eq!(found.unwrap().len(), squares);
     });
     let work = "Route across 1000x1000, 30% blocked";
     table::row(work, ours, "C breadth-first search", in_c, Some(2.0));
@@ -52,11 +56,13 @@ pub async fn with_costs() {
     let request = workload::corner_to_corner(board, 1_000);
     let server = Server::start(&["--threads=1"]);
     let mut client = server.client().await;
-    let (ours, route) =
-        table::best_of(20, async || client.find_path(request.clone()).await.unwrap().into_inner())
-            .await;
-    let (theirs, cost) = peer::best_of(3, peer::python("dijkstra").arg("1000"), &text.join(" "));
-    assert_eq!(cost as i64, route.cost());
+    let [ours, theirs] = medians(7, async || {
+        let (ours, route) = table::timed(client.find_path(request.clone())).await;
+        let (theirs, cost) = peer::run(peer::python("dijkstra").arg("1000"), &text.join(" "));
+        assert_eq!(cost as i64, route.unwrap().get_ref().cost());
+        [ours, theirs]
+    })
+    .await;
     table::row(
         "Route across 1000x1000, costs 1 to 9",
         ours,
@@ -81,8 +87,7 @@ pub async fn scaling() {
         start: Some(hub.clone()),
         ..Default::default()
     };
-    let (map, _) =
-        table::best_of(10, async || client.map_distances(request.clone()).await.unwrap()).await;
+    let mut mapper = client.clone();
     let mut batch = async |board: pb::Board, starts: &[pb::Square], targets: &[pb::Square]| {
         let queries = starts.iter().zip(targets).map(|(start, target)| pb::Query {
             start: Some(start.clone()),
@@ -93,14 +98,18 @@ pub async fn scaling() {
             queries: queries.collect(),
             ..Default::default()
         };
-        table::best_of(5, async || client.batch_find_paths(request.clone()).await.unwrap()).await.0
+        table::timed(async { client.batch_find_paths(request).await.unwrap() }).await.0
     };
 
     let (hubs, others) = (vec![hub; 100_000], squares(1_000, 100_000));
     for (words, starts, targets) in
         [("from one start", &hubs, &others), ("to one target", &others, &hubs)]
     {
-        let time = batch(maze.clone(), starts, targets).await;
+        let [time, map] = medians(7, async || {
+            let map = async { mapper.map_distances(request.clone()).await.unwrap() };
+            [batch(maze.clone(), starts, targets).await, table::timed(map).await.0]
+        })
+        .await;
         table::ceiling(
             &format!("100,000 queries {words}, 1000x1000, 20% blocked"),
             time,
@@ -115,16 +124,20 @@ pub async fn scaling() {
         let (starts, targets) = ends.split_at(ends.len() / 2);
         batch(pb::Board { blocked: blocks.into(), ..board(side) }, starts, targets).await
     };
-    let (larger, smaller) =
-        (among(1_449, &blocks, &ends).await, among(1_448, &blocks, &ends).await);
+    let [larger, smaller] = medians(15, async || {
+        [among(1_449, &blocks, &ends).await, among(1_448, &blocks, &ends).await]
+    })
+    .await;
     table::ceiling("100 queries among 150 blocks, 1449x1449", larger, "1448x1448", smaller, 3.0);
     let (blocks, ends) = (squares(2_000, 300), squares(2_000, 20));
-    let (fewer, more) =
-        (among(2_000, &blocks[..200], &ends).await, among(2_000, &blocks, &ends).await);
+    let [fewer, more] = medians(15, async || {
+        [among(2_000, &blocks[..200], &ends).await, among(2_000, &blocks, &ends).await]
+    })
+    .await;
     table::ceiling("10 queries among 200 blocks, 2000x2000", fewer, "300 blocks", more, 3.0);
 }
 
-pub fn open() {
+pub async fn open() {
     let mut random = Rng::with_seed(3);
     let budget = Budget::default();
     for (work, side, searches) in [
@@ -147,21 +160,19 @@ pub fn open() {
                 .unwrap()
                 .unwrap()
         };
-        let ours = table::quickest(1_000, || {
-            _ = black_box(black_box(&pairs).iter().map(distance).sum::<u64>());
-        }) / 4_096.0;
+        let expected: u64 = pairs[..searches].iter().map(distance).sum();
+        let [ours, theirs] = medians(15, async || {
+            let ours = || _ = black_box(black_box(&pairs).iter().map(distance).sum::<u64>());
+            let theirs = pairs[..searches].iter().map(|&ends| search(ends, side));
+            let theirs = || assert_eq!(theirs.sum::<u64>(), expected);
+            [table::seconds(ours) / 4_096.0, table::seconds(theirs) / searches as f64]
+        })
+        .await;
         if searches == 0 {
             println!("| {work} | {} | | | | |", table::time(ours));
-            continue;
+        } else {
+            table::row(work, ours, "`pathfinding` A*", theirs, Some(20.0));
         }
-        let expected: u64 = pairs[..searches].iter().map(distance).sum();
-        let theirs = table::quickest(3, || {
-            assert_eq!(
-                pairs[..searches].iter().map(|&ends| search(ends, side)).sum::<u64>(),
-                expected
-            );
-        });
-        table::row(work, ours, "`pathfinding` A*", theirs / searches as f64, Some(20.0));
     }
 }
 

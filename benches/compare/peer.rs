@@ -23,14 +23,11 @@ pub fn python(name: &str) -> Command {
     command
 }
 
-/// The best time of so many runs, and the answer.
-pub fn best_of(runs: usize, command: &mut Command, input: &str) -> (f64, f64) {
-    let run = |_| {
-        let printed = output(command, input);
-        let (seconds, answer) = printed.trim().split_once(' ').expect("a time and an answer");
-        (seconds.parse::<f64>().unwrap(), answer.parse().unwrap())
-    };
-    (0..runs).map(run).min_by(|one, other| one.0.total_cmp(&other.0)).expect("at least one run")
+/// The time of one run, and the answer.
+pub fn run(command: &mut Command, input: &str) -> (f64, f64) {
+    let printed = output(command, input);
+    let (seconds, answer) = printed.trim().split_once(' ').expect("a time and an answer");
+    (seconds.parse().unwrap(), answer.parse().unwrap())
 }
 
 /// What a command prints, if it succeeds.

@@ -5,11 +5,12 @@ use std::process::Command;
 
 use crate::stock::Stock;
 use crate::support::requests::{layers, map, path};
+use crate::support::verdict::medians;
 use crate::support::wire::framed;
 use crate::support::{Server, pb};
 use crate::{peer, table, workload};
 
-const CALLS: u64 = 50_000;
+const CALLS: u64 = 10_000;
 const GRPC: &str = "application/grpc";
 const JSON: &str = "application/json";
 
@@ -25,7 +26,7 @@ struct Load<'a> {
     request: &'a [u8],
 }
 
-pub fn compare() {
+pub async fn compare() {
     let (server, stock) = (Server::start(&[]), Stock::start());
     let urls = [server.url(), stock.url.clone()];
     let on_both =
@@ -33,7 +34,7 @@ pub fn compare() {
 
     let request = framed(&path("A1", "H8"));
     for (words, flags) in CONCURRENCY {
-        let [ours, theirs] = race(&on_both("FindPath", &request), CALLS, &flags);
+        let [ours, theirs] = race(&on_both("FindPath", &request), CALLS, &flags).await;
         // A gRPC error is HTTP 200 too, but has no message: ours has seven squares, the stock one nothing.
         assert!(ours.1 > 70 && theirs.1 == 5);
         let work = format!("`FindPath` A1 to H8, {words}");
@@ -42,7 +43,7 @@ pub fn compare() {
 
     let request =
         pb::StreamLayersRequest { start: Some(workload::square(250, 250)), ..layers(500, 399) };
-    let [ours, theirs] = race(&on_both("StreamLayers", &framed(&request)), 1, &[]);
+    let [ours, theirs] = race(&on_both("StreamLayers", &framed(&request)), 1, &[]).await;
     assert!([ours.1, theirs.1].iter().all(|bytes| bytes / 400 / 1_000 == 2_000));
     table::row(
         "400 layers of 500x500 (800 MB)",
@@ -53,17 +54,17 @@ pub fn compare() {
     );
 }
 
-pub fn json() {
+pub async fn json() {
     println!(
         "\n| Work | gRPC | JSON | Ratio | Bytes in gRPC | Bytes in JSON |\n|---|---|---|---|---|---|"
     );
     let server = Server::start(&[]);
     let url = &server.url();
     let row =
-        |work: &str, rpc, binary: &[u8], json: &str, calls, flags: &[&str]| {
+        async |work: &str, rpc, binary: &[u8], json: &str, calls, flags: &[&str]| {
             let loads = [(GRPC, binary), (JSON, json.as_bytes())]
                 .map(|(content_type, request)| Load { url, rpc, content_type, request });
-            let [(grpc, grpc_bytes), (json, json_bytes)] = race(&loads, calls, flags);
+            let [(grpc, grpc_bytes), (json, json_bytes)] = race(&loads, calls, flags).await;
             assert!(grpc_bytes > 70, "the gRPC call failed");
             let ([one, other], ratio) = ([grpc, json].map(table::time), json / grpc);
             println!("| {work} | {one} | {other} | {ratio:.1}x | {grpc_bytes} | {json_bytes} |");
@@ -71,22 +72,25 @@ pub fn json() {
     let (binary, json) =
         (framed(&path("A1", "H8")), r#"{"start":{"name":"A1"},"target":{"name":"H8"}}"#);
     for (words, flags) in CONCURRENCY {
-        row(&format!("`FindPath` A1 to H8, {words}"), "FindPath", &binary, json, CALLS, &flags);
+        row(&format!("`FindPath` A1 to H8, {words}"), "FindPath", &binary, json, CALLS, &flags)
+            .await;
     }
     let json = r#"{"board":{"size":1000},"start":{"name":"A1"}}"#;
-    row("A map of 1000x1000", "MapDistances", &framed(&map(1_000)), json, 5, &[]);
+    row("A map of 1000x1000", "MapDistances", &framed(&map(1_000)), json, 5, &[]).await;
     let json = r#"{"board":{"size":200},"start":{"name":"A1"},"steps":999}"#;
-    row("1,000 layers of 200x200", "StreamLayers", &framed(&layers(200, 999)), json, 1, &[]);
+    row("1,000 layers of 200x200", "StreamLayers", &framed(&layers(200, 999)), json, 1, &[]).await;
 }
 
-/// The best time of a call under each load, with the bytes of a reply. The loads take turns, so that
-/// a noisy moment does not fall on one alone.
-fn race(loads: &[Load<'_>; 2], calls: u64, flags: &[&str]) -> [(f64, u64); 2] {
-    let runs: Vec<_> =
-        (0..7).map(|_| loads.each_ref().map(|load| run(load, calls, flags))).collect();
-    [0, 1].map(|side| {
-        runs.iter().map(|run| run[side]).min_by(|one, other| one.0.total_cmp(&other.0)).unwrap()
+/// The time of a call under each load, with the bytes of a reply.
+async fn race(loads: &[Load<'_>; 2], calls: u64, flags: &[&str]) -> [(f64, u64); 2] {
+    let mut bytes = [0; 2];
+    let times = medians(if calls == CALLS { 31 } else { 7 }, async || {
+        let runs = loads.each_ref().map(|load| run(load, calls, flags));
+        bytes = runs.map(|run| run.1);
+        runs.map(|run| run.0)
     })
+    .await;
+    [0, 1].map(|side| (times[side], bytes[side]))
 }
 
 /// The seconds that h2load took for each call, and the bytes of each reply.

@@ -14,6 +14,8 @@ use crate::table;
 /// The time may jump by this much. The question alone can make it grow 1.6 times.
 const CEILING: f64 = 4.0;
 const ROUTES: usize = 100;
+/// Each point is the median of so many passes over the whole sweep.
+const PASSES: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Question {
@@ -54,8 +56,12 @@ fn sweep(
 ) {
     let values = std::iter::successors(Some(range.start), |value| Some(value * 5 / 4))
         .take_while(|value| range.contains(value));
+    let pass =
+        |_| values.clone().map(|value| time(question(value), Leaper::new(a, b).unwrap())).collect();
+    let passes: Vec<Vec<_>> = (0..PASSES).map(pass).collect();
+    let median = |point: usize| verdict::median(passes.iter().map(|pass| pass[point]).collect());
     let times: Vec<_> =
-        values.map(|value| (value, time(question(value), Leaper::new(a, b).unwrap()))).collect();
+        values.clone().enumerate().map(|(point, value)| (value, median(point))).collect();
     let jumps = times
         .array_windows()
         .map(|&[(from, one), (to, other)]| (f64::max(one / other, other / one), from, to));
@@ -83,6 +89,6 @@ fn time(Question { side, blocks, spread }: Question, leaper: Leaper) -> f64 {
             .unwrap()
             .map(|routes| routes.moves())
     };
-    table::quickest(1, || _ = std::hint::black_box(ends.chunks(2).filter_map(find).sum::<u64>()))
+    table::seconds(|| _ = std::hint::black_box(ends.chunks(2).filter_map(find).sum::<u64>()))
         / ROUTES as f64
 }

@@ -44,24 +44,15 @@ pub fn time(seconds: f64) -> String {
     format!("{:.digits$} {unit}", seconds / scale)
 }
 
-/// The seconds of the quickest of so many runs, and the last result.
-pub async fn best_of<T>(runs: usize, mut run: impl AsyncFnMut() -> T) -> (f64, T) {
-    let (mut best, mut last) = (f64::INFINITY, None);
-    for _ in 0..runs {
-        let began = Instant::now();
-        let result = run().await;
-        best = best.min(began.elapsed().as_secs_f64());
-        last = Some(result);
-    }
-    (best, last.expect("at least one run"))
+/// The seconds that a call takes, and its result.
+pub async fn timed<T>(call: impl Future<Output = T>) -> (f64, T) {
+    let began = Instant::now();
+    let result = call.await;
+    (began.elapsed().as_secs_f64(), result)
 }
 
-/// The seconds of the quickest of so many runs.
-pub fn quickest(runs: usize, mut run: impl FnMut()) -> f64 {
-    let time = |_| {
-        let began = Instant::now();
-        run();
-        began.elapsed().as_secs_f64()
-    };
-    (0..runs).map(time).fold(f64::INFINITY, f64::min)
+pub fn seconds(run: impl FnOnce()) -> f64 {
+    let began = Instant::now();
+    run();
+    began.elapsed().as_secs_f64()
 }

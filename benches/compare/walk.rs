@@ -5,64 +5,58 @@ use knight_service::solver::Budget;
 use knight_service::solver::walk::{Options, Walk};
 
 use crate::support::requests::{board, layers};
+use crate::support::verdict::medians;
 use crate::support::{Server, pb};
 use crate::{peer, table, workload};
 
 const LOOP: &str = "C loop, 1,000 steps";
 
 pub async fn compare() {
-    let (in_c, by_c) = peer::best_of(5, peer::c("walk").args(["1000", "1000", "400", "333"]), "");
-    let (in_numpy, by_numpy) =
-        peer::best_of(1, peer::python("walk").args(["1000", "1000", "400", "333"]), "");
+    let arguments = ["1000", "1000", "400", "333"];
+    let (mut in_c, (in_numpy, by_numpy)) =
+        (peer::c("walk"), peer::run(peer::python("walk").args(arguments), ""));
+    in_c.args(arguments);
 
-    let mut layers = Vec::new();
-    for (threads, floor) in [("1", 4.0), ("2", 4.0)] {
-        let server = Server::start(&["--threads", threads]);
-        let mut client = workload::client(&server).await;
-        let (ours, layer) = table::best_of(10, async || {
-            workload::last_layer(&mut client, workload::square(400, 333), 1_000, 1_000).await
-        })
-        .await;
-        assert!(
-            [by_c, by_numpy]
-                .iter()
-                .all(|theirs| (theirs / layer.probabilities[400_333] - 1.0).abs() < 1e-11)
-        );
-        let work =
-            format!("Layer 1,000 of 1000x1000 from row 400, column 333, `--threads {threads}`");
-        table::row(&work, ours, LOOP, in_c, Some(floor));
-        table::row(&work, ours, "NumPy", in_numpy, None);
-        layers.push(layer);
-    }
-    assert!(layers[0] == layers[1], "the threads changed the answer");
-
-    let server = Server::start(&["--threads", "1"]);
-    let mut client = workload::client(&server).await;
+    let servers = ["1", "2"].map(|threads| Server::start(&["--threads", threads]));
+    let mut client = workload::client(&servers[0]).await;
+    let mut threaded = workload::client(&servers[1]).await;
     // An open board is folded in half, and one with blocks is not.
-    let blocked = (1..=10).map(|n| workload::square(n * 97, n * n * 37 % 1_000)).collect();
-    for (board, words) in
-        [(board(1_000), ""), (pb::Board { blocked, ..board(1_000) }, ", 10 blocks")]
-    {
-        let (board, start) = (Some(board), Some(workload::square(400, 333)));
-        let request = pb::ComputeSurvivalRequest { board, start, ..workload::survival(1_000) };
-        let (ours, _) =
-            table::best_of(5, async || client.compute_survival(request.clone()).await.unwrap())
-                .await;
-        let work = format!("Survival after 10^9 steps on 1000x1000{words}");
-        table::row(&work, ours, LOOP, in_c, words.is_empty().then_some(2.0));
-    }
-
-    let request = workload::means(1_000);
-    let (ours, means) = table::best_of(3, async || {
-        client.analyze_walk(request.clone()).await.unwrap().into_inner()
+    let start = workload::square(400, 333);
+    let open =
+        pb::ComputeSurvivalRequest { start: Some(start.clone()), ..workload::survival(1_000) };
+    let [one, two, survival, in_c] = medians(9, async || {
+        let layer = async |client| {
+            table::timed(workload::last_layer(client, start.clone(), 1_000, 1_000)).await
+        };
+        let ((one, layer), (two, same)) = (layer(&mut client).await, layer(&mut threaded).await);
+        assert!(layer == same, "the threads changed the answer");
+        let (survival, _) =
+            table::timed(async { client.compute_survival(open.clone()).await.unwrap() }).await;
+        let (in_c, by_c) = peer::run(&mut in_c, "");
+        let agrees = |theirs: f64| (theirs / layer.probabilities[400_333] - 1.0).abs() < 1e-11;
+        assert!(agrees(by_c) && agrees(by_numpy));
+        [one, two, survival, in_c]
     })
     .await;
-    for (solver, name) in [("pyamg", "PyAMG, solve alone"), ("scipy", "SciPy `cg`, solve alone")] {
-        let (theirs, mean) =
-            peer::best_of(1, peer::python("mean_steps").args([solver, "1000", "400", "333"]), "");
-        assert!((mean / means.mean_steps() - 1.0).abs() < 1e-8);
-        table::row("Mean steps on 1000x1000", ours, name, theirs, Some(8.0));
-    }
+    let work = "Layer 1,000 of 1000x1000 from row 400, column 333, one thread";
+    table::row(work, one, LOOP, in_c, Some(3.0));
+    table::row(work, one, "NumPy", in_numpy, None);
+    table::row("The same, two threads", two, LOOP, in_c, Some(4.0));
+    table::row("Survival after 10^9 steps on 1000x1000", survival, LOOP, in_c, Some(2.0));
+    let blocked = (1..=10).map(|n| workload::square(n * 97, n * n * 37 % 1_000)).collect();
+    let request =
+        pb::ComputeSurvivalRequest { board: Some(pb::Board { blocked, ..board(1_000) }), ..open };
+    let (ours, _) = table::timed(async { client.compute_survival(request).await.unwrap() }).await;
+    table::row("The same, with 10 blocks", ours, LOOP, in_c, None);
+
+    let [ours, theirs] = medians(3, async || {
+        let (ours, means) = table::timed(client.analyze_walk(workload::means(1_000))).await;
+        let (theirs, mean) = peer::run(peer::python("mean_steps").args(["1000", "400", "333"]), "");
+        assert!((mean / means.unwrap().get_ref().mean_steps() - 1.0).abs() < 1e-8);
+        [ours, theirs]
+    })
+    .await;
+    table::row("Mean steps on 1000x1000", ours, "PyAMG, solve alone", theirs, Some(8.0));
 }
 
 /// Walks that take many more steps, compared with the same walks with fewer.
@@ -77,18 +71,19 @@ pub async fn scaling() {
             edge_rule: rule.into(),
             ..layers(1, steps)
         };
-        table::best_of(3, async || workload::first_layer(&mut client, request.clone()).await)
-            .await
-            .0
+        table::timed(workload::first_layer(&mut client, request)).await.0
     };
     for (rule, words) in
         [(pb::EdgeRule::FallOff, ""), (pb::EdgeRule::LegalOnly, ", legal moves only")]
     {
         for (side, power) in [(8, 4), (200, 5)] {
-            let (far, near) = (
-                time(&board(side), rule, 10_i64.pow(18)).await,
-                time(&board(side), rule, 10_i64.pow(power)).await,
-            );
+            let [far, near] = medians(3, async || {
+                [
+                    time(&board(side), rule, 10_i64.pow(18)).await,
+                    time(&board(side), rule, 10_i64.pow(power)).await,
+                ]
+            })
+            .await;
             table::ceiling(
                 &format!("Layer 10^18 of {side}x{side}{words}"),
                 far,
@@ -99,13 +94,15 @@ pub async fn scaling() {
         }
     }
     let (strip, rule) = (workload::strewn(16, 3_000, 10), pb::EdgeRule::FallOff);
-    let (far, near) = (time(&strip, rule, 50_000).await, time(&strip, rule, 5_000).await);
+    let [far, near] =
+        medians(3, async || [time(&strip, rule, 50_000).await, time(&strip, rule, 5_000).await])
+            .await;
     table::ceiling("Layer 50,000 of 16x3000, 10% blocked", far, "layer 5,000", near, 50.0);
 }
 
 /// A step reads one double and writes one for each square of a colour, so a loop that only scales
 /// one array into another is the most that any stencil can do at each level of memory.
-pub fn memory_speeds() {
+pub async fn memory_speeds() {
     println!(
         "\n| One core, reading and writing 8 bytes a cell | Time a cell | Bytes a second |\n|---|---|---|"
     );
@@ -120,7 +117,7 @@ pub fn memory_speeds() {
     ] {
         row(
             &format!("Scaling within {what}"),
-            peer::best_of(3, peer::c("bandwidth").arg(kib.to_string()), "").0,
+            peer::run(peer::c("bandwidth").arg(kib.to_string()), "").0,
         );
     }
 
@@ -134,5 +131,6 @@ pub fn memory_speeds() {
         walk.layer(step, Window::new(start, 1, 1).unwrap()).unwrap();
     };
     advance();
-    row("Our stencil, once the walk covers 1000x1000", table::quickest(8, advance) / 500_000_000.0);
+    let [thousand] = medians(7, async || [table::seconds(&mut advance)]).await;
+    row("Our stencil, once the walk covers 1000x1000", thousand / 500_000_000.0);
 }

@@ -14,6 +14,7 @@ use tonic_types::StatusExt;
 
 use crate::report::{milliseconds, report};
 use crate::support::requests::{UNLIMITED, batch, board, heavy, heavy_calls, layers, map};
+use crate::support::verdict::medians;
 use crate::support::wire::{Reply, Wire, framed};
 use crate::support::{Server, pb};
 
@@ -101,7 +102,7 @@ async fn short_calls() {
     let time = async || thread.spawn(time_short_calls(Arc::clone(&wire))).await.unwrap();
     let (alone, _) = time().await;
     let measure = async |load: &str| {
-        let (median, slowest) = time().await;
+        let [median, slowest] = medians(3, async || time().await.into()).await;
         let figure =
             format!("Slowest of 100 calls of {alone:.1} ms {load} (median {median:.1} ms)");
         report(&figure, slowest, 100.0, "ms");
@@ -137,7 +138,7 @@ async fn stream_beside_busy_clients() {
     server.metric_reaches("knight_open_calls", 8).await;
     report(
         &format!("A stream of {alone:.0} ms beside two busy clients"),
-        time().await,
+        medians(5, async || [time().await]).await[0],
         500.0,
         "ms",
     );
@@ -158,15 +159,22 @@ async fn overload(name: &str, rpc: &'static str, request: Bytes) {
         let server = Server::start(&["--max-total-memory=256MiB", "--max-call-memory=128MiB"]);
         Crowd::start(&server, clients, rpc, &request, retry).await.rate().await
     };
-    let best = rate(2, Retry::AtOnce).await.max(rate(4, Retry::AtOnce).await);
-    for (clients, retry, manner) in
-        [(100, Retry::AtOnce, "at once"), (400, Retry::AfterDelay, "when told")]
-    {
+    let [two, four, eager, patient] = medians(3, async || {
+        [
+            rate(2, Retry::AtOnce).await,
+            rate(4, Retry::AtOnce).await,
+            rate(100, Retry::AtOnce).await,
+            rate(400, Retry::AfterDelay).await,
+        ]
+    })
+    .await;
+    let best = two.max(four);
+    for (clients, rate, manner) in [(100, eager, "at once"), (400, patient, "when told")] {
         let figure = format!(
             "Loss from {best:.0} {name} a second, with a 256 MiB pool and {clients} clients that \
              retry {manner}"
         );
-        report(&figure, 100.0 * (1.0 - rate(clients, retry).await / best), 50.0, "%");
+        report(&figure, 100.0 * (1.0 - rate / best), 50.0, "%");
     }
 }
 

@@ -1,10 +1,28 @@
-//! Whether a benchmark has met all its floors and targets.
+//! How a benchmark measures, and whether it has met all its floors and targets.
 
 use std::process::ExitCode;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 static HAS_MISSED: AtomicBool = AtomicBool::new(false);
+
+/// The median of each figure over some rounds. A round measures each side of a comparison once, so
+/// the sides take turns and a noisy moment does not fall on one alone.
+pub async fn medians<const N: usize>(
+    rounds: usize,
+    mut round: impl AsyncFnMut() -> [f64; N],
+) -> [f64; N] {
+    let mut figures = Vec::new();
+    for _ in 0..rounds {
+        figures.push(round().await);
+    }
+    std::array::from_fn(|side| median(figures.iter().map(|round| round[side]).collect()))
+}
+
+pub fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
 
 /// Records whether a figure is acceptable, and gives the word to print after one that is not.
 pub fn judge(is_met: bool) -> &'static str {
