@@ -2,7 +2,7 @@
 
 use crate::support::requests::{board, layers};
 use crate::support::{Client, Server, pb};
-use crate::{table, workload};
+use crate::{every_start, table, workload};
 
 /// Sides of boards whose areas differ ten times.
 const SIDES: [i64; 2] = [1_000, 3_162];
@@ -59,6 +59,21 @@ fn batch(gap: usize) -> pb::BatchFindPathsRequest {
 }
 
 async fn walks() {
+    for (job, requests) in [
+        (
+            "Survivals from every start, 10^5 → 10^6 squares",
+            [316, 1_000].map(every_start::survivals),
+        ),
+        (
+            "Mean steps from every start, 10^5 → 10^6 squares",
+            [316, 1_000].map(every_start::hitting_times),
+        ),
+    ] {
+        row(job, 10.0, requests, async |client, request| {
+            _ = client.map_walks(request).await.unwrap();
+        })
+        .await;
+    }
     row(
         "Mean steps, 10^6 → 10^7 squares",
         10.0,

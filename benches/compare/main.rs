@@ -8,6 +8,7 @@
 mod support;
 
 mod duel;
+mod every_start;
 mod growth;
 mod limits;
 mod path;
@@ -38,6 +39,9 @@ async fn main() -> ExitCode {
     if wants("walk") {
         walk::compare().await;
     }
+    if wants("tables") {
+        every_start::compare().await;
+    }
     if wants("path") {
         path::blocked().await;
         path::with_costs().await;
@@ -56,6 +60,7 @@ async fn main() -> ExitCode {
         table::begin_ceilings();
         path::scaling().await;
         walk::scaling().await;
+        every_start::scaling().await;
     }
     if wants("sweep") {
         sweep::report();

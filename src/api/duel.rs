@@ -3,7 +3,7 @@
 use super::Change::{Shorten, Shrink};
 use super::response::SizeLimit;
 use super::terrain::Terrain;
-use super::{Error, Limits, Remedy, Unary, pb, request};
+use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::Square;
 use crate::solver::{self, Budget, duel};
 
@@ -13,7 +13,7 @@ const SMALL_WINDOW: i64 = 10_000;
 impl Unary for pb::BuildDuelBoardRequest {
     type Response = pb::BuildDuelBoardResponse;
 
-    fn remedies(&self) -> Vec<Remedy> {
+    fn remedies(&self, _: Limit) -> Vec<Remedy> {
         let has_fixed_colours = !self.white.is_empty() || !self.black.is_empty();
         let has_small_window = self.window.is_some_and(|window| {
             i64::from(window.rows) * i64::from(window.columns) <= SMALL_WINDOW
@@ -27,7 +27,7 @@ impl Unary for pb::BuildDuelBoardRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let board = Terrain::read_without_costs(self.board.as_ref(), limits, budget)?
+        let board = Terrain::read_plain(self.board.as_ref(), limits, budget)?
             .into_safe_board(None, budget)?;
         let bounds = board.bounds().ok_or(solver::Error::InfiniteDuel)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
@@ -68,7 +68,7 @@ fn fixed_colour_field(square: Square, white: &[Square], black: &[Square]) -> Str
 impl Unary for pb::ScoreDuelBoardRequest {
     type Response = pb::ScoreDuelBoardResponse;
 
-    fn remedies(&self) -> Vec<Remedy> {
+    fn remedies(&self, _: Limit) -> Vec<Remedy> {
         vec![Shrink.of("grid")]
     }
 

@@ -96,13 +96,21 @@ impl Error {
 
     /// Adds to a refusal for work or memory how much was needed, and the request's remedies unless
     /// the cause is already known.
-    pub(super) fn advising(mut self, budget: &Budget, all: impl FnOnce() -> Vec<Remedy>) -> Self {
-        if let Self::Exceeded { limit: Limit::Work | Limit::Memory, needed, remedies, .. } =
-            &mut self
+    pub(super) fn advising(
+        mut self,
+        budget: &Budget,
+        all: impl FnOnce(Limit) -> Vec<Remedy>,
+    ) -> Self {
+        if let Self::Exceeded {
+            limit: limit @ (Limit::Work | Limit::Memory),
+            needed,
+            remedies,
+            ..
+        } = &mut self
         {
             *needed = budget.needed();
             if remedies.is_empty() {
-                *remedies = all();
+                *remedies = all(*limit);
             }
         }
         self

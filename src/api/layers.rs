@@ -65,12 +65,12 @@ impl Layers {
         budget: &Budget,
     ) -> Result<Self, Error> {
         Self::admit(message, limits, budget)
-            .map_err(|error| error.advising(budget, || remedies(message)))
+            .map_err(|error| error.advising(budget, |_| remedies(message)))
     }
 
     /// Works for about 10 ms, or for one step or one message if that is longer.
     pub(crate) fn advance(&mut self) -> Result<Progress, Error> {
-        self.slice().map_err(|error| error.advising(&self.budget, || self.remedies.clone()))
+        self.slice().map_err(|error| error.advising(&self.budget, |_| self.remedies.clone()))
     }
 
     fn admit(
@@ -87,7 +87,7 @@ impl Layers {
             exact: message.exact,
             conditional: message.conditional,
         };
-        let targets = targets(&message.targets, &board, start, limits, budget)?;
+        let targets = targets(&message.targets, &board, Some(start), limits, budget)?;
         let has_targets = !targets.is_empty();
         let window = request::window(message.window.as_ref(), &board)?
             .unwrap_or_else(|| default_window(&board, leaper, start, schedule.last));

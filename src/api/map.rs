@@ -3,14 +3,14 @@
 use super::Change::{Approach, Omit, Shrink};
 use super::response::SizeLimit;
 use super::terrain::{Terrain, has_costs, search_remedy};
-use super::{Error, Limits, Remedy, Unary, pb, request};
+use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::Budget;
 
 impl Unary for pb::MapDistancesRequest {
     type Response = pb::MapDistancesResponse;
 
-    fn remedies(&self) -> Vec<Remedy> {
+    fn remedies(&self, _: Limit) -> Vec<Remedy> {
         Remedy::those([
             (self.count_paths, Omit.of("count_paths")),
             (true, search_remedy(self.board.as_ref(), Shrink.of("window"))),

@@ -17,6 +17,7 @@ mod status;
 mod terrain;
 mod unary;
 mod walk;
+mod walk_map;
 
 pub(crate) use error::{Error, Refusal};
 pub(crate) use fault::{Change, Fault, Remedy};

@@ -113,7 +113,7 @@ fn ends(
 impl Unary for pb::FindPathRequest {
     type Response = pb::FindPathResponse;
 
-    fn remedies(&self) -> Vec<Remedy> {
+    fn remedies(&self, _: Limit) -> Vec<Remedy> {
         Remedy::those([
             (self.count_paths, Omit.of("count_paths")),
             (self.max_alternatives > 0, Lower.of("max_alternatives")),
@@ -157,7 +157,7 @@ impl Unary for pb::FindPathRequest {
 impl Unary for pb::BatchFindPathsRequest {
     type Response = pb::BatchFindPathsResponse;
 
-    fn remedies(&self) -> Vec<Remedy> {
+    fn remedies(&self, _: Limit) -> Vec<Remedy> {
         Remedy::those([
             (self.queries.len() > 1, Shorten.of("queries")),
             (self.max_squares() > 0, Lower.of("max_squares")),
@@ -205,7 +205,7 @@ impl Unary for pb::BatchFindPathsRequest {
 impl Unary for pb::CheckPathRequest {
     type Response = pb::CheckPathResponse;
 
-    fn remedies(&self) -> Vec<Remedy> {
+    fn remedies(&self, _: Limit) -> Vec<Remedy> {
         vec![search_remedy(self.board.as_ref(), Shorten.of("path"))]
     }
 
@@ -241,7 +241,7 @@ impl Unary for pb::CheckPathRequest {
 impl Unary for pb::VisitSquaresRequest {
     type Response = pb::VisitSquaresResponse;
 
-    fn remedies(&self) -> Vec<Remedy> {
+    fn remedies(&self, _: Limit) -> Vec<Remedy> {
         Remedy::those([
             (self.max_squares() > DEFAULT_MAX_SQUARES, Lower.of("max_squares")),
             (self.targets.len() > 1, Shorten.of("targets")),

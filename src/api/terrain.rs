@@ -58,7 +58,7 @@ impl Terrain {
     }
 
     /// Reads the board of an RPC that has no use for costs.
-    pub(super) fn read_without_costs(
+    pub(super) fn read_plain(
         message: Option<&pb::Board>,
         limits: &Limits,
         budget: &Budget,

@@ -3,7 +3,7 @@
 use super::Change::{Lower, Omit, Shrink};
 use super::response::SizeLimit;
 use super::terrain::Terrain;
-use super::{Error, Limits, Remedy, Unary, pb, request};
+use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::{Board, Square, Window};
 use crate::solver::walk::{self, EdgeRule, Options};
 use crate::solver::{self, Budget};
@@ -22,7 +22,7 @@ pub(super) fn board_and_start(
     limits: &Limits,
     budget: &Budget,
 ) -> Result<(Board, Square), Error> {
-    let terrain = Terrain::read_without_costs(board, limits, budget)?;
+    let terrain = Terrain::read_plain(board, limits, budget)?;
     let start = request::square("start", start, &terrain.board)?;
     Ok((terrain.into_safe_board(Some(start), budget)?, start))
 }
@@ -32,12 +32,12 @@ pub(super) fn board_and_start(
 pub(super) fn targets(
     messages: &[pb::Square],
     board: &Board,
-    start: Square,
+    start: Option<Square>,
     limits: &Limits,
     budget: &Budget,
 ) -> Result<Vec<Square>, Error> {
     let targets = request::squares("targets", messages, board, limits, budget)?;
-    match targets.iter().position(|&target| target != start && !board.is_free(target)) {
+    match targets.iter().position(|&target| Some(target) != start && !board.is_free(target)) {
         Some(index) => Err(Error::from(solver::Error::BlockedTarget(targets[index]))
             .at(|list| format!("{list}[{index}]"))),
         None => Ok(targets),
@@ -65,7 +65,7 @@ pub(super) fn edge_rule(number: i32) -> Result<EdgeRule, Error> {
 impl Unary for pb::ComputeSurvivalRequest {
     type Response = pb::ComputeSurvivalResponse;
 
-    fn remedies(&self) -> Vec<Remedy> {
+    fn remedies(&self, _: Limit) -> Vec<Remedy> {
         Remedy::those([
             (self.exact, Omit.of("exact")),
             (true, Lower.of("steps")),
@@ -96,7 +96,7 @@ impl Unary for pb::ComputeSurvivalRequest {
 impl Unary for pb::AnalyzeWalkRequest {
     type Response = pb::AnalyzeWalkResponse;
 
-    fn remedies(&self) -> Vec<Remedy> {
+    fn remedies(&self, _: Limit) -> Vec<Remedy> {
         Remedy::those([(self.exact, Omit.of("exact")), (true, Shrink.of("board"))])
     }
 
@@ -104,7 +104,7 @@ impl Unary for pb::AnalyzeWalkRequest {
         let (board, start) =
             board_and_start(self.board.as_ref(), self.start.as_ref(), limits, budget)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
-        let targets = targets(&self.targets, &board, start, limits, budget)?;
+        let targets = targets(&self.targets, &board, Some(start), limits, budget)?;
         let options = Options {
             edge_rule: edge_rule(self.edge_rule)?,
             exact: self.exact,

@@ -9,6 +9,20 @@ use crate::process::{feed, knight, run};
 /// Arguments and output, with `|` between lines.
 pub const ANSWERS: &[(&str, &str)] = &[
     ("path D4 G7", "D4 F5 G7"),
+    (
+        "survival --every-start --size 3 --steps 2",
+        "0.0625 0.0625 0.0625|0.0625 0 0.0625|0.0625 0.0625 0.0625",
+    ),
+    (
+        "survival --every-start --size 2x3 --steps 1 --blocked b1 --targets c2 --exact --csv",
+        "row,column,survival,target_chance,numerator,denominator,target_numerator,target_denominator|\
+      0,0,0.0,0.125,0,1,1,8|0,1,0.0,0.0,0,1,0,1|0,2,0.125,0.0,1,8,0,1|1,0,0.125,0.0,1,8,0,1|1,1,0.0,0.0,0,1,0,1|1,2,0.125,0.0,1,8,0,1",
+    ),
+    (
+        "analyze --every-start --size 3 --targets a1 --edge-rule legal-only",
+        "8 15 12|15 Infinity 7|12 7 16",
+    ),
+    ("analyze --every-start --size 5 --window a1:c1 --exact", "269/167 314/167 695/334"),
     ("path D4 D4", "D4"),
     ("path D4 G7 --moves", "2"),
     ("path D4 G7 F5", "D4 F5 G7|G7 F5"),
@@ -93,6 +107,11 @@ fn commands_print_their_answers() {
 /// Arguments, exit status and part of the message.
 pub const FAILURES: &[(&str, i32, &str)] = &[
     ("path D4", 2, "a start and a target"),
+    ("survival A1 --steps 2 --every-start", 2, "cannot be used with"),
+    ("survival --steps 2 --targets a1", 2, "--every-start"),
+    ("survival A1 --steps 2 --targets a1", 2, "cannot be used with"),
+    ("analyze --every-start --infinite", 2, "give the board a size"),
+    ("analyze --every-start --blocked b2 --targets b2", 2, "--targets: B2 is blocked"),
     ("path D4 I9", 2, "I9 is off the 8x8 board"),
     ("path D4 G7 --size 0", 2, "a side of 0 is out of range"),
     ("path D4 G7 --size 8 --infinite", 2, "cannot be used with"),
@@ -115,7 +134,7 @@ pub const FAILURES: &[(&str, i32, &str)] = &[
     (
         "path A1 B3 D4 --fen startpos --attacked-by black --allow-capture --any-order",
         2,
-        "--allow-capture: with --attacked-by,",
+        "leave out --allow-capture, or leave out --attacked-by",
     ),
     ("path A1 B3 B3 --any-order", 2, "knight: B3 "),
     ("path A1 B3 --fen 8/8/8 w - - 0 1", 2, "put quotes around a FEN"),

@@ -38,7 +38,7 @@ async fn every_known_answer_is_given() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert!(count >= 284, "only {count} cases were found");
+    assert!(count >= 296, "only {count} cases were found");
 }
 
 /// The last message of a call, as JSON with the proto's own field names.
@@ -89,8 +89,19 @@ fn read(field: &str, response: &Value) -> Value {
         "exact_probability" => {
             fraction(&response["exact"]["numerators"][0], &response["exact"]["denominator"])
         }
+        "means" => response["mean_steps"].clone(),
+        "exact_means" => read("exact_mean_steps", response),
         _ if field.starts_with("exact") => {
-            fraction(&response[field]["numerator"], &response[field]["denominator"])
+            let text = |it: &Value| {
+                if *it == json!({}) {
+                    json!("inf")
+                } else {
+                    fraction(&it["numerator"], &it["denominator"])
+                }
+            };
+            response[field]
+                .as_array()
+                .map_or_else(|| text(&response[field]), |table| table.iter().map(text).collect())
         }
         _ => response[field].clone(),
     }
@@ -107,6 +118,21 @@ fn agrees(field: &str, found: &Value, expected: &Value, tolerance: Option<f64>) 
         }
     };
     match field {
+        "survivals"
+        | "means"
+        | "target_chances"
+        | "exact_survivals"
+        | "exact_means"
+        | "exact_target_chances"
+            if expected.is_array() =>
+        {
+            let entry = if field == "means" { "mean_steps" } else { field.trim_end_matches('s') };
+            let (found, expected) = (found.as_array().unwrap(), expected.as_array().unwrap());
+            found.len() == expected.len()
+                && found.iter().zip(expected).all(|(found, expected)| {
+                    found == expected || agrees(entry, found, expected, tolerance)
+                })
+        }
         "log10_survival" => is_within(found, expected, 1e-9 * number(expected).abs().max(1.0)),
         "survival" | "probability" => {
             is_within(found, expected, tolerance.unwrap_or(1e-12 * number(expected)))

@@ -224,6 +224,18 @@ fn any_walk_request_ends_in_order() {
             });
             assert!(means.iter().all(|means| means.mean_steps() >= 1.0 && is_chance(means.target_chance(), 0.0)));
 
+            let table = small(&pb::MapWalksRequest {
+                board: board.clone(),
+                leaper,
+                edge_rule,
+                targets: targets.clone(),
+                steps: steps.filter(|_| conditional),
+                window,
+                exact,
+            });
+            let chances = table.iter().flat_map(|it| it.survivals.iter().chain(&it.target_chances));
+            assert!(chances.copied().all(|chance| is_chance(chance, 0.0)));
+
             let request = pb::StreamLayersRequest {
                 board,
                 targets,
@@ -242,7 +254,7 @@ fn any_walk_request_ends_in_order() {
                 assert!(is_chance(layer.survival(), layer.log10_survival()));
                 assert!(layer.probabilities.iter().all(|chance| (0.0..=1.0).contains(chance)));
             }
-            [is_answered(&survival), is_answered(&means), is_answered(&layers)]
+            [is_answered(&survival), is_answered(&means), is_answered(&layers), is_answered(&table)]
         },
     ));
 }

@@ -1,5 +1,6 @@
 mod arbitrary;
 mod remedies;
+mod walk_map;
 
 use std::fmt::Debug;
 

@@ -184,6 +184,14 @@ fn the_remedies_for_walks_help() {
         BUDGET,
     );
 
+    let table = unary::<pb::MapWalksRequest>;
+    assert_remedies_help(
+        table,
+        &json!({"board": board, "steps": 10}),
+        &[Limit::Work, Limit::Memory, Limit::ResponseBytes],
+    );
+    assert_remedies_help(table, &json!({"board": {"size": 10}, "exact": true}), BUDGET);
+
     let layers =
         |request: &Value, limits: &Limits| stream(&parse(&request.to_string()), limits).map(drop);
     assert_remedies_help(layers, &json!({"board": board, "start": start, "steps": 60}), BUDGET);

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use super::every_start::EveryStart;
+use super::table::{Column, write_csv};
 use super::view::{ViewFlags, canvas};
 use super::walk_flags::RuleFlags;
 use crate::api::pb;
@@ -9,17 +11,17 @@ use crate::board::Window;
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::BoardFlags;
-use crate::cli::notation::Notation;
 use crate::cli::output::{Output, chance};
 use crate::cli::picture::{Picture, Scenery};
 use crate::cli::setup::{all_numbered, numbered};
-use crate::cli::square_arguments::SquareArguments;
+use crate::cli::square_arguments::{self, SquareArguments};
 
 const EXAMPLES: &str = "\
 Examples:
   knight analyze A1 --exact                                mean_steps: 101338/51901
   knight analyze A1 --targets A1 --edge-rule legal-only    mean_steps: 168
   knight analyze D4 --edge-rule legal-only --draw          the share of time on each square
+  knight analyze --every-start --targets H8                the mean steps from each square
 
 The knight picks each move at random. The walk ends when the knight leaves the board, or lands on a \
 blocked square or a target. mean_steps is the mean number of moves, including that last one. \
@@ -27,9 +29,13 @@ target_chance is the probability of ending on a target. error_bound limits the e
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct Analyze {
     #[command(flatten)]
     square: SquareArguments,
+    /// Print a table of the mean steps from every square; --draw and --csv then show that table
+    #[arg(long, conflicts_with = square_arguments::ID)]
+    every_start: bool,
     #[command(flatten)]
     rule: RuleFlags,
     /// Print exact fractions, in lowest terms
@@ -52,8 +58,22 @@ pub(crate) struct Analyze {
 impl Analyze {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
         let mut setup = self.board.setup()?;
-        let start = setup.start(&self.square)?;
         let targets = self.rule.targets(&mut setup)?;
+        if self.every_start {
+            let (edge_rule, exact, draw, csv) =
+                (self.rule.edge_rule(), self.exact, self.draw, self.csv);
+            let table = EveryStart {
+                steps: None,
+                edge_rule,
+                targets: &targets,
+                exact,
+                draw,
+                csv,
+                view: &self.view,
+            };
+            return table.run(&setup, &self.backend.open()?, output);
+        }
+        let start = setup.start(&self.square)?;
         let chosen = self.view.window.on(&setup)?;
         let shows_shares = self.draw || self.csv || self.view.svg.is_some();
         // Shares that nobody sees would only take time and room.
@@ -77,7 +97,11 @@ impl Analyze {
         if self.view.json {
             output.json(&answer)?;
         } else if self.csv {
-            write_csv(&answer, window, setup.notation, output)?;
+            let columns = [
+                Column::doubles("time_share", &answer.time_shares),
+                Column::fractions("numerator,denominator", &answer.exact_time_shares),
+            ];
+            write_csv(&columns, window, setup.notation, output)?;
         } else {
             write_numbers(&answer, output)?;
         }
@@ -98,22 +122,4 @@ fn write_numbers(answer: &pb::AnalyzeWalkResponse, output: &mut Output) -> io::R
     }
     writeln!(output, "target_chance: {}", chance::within(answer.target_chance(), error))?;
     writeln!(output, "error_bound: {}", chance::bound(error))
-}
-
-fn write_csv(
-    answer: &pb::AnalyzeWalkResponse,
-    window: Window,
-    notation: Notation,
-    output: &mut Output,
-) -> io::Result<()> {
-    let exact = if answer.exact_time_shares.is_empty() { "" } else { ",numerator,denominator" };
-    writeln!(output, "row,column,time_share{exact}")?;
-    for (index, (square, share)) in window.squares().zip(&answer.time_shares).enumerate() {
-        write!(output, "{},{share:?}", notation.in_numbers().show(square))?;
-        if let Some(pb::Fraction { numerator, denominator }) = answer.exact_time_shares.get(index) {
-            write!(output, ",{numerator},{denominator}")?;
-        }
-        writeln!(output)?;
-    }
-    Ok(())
 }

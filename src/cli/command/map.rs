@@ -1,14 +1,11 @@
 //! `knight map`
 
-use std::io::{self, Write};
-
+use super::table::{Column, write_csv, write_rows};
 use super::view::{ViewFlags, canvas, vicinity};
 use crate::api::pb;
-use crate::board::Window;
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::TerrainFlags;
-use crate::cli::notation::Notation;
 use crate::cli::output::Output;
 use crate::cli::picture::{Picture, Scenery};
 use crate::cli::setup::numbered;
@@ -75,7 +72,12 @@ impl Map {
         if self.view.json {
             output.json(&answer)?;
         } else if self.csv {
-            write_csv(&answer, window, setup.notation, output)?;
+            let columns = [
+                Column::plain("moves", &answer.moves),
+                Column::plain("cost", &answer.costs),
+                Column::plain("path_count", &answer.path_counts),
+            ];
+            write_csv(&columns, window, setup.notation, output)?;
         } else if self.draw || output.screen().is_some() {
             picture().write(output, canvas(output))?;
         } else if self.count_paths {
@@ -86,37 +88,4 @@ impl Map {
         }
         Ok(())
     }
-}
-
-fn write_rows(
-    values: &[impl std::fmt::Display],
-    window: Window,
-    output: &mut Output,
-) -> io::Result<()> {
-    values.chunks(window.columns() as usize).try_for_each(|row| {
-        output.spaced(row)?;
-        writeln!(output)
-    })
-}
-
-fn write_csv(
-    answer: &pb::MapDistancesResponse,
-    window: Window,
-    notation: Notation,
-    output: &mut Output,
-) -> io::Result<()> {
-    let cost = if answer.costs.is_empty() { "" } else { ",cost" };
-    let count = if answer.path_counts.is_empty() { "" } else { ",path_count" };
-    writeln!(output, "row,column,moves{cost}{count}")?;
-    for (index, (square, moves)) in window.squares().zip(&answer.moves).enumerate() {
-        write!(output, "{},{moves}", notation.in_numbers().show(square))?;
-        if let Some(cost) = answer.costs.get(index) {
-            write!(output, ",{cost}")?;
-        }
-        if let Some(count) = answer.path_counts.get(index) {
-            write!(output, ",{count}")?;
-        }
-        writeln!(output)?;
-    }
-    Ok(())
 }

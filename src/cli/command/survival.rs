@@ -2,7 +2,9 @@
 
 use std::io::Write;
 
-use super::walk_flags::steps;
+use super::every_start::EveryStart;
+use super::view::ViewFlags;
+use super::walk_flags::{RuleFlags, steps};
 use crate::api::pb;
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
@@ -10,19 +12,21 @@ use crate::cli::board_flags::BoardFlags;
 use crate::cli::error::warn;
 use crate::cli::output::{Output, chance};
 use crate::cli::setup::numbered;
-use crate::cli::square_arguments::SquareArguments;
+use crate::cli::square_arguments::{self, SquareArguments};
 
 const EXAMPLES: &str = "\
 Examples:
   knight survival 0,0 --size 3 --steps 2            0.0625
   knight survival 0,0 --size 3 --steps 2 --exact    1/16
   knight survival A1 --steps 10000                  6.367e-1243
+  knight survival --every-start --steps 10          the survival from each square
 
 At each step the knight picks one of its moves at random. A move off the board or onto a blocked \
 square ends the walk. The survival is the probability that the walk has not ended.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = for_every_start)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct Survival {
     #[command(flatten)]
     square: SquareArguments,
@@ -32,18 +36,47 @@ pub(crate) struct Survival {
     /// Print an exact fraction, in lowest terms
     #[arg(long)]
     exact: bool,
-    /// Print the API's response as one line of JSON
-    #[arg(long)]
-    json: bool,
+    /// Print a table of the survival from every square
+    #[arg(long, conflicts_with = square_arguments::ID)]
+    every_start: bool,
+    #[command(flatten)]
+    rule: RuleFlags,
+    /// Draw the picture even in a pipe
+    #[arg(long, conflicts_with = "json")]
+    draw: bool,
+    /// Print CSV, with a line for each square
+    #[arg(long, conflicts_with_all = ["json", "draw"])]
+    csv: bool,
+    #[command(flatten)]
+    view: ViewFlags,
     #[command(flatten)]
     board: BoardFlags,
     #[command(flatten)]
     backend: BackendFlags,
 }
 
+/// The survival from one start is one number, of a walk that only falling off ends.
+fn for_every_start(flag: clap::Arg) -> clap::Arg {
+    match flag.get_id().as_str() {
+        "edge_rule" | "targets" | "draw" | "csv" | "window" | "svg" => flag
+            .requires("every_start")
+            .conflicts_with(square_arguments::ID)
+            .help_heading("With --every-start"),
+        _ => flag,
+    }
+}
+
 impl Survival {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
-        let setup = self.board.setup()?;
+        let mut setup = self.board.setup()?;
+        if self.every_start {
+            let targets = &self.rule.targets(&mut setup)?;
+            let (steps, edge_rule) = (Some(self.steps), self.rule.edge_rule());
+            let (exact, draw, csv) = (self.exact, self.draw, self.csv);
+            let table =
+                EveryStart { steps, edge_rule, targets, exact, draw, csv, view: &self.view };
+            return table.run(&setup, &self.backend.open()?, output);
+        }
         if !setup.targets.is_empty() {
             warn("the grid's targets do not end this walk; for one that they end, use walk --at");
         }
@@ -55,7 +88,7 @@ impl Survival {
             exact: self.exact,
         };
         let answer = setup.call(&self.backend.open()?, &request)?;
-        if self.json {
+        if self.view.json {
             return Ok(output.json(&answer)?);
         }
         let text = match &answer.exact {

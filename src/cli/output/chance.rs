@@ -33,9 +33,13 @@ pub(crate) fn survival(value: f64, log10: f64, steps: i64) -> String {
     }
 }
 
-/// The chance of one square, in at most eight characters.
+/// The chance or the mean of one square, in at most eight characters.
 pub(crate) fn brief(value: f64) -> String {
-    rounded(value, if value < 1e-3 { 2 } else { 3 }, 1e-3)
+    match value {
+        ..1e-3 => rounded(value, 2, 1e-3),
+        ..=1.0 => rounded(value, 3, 1e-3),
+        _ => mean(value, 1e-4),
+    }
 }
 
 /// A chance that is off by at most `error`, with the decimals that are known.

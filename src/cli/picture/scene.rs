@@ -9,6 +9,7 @@ use super::scenery::Scenery;
 use crate::api::pb;
 use crate::board::{Board, Square, Window};
 use crate::cli::output::chance;
+use crate::cli::setup::from_numbered;
 
 /// A route on a board with longer sides is shown with its surroundings alone.
 const WHOLE_BOARD_SIDE: i64 = 26;
@@ -18,6 +19,9 @@ const DUEL_SIDE: i64 = 100;
 
 /// A square that a route lands on more often is labelled with this many moves, and a plus.
 const MOST_VISITS: usize = 3;
+
+/// The most targets that a subtitle names.
+const MOST_NAMED: usize = 6;
 
 /// The accuracy that the proto gives the target chance of a layer.
 const TARGET_CHANCE_ERROR: f64 = 1e-9;
@@ -177,7 +181,7 @@ impl<'a> Picture<'a> {
         let exact = layer.exact.as_ref();
         let subject = if exact.is_some() { Subject::Fractions } else { Subject::Chances };
         let mut picture = Self::new(subject, layer_caption(layer), scenery, window);
-        picture.describe_walk(style.start, style.edge_rule);
+        picture.describe_walk(Some(style.start), style.edge_rule);
         if style.is_conditional {
             picture.subtitles.push("given that the walk has not ended".into());
         }
@@ -215,7 +219,7 @@ impl<'a> Picture<'a> {
         let subject = if exact.is_empty() { Subject::Chances } else { Subject::Fractions };
         let mut picture =
             Self::new(subject, "share of the time on each square".into(), scenery, window);
-        picture.describe_walk(start, edge_rule);
+        picture.describe_walk(Some(start), edge_rule);
         let level = picture.scale("share", &answer.time_shares, false);
         picture.set_values(move |square| {
             let index = window.index(square);
@@ -230,13 +234,67 @@ impl<'a> Picture<'a> {
         picture
     }
 
-    fn describe_walk(&mut self, start: Square, edge_rule: pb::EdgeRule) {
+    /// The survivals or the means of a [`pb::MapWalksResponse`].
+    pub fn every_start(
+        scenery: &'a Scenery,
+        window: Window,
+        request: &pb::MapWalksRequest,
+        values: &'a [f64],
+        exact: &'a [pb::Fraction],
+    ) -> Self {
+        let subject = if exact.is_empty() { Subject::Chances } else { Subject::Fractions };
+        let (name, caption) = match request.steps {
+            Some(steps) => ("survival", format!("survival after {steps} steps from each square")),
+            None => ("mean steps", "mean steps from each square".into()),
+        };
+        let mut picture = Self::new(subject, caption, scenery, window);
+        picture.describe_walk(None, request.edge_rule());
+        if !request.targets.is_empty() {
+            let targets = request
+                .targets
+                .iter()
+                .map(|it| scenery.setup.notation.show(from_numbered(it)).to_string());
+            let more = if request.targets.len() > MOST_NAMED { " and more" } else { "" };
+            picture.subtitles.push(format!(
+                "it ends on {}{more}",
+                targets.take(MOST_NAMED).collect::<Vec<_>>().join(" ")
+            ));
+        }
+
+        // Means often differ by a few percent, so the scale runs from the least to the greatest.
+        let shown = move |square: Square| {
+            values.get(window.index(square)).filter(|_| !scenery.is_blocked(square))
+        };
+        let finite =
+            || window.squares().filter_map(shown).copied().filter(|value| value.is_finite());
+        let (low, high) = (finite().fold(f64::MAX, f64::min), finite().fold(0.0, f64::max));
+        picture.legend = (low < high).then(|| Legend {
+            low: format!("{name} {}", chance::brief(low)),
+            ramp: WARM,
+            high: chance::brief(high),
+        });
+        picture.set_values(move |square| {
+            let &value = shown(square)?;
+            let level = ((value - low) / (high - low).max(f64::MIN_POSITIVE)).min(1.0);
+            Some(match exact.get(window.index(square)).filter(|_| value.is_finite()) {
+                Some(pb::Fraction { numerator, denominator }) => {
+                    Mark::Fraction { numerator, denominator, level }
+                }
+                None => Mark::Chance { value, level },
+            })
+        });
+        picture
+    }
+
+    fn describe_walk(&mut self, start: Option<Square>, edge_rule: pb::EdgeRule) {
         let rule = match edge_rule {
             pb::EdgeRule::LegalOnly => "legal moves only",
             _ => "it can fall off",
         };
-        let start = self.scenery.setup.notation.show(start);
-        self.subtitles = vec![format!("{}, from {start}; {rule}", self.scenery.describe())];
+        let start = start.map_or_else(String::new, |it| {
+            format!(", from {}", self.scenery.setup.notation.show(it))
+        });
+        self.subtitles = vec![format!("{}{start}; {rule}", self.scenery.describe())];
     }
 
     /// Sets the legend, unless no chance can be drawn, and gives the level of a chance. A stream's

@@ -35,6 +35,11 @@ impl<'a> Scenery<'a> {
         mark.or_else(|| self.setup.is_occupied(square).then_some(Mark::Blocked))
     }
 
+    /// Whether a square is occupied or attacked.
+    pub(super) fn is_blocked(&self, square: Square) -> bool {
+        !matches!(self.mark(square), None | Some(Mark::Exit))
+    }
+
     /// The squares that may have a mark. Unless the board is a grid, they do not grow with the window.
     pub(super) fn marked_squares(&self, window: Window) -> impl Iterator<Item = Square> {
         let grid = (!self.setup.message.grid.is_empty()).then(|| window.squares());

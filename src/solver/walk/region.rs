@@ -1,5 +1,6 @@
 //! The part of a board that a walk can use, as a small board of its own.
 
+use super::options::EdgeRule;
 use crate::board::{Board, Leaper, MAX_SIDE, Square, Window};
 use crate::solver::flood::{self, Flood};
 use crate::solver::{Budget, Error, Lease};
@@ -74,6 +75,19 @@ impl WalkRegion {
             }
         }
 
+        let mut region = Self::lattice(board, leaper, start, window, budget)?;
+        region.board.unblock(region.start)?;
+        Ok(region)
+    }
+
+    /// The squares of a window that lie whole units from `start`, which may be blocked here.
+    pub(super) fn lattice(
+        board: &Board,
+        leaper: Leaper,
+        start: Square,
+        window: Window,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
         let unit = leaper.unit();
         let local_start = Square::new(
             (start.row - window.first().row) / unit,
@@ -99,7 +113,7 @@ impl WalkRegion {
             unit,
             _lease: budget.lease(64 * board.blocked_tiles().len() as u64)?,
         };
-        for block in board.blocked_in(window).filter(|&block| block != start) {
+        for block in board.blocked_in(window) {
             budget.charge(40)?;
             if let Some(local) = region.view(Window::around(block, 0)) {
                 region.board.block(local.first())?;
@@ -119,6 +133,19 @@ impl WalkRegion {
 
     pub(super) fn is_target(&self, square: Square) -> bool {
         self.targets.binary_search(&square).is_ok()
+    }
+
+    /// How many moves a step from a square picks among.
+    pub(super) fn choices(&self, square: Square, rule: EdgeRule) -> u8 {
+        (match rule {
+            EdgeRule::FallOff => self.leaper.moves().len(),
+            EdgeRule::LegalOnly => self.board.neighbours(square, self.leaper).count(),
+        }) as u8
+    }
+
+    /// How many moves from a square land on a target.
+    pub(super) fn hits(&self, square: Square) -> u8 {
+        self.leaper.move_list().iter().filter(|&&step| self.is_target(square + step)).count() as u8
     }
 
     /// Whether no square is exponentially less likely than another in the long run. Blocks, targets,

@@ -4,6 +4,8 @@
 //!
 //! - The mean steps m from each square solve (D - W) m = D 1. The inverse is nonnegative, so if
 //!   |r| <= e D on every square, each m is within a relative e.
+//! - The chances h of a target from each square solve (D - W) h = b, where b counts the moves onto a
+//!   target. By the same argument, if |r| <= e D, each h is within e times its square's m.
 //! - The visits over the choices, y, solve (D - W) y = b, where b marks where the first move can land.
 //!   The error that r makes in the chance of a target is the sum of r times that chance from each
 //!   square. So it is at most the sum of |r|.
@@ -12,10 +14,12 @@
 //! the residual is known to its own last bit (iterative refinement).
 
 use super::conjugate_gradients::{BEST_REDUCTION, ConjugateGradients};
-use super::system::{EXACT_BITS, Place, Vector};
+use super::system::{EXACT_BITS, Place, System, Vector};
 use crate::solver::Error;
 use crate::solver::walk::scaled_float::power_of_two;
 
+/// An answer with a larger bound on its error is refused.
+pub(super) const WORST_ERROR: f64 = 1e-6;
 /// The bound to aim for, well under the 1e-9 that is promised on small boards.
 const MEAN_GOAL: f64 = 2e-10;
 /// Lower, since the visits also give the shares.
@@ -44,11 +48,30 @@ pub(super) fn mean_steps(solver: &ConjugateGradients<'_>) -> Result<Solution, Er
     let system = solver.system;
     let mut b = system.zeros()?;
     system.cells().for_each(|(colour, at)| b[colour][at] = system.choices[colour][at]);
-    refine(solver, b, MEAN_GOAL, |residual| {
-        let relative =
-            |(colour, at): Place| residual[colour][at].abs() / system.choices[colour][at].max(1.0);
-        system.cells().map(relative).fold(0.0, f64::max)
-    })
+    refine(solver, b, MEAN_GOAL, |residual| relative_size(system, residual))
+}
+
+/// The chance of ending on a target from each square, given the means. The bound is on its absolute
+/// error.
+pub(super) fn target_chances(
+    solver: &ConjugateGradients<'_>,
+    means: Solution,
+) -> Result<Solution, Error> {
+    let system = solver.system;
+    let longest = system.cells().map(|place| means.get(place)).fold(1.0, f64::max)
+        * (1.0 + 2.0 * means.error_bound);
+    drop(means);
+    let mut b = system.zeros()?;
+    let last_moves = system.region.targets.iter().flat_map(|&target| system.neighbours(target));
+    last_moves.for_each(|(colour, at)| b[colour][at] += 1.0);
+    refine(solver, b, MEAN_GOAL, |residual| longest * relative_size(system, residual))
+}
+
+/// The least e for which |r| <= e D.
+fn relative_size(system: &System<'_>, residual: &Vector) -> f64 {
+    let relative =
+        |(colour, at): Place| residual[colour][at].abs() / system.choices[colour][at].max(1.0);
+    system.cells().map(relative).fold(0.0, f64::max)
 }
 
 /// The visits to each square after the first move, over its choices and times those of the start.

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 
 use super::conjugate_gradients::{BEST_REDUCTION, ConjugateGradients};
 use super::system::{EXACT_BITS, Place, System};
+use crate::board::Square;
 use crate::solver::walk::scaled_float::power_of_two;
 use crate::solver::{Error, Lease};
 
@@ -18,14 +19,15 @@ const SPARE_BITS: u64 = 160;
 /// About how many bits one solve gives.
 const USUAL_BITS: u64 = 40;
 
-/// What [`visits`](super::doubles::visits) gives, as fractions with one denominator.
-pub(super) struct ExactVisits {
+/// Fractions with one denominator.
+pub(super) struct Solution {
     pub(super) numerators: HashMap<Place, UBig>,
     pub(super) denominator: UBig,
     _lease: Lease,
 }
 
-pub(super) fn visits(system: &System<'_>) -> Result<ExactVisits, Error> {
+/// Solves (D - W) x = b.
+pub(super) fn solve(system: &System<'_>, b: impl Fn(Square) -> u8) -> Result<Solution, Error> {
     let (region, budget) = (system.region, system.budget);
     let squares: Vec<_> = region
         .bounds
@@ -44,10 +46,9 @@ pub(super) fn visits(system: &System<'_>) -> Result<ExactVisits, Error> {
     let lease = budget.lease(count.saturating_mul(100 + 16 * words))?;
 
     let solver = ConjugateGradients::new(system)?;
-    let first_moves: Vec<_> = system.neighbours(region.start).collect();
     let mut residual = system.zeros()?;
-    for &(colour, at) in &first_moves {
-        residual[colour][at] = 1.0;
+    for &(square, (colour, at)) in &squares {
+        residual[colour][at] = b(square).into();
     }
     // The solution is `digits` over 2^`bits`, plus the solution for `residual` over the same.
     let (mut digits, mut bits) = (vec![IBig::ZERO; squares.len()], 0);
@@ -91,12 +92,12 @@ pub(super) fn visits(system: &System<'_>) -> Result<ExactVisits, Error> {
         .collect();
 
     let holds = |&(square, place)| {
-        let given = if first_moves.contains(&place) { denominator.clone() } else { UBig::ZERO };
+        let given = &denominator * b(square);
         &numerators[&place] * choices(place) as u8
             == system.neighbours(square).fold(given, |sum, other| sum + &numerators[&other])
     };
     if squares.iter().all(holds) {
-        Ok(ExactVisits { numerators, denominator, _lease: lease })
+        Ok(Solution { numerators, denominator, _lease: lease })
     } else {
         Err(Error::Inaccurate)
     }

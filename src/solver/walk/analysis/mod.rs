@@ -8,12 +8,15 @@ mod cholesky;
 mod coarse_grid;
 mod conjugate_gradients;
 mod doubles;
+mod every_start;
 mod exact;
 mod result;
 mod system;
 
 use conjugate_gradients::ConjugateGradients;
 use dashu_int::UBig;
+use doubles::WORST_ERROR;
+pub(super) use every_start::every_mean;
 pub use result::{Analysis, ExactAnalysis};
 use system::{Place, System};
 
@@ -24,9 +27,6 @@ use super::scaled_float::ScaledFloat;
 use super::simd::Stencil;
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::{Budget, Error};
-
-/// An answer with a larger bound on its error is refused.
-const WORST_ERROR: f64 = 1e-6;
 
 /// The means of a walk from `start` that ends when it falls off or when a move lands on one of
 /// `targets`. The start is not a landing, so a target there asks about the first return.
@@ -82,7 +82,10 @@ pub fn analyze(
     if region.board.is_open() && !(is_legal_only && targets.is_empty()) {
         budget.foresee(ConjugateGradients::least_work(&region))?;
     }
-    let chain = Chain::new(System::new(&region, options.edge_rule, budget)?, options.edge_rule);
+    let chain = Chain::new(
+        System::joined_to(&region, options.edge_rule, &[region.start], budget)?,
+        options.edge_rule,
+    );
     if is_legal_only && chain.last_moves().next().is_none() && chain.first_hits == 0 {
         let total: f64 = chain.system.cells().map(|place| chain.choices(place)).sum();
         let visits =
@@ -156,12 +159,13 @@ struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     fn new(system: System<'a>, rule: EdgeRule) -> Self {
-        let WalkRegion { board, leaper, start, .. } = system.region;
-        let legal = || board.neighbours(*start, *leaper);
-        let first_choices =
-            if rule == EdgeRule::LegalOnly { legal().count() } else { leaper.moves().len() };
-        let first_hits = legal().filter(|&next| system.region.is_target(next)).count();
-        Self { system, rule, first_choices: first_choices as u8, first_hits: first_hits as u8 }
+        let region = system.region;
+        Self {
+            system,
+            rule,
+            first_choices: region.choices(region.start, rule),
+            first_hits: region.hits(region.start),
+        }
     }
 
     fn choices(&self, (colour, at): Place) -> f64 {
@@ -183,7 +187,9 @@ impl<'a> Chain<'a> {
     }
 
     fn exactly(&self, answer: &Answer<'_>) -> Result<Analysis, Error> {
-        let solved = exact::visits(&self.system)?;
+        let (start, leaper) = (self.system.region.start, self.system.region.leaper);
+        let is_first = |square| leaper.move_list().iter().any(|&step| start + step == square);
+        let solved = exact::solve(&self.system, |square| is_first(square).into())?;
         let walks = &solved.denominator * self.first_choices;
         let later_visits = |place| &solved.numerators[&place] * self.choices(place) as u8;
         let moves =

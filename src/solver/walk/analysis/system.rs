@@ -42,10 +42,25 @@ pub(super) struct System<'a> {
 }
 
 impl<'a> System<'a> {
-    /// The knight must have a move, unless it can fall off.
+    /// The system of the squares that routes join to some roots without crossing a target.
+    pub(super) fn joined_to(
+        region: &'a WalkRegion,
+        rule: EdgeRule,
+        roots: &[Square],
+        budget: &'a Budget,
+    ) -> Result<Self, Error> {
+        let mut walls = region.board.clone();
+        region.targets.iter().try_for_each(|&target| walls.block(target))?;
+        let flood = Flood::new(&walls, region.leaper, budget)?.rooted(roots.iter().copied())?;
+        Self::new(region, rule, flood.into_component()?.squares(), budget)
+    }
+
+    /// The system of some free squares, less the targets and those that it does not [cover](Self::covers).
+    /// Each must have a move, unless the knight can fall off.
     pub(super) fn new(
         region: &'a WalkRegion,
         rule: EdgeRule,
+        squares: impl Iterator<Item = Square>,
         budget: &'a Budget,
     ) -> Result<Self, Error> {
         let stencil = Stencil::unweighted(region);
@@ -58,18 +73,12 @@ impl<'a> System<'a> {
         });
         let mut system = Self { region, stencil, choices, rows, budget };
 
-        let mut walls = region.board.clone();
-        region.targets.iter().try_for_each(|&target| walls.block(target))?;
-        let component =
-            Flood::new(&walls, region.leaper, budget)?.rooted([region.start])?.into_component()?;
         budget.charge(15 * region.bounds.area())?;
         let ways = region.leaper.moves().len();
         let interior =
             region.bounds.inset(region.leaper.legs().0).filter(|_| region.board.is_open());
-        for square in component
-            .squares()
-            .filter(|&square| square != region.start || !region.is_target(square))
-        {
+        for square in squares.filter(|&square| !region.is_target(square)) {
+            let Some((colour, at)) = system.place_of(square) else { continue };
             let mut choices = ways;
             if rule == EdgeRule::LegalOnly
                 && !interior.is_some_and(|interior| interior.contains(square))
@@ -77,7 +86,6 @@ impl<'a> System<'a> {
                 budget.charge(150)?;
                 choices = region.board.neighbours(square, region.leaper).count();
             }
-            let (colour, at) = system.place_of(square);
             system.choices[colour][at] = choices as f64;
         }
         for (rows, choices) in system.rows.iter_mut().zip(&system.choices) {
@@ -90,16 +98,19 @@ impl<'a> System<'a> {
         Ok(system)
     }
 
-    fn place_of(&self, square: Square) -> Place {
-        (usize::from(self.stencil.index(square, 0).is_none()), self.stencil.place(square))
+    fn place_of(&self, square: Square) -> Option<Place> {
+        (0..2).find_map(|colour| Some((colour, self.stencil.index(square, colour as u64)?)))
+    }
+
+    /// A leaper with both legs odd keeps to half of the region, which is all that a system covers.
+    pub(super) fn covers(&self, square: Square) -> bool {
+        self.place_of(square).is_some()
     }
 
     /// The place of a square, if it is transient.
     pub(super) fn place(&self, square: Square) -> Option<Place> {
         let square = Some(square).filter(|&square| self.region.bounds.contains(square))?;
-        let mut places =
-            (0..2).filter_map(|colour| Some((colour, self.stencil.index(square, colour as u64)?)));
-        places.find(|&(colour, at)| self.choices[colour][at] > 0.0)
+        self.place_of(square).filter(|&(colour, at)| self.choices[colour][at] > 0.0)
     }
 
     /// The places of the transient squares one move from a square.

@@ -20,7 +20,7 @@ use crate::solver::walk::scaled_float::{ScaledFloat, power_of_two};
 use crate::solver::{Budget, Error};
 
 /// The most work in one pass, so that a cancelled walk stops within milliseconds.
-const PASS_WORK: u64 = 16_000_000;
+pub(super) const PASS_WORK: u64 = 16_000_000;
 
 #[derive(Debug)]
 pub(crate) struct SimdWalk {

@@ -1,0 +1,76 @@
+//! A value for each square of a window, as plain rows or as CSV.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use crate::api::pb;
+use crate::board::Window;
+use crate::cli::notation::Notation;
+use crate::cli::output::Output;
+
+/// Writes the cell of the square with some index.
+type Cell<'a> = Box<dyn Fn(usize, &mut Output) -> io::Result<()> + 'a>;
+
+/// One field of an answer in CSV. If the field is empty, the column is left out.
+pub(super) struct Column<'a> {
+    name: &'a str,
+    length: usize,
+    cell: Cell<'a>,
+}
+
+impl<'a> Column<'a> {
+    fn with<T>(
+        name: &'a str,
+        values: &'a [T],
+        write: fn(&T, &mut Output) -> io::Result<()>,
+    ) -> Self {
+        let cell = move |index, output: &mut Output| {
+            values.get(index).map_or(Ok(()), |it| write(it, output))
+        };
+        Self { name, length: values.len(), cell: Box::new(cell) }
+    }
+
+    pub fn plain(name: &'a str, values: &'a [impl Display]) -> Self {
+        Self::with(name, values, |value, output| write!(output, "{value}"))
+    }
+
+    pub fn doubles(name: &'a str, values: &'a [f64]) -> Self {
+        Self::with(name, values, |value, output| write!(output, "{value:?}"))
+    }
+
+    /// Two columns, so `names` has a comma.
+    pub fn fractions(names: &'a str, values: &'a [pb::Fraction]) -> Self {
+        Self::with(names, values, |it, output| {
+            write!(output, "{},{}", it.numerator, it.denominator)
+        })
+    }
+}
+
+pub(super) fn write_csv(
+    columns: &[Column],
+    window: Window,
+    notation: Notation,
+    output: &mut Output,
+) -> io::Result<()> {
+    let columns = || columns.iter().filter(|column| column.length > 0);
+    write!(output, "row,column")?;
+    columns().try_for_each(|column| write!(output, ",{}", column.name))?;
+    for (index, square) in window.squares().enumerate() {
+        write!(output, "\n{}", notation.in_numbers().show(square))?;
+        columns().try_for_each(|column| {
+            write!(output, ",").and_then(|()| (column.cell)(index, output))
+        })?;
+    }
+    writeln!(output)
+}
+
+pub(super) fn write_rows(
+    values: impl IntoIterator<Item: Display>,
+    window: Window,
+    output: &mut Output,
+) -> io::Result<()> {
+    for (count, value) in (1..).zip(values) {
+        write!(output, "{value}{}", if count % window.columns() == 0 { '\n' } else { ' ' })?;
+    }
+    Ok(())
+}
