@@ -4,12 +4,13 @@
 use std::time::Instant;
 
 use fastrand::Rng;
+use knight_service::board::Square;
 use tonic::{Code, Status};
 
 use crate::support::requests::{board, layers};
 use crate::support::{Client, Server, pb};
-use crate::table;
 use crate::workload::{self, square, strewn, window};
+use crate::{game, table};
 
 const FAR: i64 = 1_000_000_000_000_000_000;
 
@@ -18,6 +19,7 @@ pub async fn report() {
     let server = Server::start(&["--threads=1"]);
     let mut client = workload::client(&server).await;
     routes(&mut client).await;
+    games(&mut client).await;
     duels(&mut client).await;
     exact_results(&mut client).await;
     long_walks(&mut client).await;
@@ -86,6 +88,30 @@ async fn routes(client: &mut Client) {
     row("A route through n targets on 8x8", &[20, 21], async |n| {
         let (start, targets) = (Some(square(0, 1)), scattered(8, n));
         client.visit_squares(pb::VisitSquaresRequest { start, targets, ..Default::default() }).await
+    })
+    .await;
+}
+
+async fn games(client: &mut Client) {
+    // No pawn defends another, so they can be taken in every order.
+    row("Taking n pawns that attack, on 8x8", &[16, 18, 19], async |n| {
+        let pawns: Vec<_> =
+            (0..n).map(|index| (Square::new(index / 8 * 3, index % 8), 'p')).collect();
+        let turn = client.check_path(game::capture_all(Square::new(7, 7), &pawns)).await?;
+        assert!(turn.get_ref().moves_left() >= n);
+        Ok(())
+    })
+    .await;
+    row("The number of best routes through n targets on 8x8", &[18, 19], async |n| {
+        let (start, targets, count_paths) = (Some(square(0, 1)), scattered(8, n), true);
+        client
+            .visit_squares(pb::VisitSquaresRequest {
+                start,
+                targets,
+                count_paths,
+                ..Default::default()
+            })
+            .await
     })
     .await;
 }

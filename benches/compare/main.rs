@@ -9,6 +9,7 @@ mod support;
 
 mod duel;
 mod every_start;
+mod game;
 mod growth;
 mod limits;
 mod path;
@@ -61,6 +62,7 @@ async fn main() -> ExitCode {
         path::scaling().await;
         walk::scaling().await;
         every_start::scaling().await;
+        game::scaling().await;
     }
     if wants("sweep") {
         sweep::report();

@@ -17,6 +17,8 @@ pub(crate) enum Error {
         limit: Limit,
         allowed: u64,
         needed: u64,
+        /// How many targets and capturable pieces would fit, if they are the cause.
+        fitting: Option<usize>,
         remedies: Vec<Remedy>,
     },
     /// The answer is too large for a client with default limits, and only because this field was
@@ -66,7 +68,14 @@ impl Error {
     }
 
     pub(crate) fn exceeded(limit: Limit, allowed: u64, needed: u64) -> Self {
-        Self::Exceeded { field: String::new(), limit, allowed, needed, remedies: Vec::new() }
+        Self::Exceeded {
+            field: String::new(),
+            limit,
+            allowed,
+            needed,
+            fitting: None,
+            remedies: Vec::new(),
+        }
     }
 
     fn edited(mut self, edit: impl FnOnce(&mut Fault)) -> Self {
@@ -121,11 +130,18 @@ impl Error {
         let plain = |problem: &str| Fault { problem: problem.into(), ..Fault::default() };
         match self {
             Self::Invalid(fault) => (**fault).clone(),
-            Self::Exceeded { field, limit, allowed, needed, remedies } => Fault {
+            Self::Exceeded { field, limit, allowed, needed, fitting, remedies } => Fault {
                 field: field.clone(),
                 remedies: remedies.clone(),
                 flag: Some(limit.flag().into()),
-                ..plain(&limit.excess(*needed, *allowed))
+                ..plain(&match fitting {
+                    Some(count) => format!(
+                        "{}, and {}",
+                        limit.excess(*needed, *allowed),
+                        solver::Error::fitting(*count)
+                    ),
+                    None => limit.excess(*needed, *allowed),
+                })
             },
             &Self::NeedsField(field) => Fault {
                 field: field.into(),
@@ -178,13 +194,20 @@ impl From<solver::Error> for Error {
             Solver::NoTargets | Solver::RouteTooLong => Self::invalid("targets", error),
             Solver::CapturesUnderAttack => {
                 Self::invalid("allow_capture", "each capture would change the attacks")
-                    .or(Change::Omit, "allow_capture")
+                    .or(Change::Replace, "board.capturable")
                     .or(Change::Omit, "board.attacked_by")
             }
             Solver::EmptyRoute => Self::invalid("path", error),
             Solver::Steps(_) | Solver::StepOrder { .. } => Self::invalid("steps", error),
             Solver::Work(allowed) => Self::exceeded(Limit::Work, allowed, 0),
             Solver::Memory(allowed) => Self::exceeded(Limit::Memory, allowed, 0),
+            Solver::TooManyStates { fitting: count, cause } => {
+                let mut error = Self::from(*cause);
+                if let Self::Exceeded { fitting, .. } = &mut error {
+                    *fitting = Some(count);
+                }
+                error
+            }
             Solver::Inaccurate => Self::Inaccurate,
             Solver::Busy => Self::Unavailable(Refusal::MemoryFull),
             Solver::Cancelled => Self::Cancelled,

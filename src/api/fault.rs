@@ -32,6 +32,8 @@ pub(crate) struct Remedy {
 pub(crate) enum Change {
     Omit,
     Set,
+    /// Sets a field in place of the one at fault.
+    Replace,
     Lower,
     Raise,
     /// Of a board, a window or the whole request.
@@ -43,9 +45,10 @@ pub(crate) enum Change {
 }
 
 /// Each change with its name in a status, and the words before and after its field in a message.
-const CHANGES: [(Change, &str, &str, &str); 7] = [
+const CHANGES: [(Change, &str, &str, &str); 8] = [
     (Change::Omit, "omit", "leave out ", ""),
     (Change::Set, "set", "set ", ""),
+    (Change::Replace, "replace", "use ", " instead"),
     (Change::Lower, "lower", "lower ", ""),
     (Change::Raise, "raise", "raise ", ""),
     (Change::Shrink, "shrink", "use a smaller ", ""),

@@ -2,7 +2,7 @@
 
 use super::Change::{Approach, Omit, Shrink};
 use super::response::SizeLimit;
-use super::terrain::{Terrain, has_costs, search_remedy};
+use super::terrain::{Terrain, search_remedies};
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::Budget;
@@ -11,11 +11,15 @@ impl Unary for pb::MapDistancesRequest {
     type Response = pb::MapDistancesResponse;
 
     fn remedies(&self, _: Limit) -> Vec<Remedy> {
-        Remedy::those([
-            (self.count_paths, Omit.of("count_paths")),
-            (true, search_remedy(self.board.as_ref(), Shrink.of("window"))),
-            (self.window.is_some() && !has_costs(self.board.as_ref()), Approach.of("window")),
-        ])
+        let nearer = Remedy::those([
+            (true, Shrink.of("window")),
+            (self.window.is_some(), Approach.of("window")),
+        ]);
+        search_remedies(
+            self.board.as_ref(),
+            Remedy::those([(self.count_paths, Omit.of("count_paths"))]),
+            nearer,
+        )
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {

@@ -6,6 +6,7 @@
 mod duel;
 mod error;
 mod fault;
+mod game;
 mod layers;
 mod limits;
 mod map;

@@ -1,4 +1,4 @@
-//! `FindPath`, `BatchFindPaths`, `CheckPath` and `VisitSquares`.
+//! `FindPath` and `BatchFindPaths`, and the writing of routes.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +6,13 @@ use prost::Message;
 
 use super::Change::{Approach, Lower, Omit, Shorten};
 use super::response::SizeLimit;
-use super::terrain::{Terrain, search_remedy};
+use super::terrain::{Terrain, search_remedies};
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::Square;
-use crate::solver::path::{self, Length, MoveFault, Route};
-use crate::solver::{self, Budget};
+use crate::solver::Budget;
+use crate::solver::path::{Length, Route};
 
-const DEFAULT_MAX_SQUARES: i32 = 10_000;
+pub(super) const DEFAULT_MAX_SQUARES: i32 = 10_000;
 
 /// No square of a route is encoded in fewer bytes.
 const LEAST_SQUARE_BYTES: u64 = 6;
@@ -21,17 +21,17 @@ const SQUARE_MEMORY: u64 = 96;
 const SQUARE_WORK: u64 = 100;
 
 /// Turns the routes of one response into messages, and stops as soon as they are too large.
-struct RouteWriter<'a> {
+pub(super) struct RouteWriter<'a> {
     max_squares: u64,
     has_costs: bool,
-    size: SizeLimit,
+    pub(super) size: SizeLimit,
     /// The bytes of the routes written so far.
     bytes: u64,
     budget: &'a Budget,
 }
 
 impl<'a> RouteWriter<'a> {
-    fn new(
+    pub(super) fn new(
         max_squares: Option<i32>,
         default: i32,
         terrain: &Terrain,
@@ -48,7 +48,7 @@ impl<'a> RouteWriter<'a> {
     }
 
     /// How many squares of a route to list, unless they cannot fit.
-    fn foresee(&self, length: Length) -> Result<u64, Error> {
+    pub(super) fn foresee(&self, length: Length) -> Result<u64, Error> {
         let squares = self.max_squares.min(length.moves + 1);
         self.size.check(self.bytes + squares * LEAST_SQUARE_BYTES)?;
         self.budget.foresee_memory(squares * (SQUARE_MEMORY + 3 * size_of::<Square>() as u64))?;
@@ -56,7 +56,7 @@ impl<'a> RouteWriter<'a> {
     }
 
     /// The most squares worth listing when the length is not known yet: one more than can fit.
-    fn most_squares(&self) -> usize {
+    pub(super) fn most_squares(&self) -> usize {
         self.max_squares.min(self.size.bytes() / LEAST_SQUARE_BYTES + 1) as usize
     }
 
@@ -74,7 +74,7 @@ impl<'a> RouteWriter<'a> {
     }
 
     /// The answer for a route and the squares listed of it, or for no route.
-    fn answer(
+    pub(super) fn answer(
         &mut self,
         length: Option<Length>,
         route: &[Square],
@@ -92,7 +92,7 @@ impl<'a> RouteWriter<'a> {
 }
 
 /// The fields for the moves and the cost of a route: -1 for no route, and no cost without costs.
-fn numbers(length: Option<Length>, has_costs: bool) -> (Option<i64>, Option<i64>) {
+pub(super) fn numbers(length: Option<Length>, has_costs: bool) -> (Option<i64>, Option<i64>) {
     let (moves, cost) = length.map_or((-1, -1), |length| (length.moves as i64, length.cost as i64));
     (Some(moves), has_costs.then_some(cost))
 }
@@ -114,12 +114,12 @@ impl Unary for pb::FindPathRequest {
     type Response = pb::FindPathResponse;
 
     fn remedies(&self, _: Limit) -> Vec<Remedy> {
-        Remedy::those([
+        let others = Remedy::those([
             (self.count_paths, Omit.of("count_paths")),
             (self.max_alternatives > 0, Lower.of("max_alternatives")),
             (self.max_squares() > DEFAULT_MAX_SQUARES, Lower.of("max_squares")),
-            (true, search_remedy(self.board.as_ref(), Approach.of("target"))),
-        ])
+        ]);
+        search_remedies(self.board.as_ref(), others, vec![Approach.of("target")])
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
@@ -158,11 +158,11 @@ impl Unary for pb::BatchFindPathsRequest {
     type Response = pb::BatchFindPathsResponse;
 
     fn remedies(&self, _: Limit) -> Vec<Remedy> {
-        Remedy::those([
+        let others = Remedy::those([
             (self.queries.len() > 1, Shorten.of("queries")),
             (self.max_squares() > 0, Lower.of("max_squares")),
-            (true, search_remedy(self.board.as_ref(), Approach.of("queries.target"))),
-        ])
+        ]);
+        search_remedies(self.board.as_ref(), others, vec![Approach.of("queries.target")])
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
@@ -199,88 +199,5 @@ impl Unary for pb::BatchFindPathsRequest {
             })?;
         }
         writer.size.admit(pb::BatchFindPathsResponse { results }, budget)
-    }
-}
-
-impl Unary for pb::CheckPathRequest {
-    type Response = pb::CheckPathResponse;
-
-    fn remedies(&self, _: Limit) -> Vec<Remedy> {
-        vec![search_remedy(self.board.as_ref(), Shorten.of("path"))]
-    }
-
-    fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
-        let rules = (request::leaper(self.leaper.as_ref())?, self.allow_capture);
-        let route = request::route(&self.path, &terrain.board, limits, budget)?;
-        let judged = terrain.with_router(rules, route.first().copied(), budget, |router| {
-            Ok(router.check(&route)?)
-        })?;
-
-        let fault = match judged.fault {
-            None => pb::MoveFault::Unspecified,
-            Some(MoveFault::NotAJump) => pb::MoveFault::NotAJump,
-            Some(MoveFault::OffTheBoard) => pb::MoveFault::OffTheBoard,
-            Some(MoveFault::Blocked) => pb::MoveFault::Blocked,
-            Some(MoveFault::Attacked) => pb::MoveFault::Attacked,
-        };
-        let (legal_moves, cost) = numbers(Some(judged.legal), terrain.costs.is_some());
-        let (best_moves, best_cost) = numbers(judged.best, terrain.costs.is_some());
-        Ok(pb::CheckPathResponse {
-            legal: Some(judged.fault.is_none()),
-            legal_moves,
-            fault: Some(fault.into()),
-            optimal: Some(judged.is_optimal()),
-            best_moves,
-            cost,
-            best_cost,
-        })
-    }
-}
-
-impl Unary for pb::VisitSquaresRequest {
-    type Response = pb::VisitSquaresResponse;
-
-    fn remedies(&self, _: Limit) -> Vec<Remedy> {
-        Remedy::those([
-            (self.max_squares() > DEFAULT_MAX_SQUARES, Lower.of("max_squares")),
-            (self.targets.len() > 1, Shorten.of("targets")),
-            (true, search_remedy(self.board.as_ref(), Approach.of("targets"))),
-        ])
-    }
-
-    fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
-        let rules = (request::leaper(self.leaper.as_ref())?, self.allow_capture);
-        let mut writer =
-            RouteWriter::new(self.max_squares, DEFAULT_MAX_SQUARES, &terrain, limits, budget)?;
-        let start = request::square("start", self.start.as_ref(), &terrain.board)?;
-        let targets = request::squares("targets", &self.targets, &terrain.board, limits, budget)?;
-        path::foresee_visit(targets.len(), budget)
-            .map_err(|error| Error::from(error).because_of(Shorten, "targets"))?;
-
-        let best = terrain.with_router(rules, Some(start), budget, |router| {
-            router.visit(start, &targets, writer.most_squares()).map_err(|error| match error {
-                solver::Error::DoubleTarget(target) => {
-                    let index =
-                        targets.iter().rposition(|&other| other == target).unwrap_or_default();
-                    Error::from(error).at(|list| format!("{list}[{index}]"))
-                }
-                _ => error.into(),
-            })
-        })?;
-        let (route, order) = match best {
-            Some(best) => {
-                writer.foresee(best.length)?;
-                let order = best.order.iter().map(|&index| index as i32).collect();
-                (writer.answer(Some(best.length), &best.squares)?, order)
-            }
-            None => (writer.answer(None, &[])?, Vec::new()),
-        };
-        let pb::FindPathResponse { reachable, moves, cost, truncated, path, .. } = route;
-        writer.size.admit(
-            pb::VisitSquaresResponse { reachable, moves, cost, path, truncated, order },
-            budget,
-        )
     }
 }

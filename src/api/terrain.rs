@@ -5,22 +5,36 @@ use crate::board::{self, Board, Colour, Costs, Leaper, Position, Square, Threats
 use crate::solver::path::Router;
 use crate::solver::{self, Budget};
 
-/// A board with its costs and its attackers. What they attack depends on where the knight starts.
+/// A board with its costs and its pieces. What they attack depends on where the knight starts.
 pub(super) struct Terrain {
     /// Without the attacked squares.
     pub(super) board: Board,
     pub(super) costs: Option<Costs>,
     attackers: Option<(Position, Colour)>,
+    is_capturable: bool,
 }
 
-/// The remedy for a search that is too large. With costs, a search needs memory for the whole board,
-/// however near its target is.
-pub(super) fn search_remedy(message: Option<&pb::Board>, without_costs: Remedy) -> Remedy {
-    if has_costs(message) { Change::Shrink.of("board") } else { without_costs }
+/// The remedies for a search that is too large. Some searches need memory for the whole board, however
+/// near their targets are.
+pub(super) fn search_remedies(
+    message: Option<&pb::Board>,
+    others: Vec<Remedy>,
+    nearer: Vec<Remedy>,
+) -> Vec<Remedy> {
+    let last = match message {
+        Some(board) if board.has_changing_attacks() => {
+            vec![Change::Omit.of("board.attacked_by"), Change::Omit.of("board.capturable")]
+        }
+        Some(board) if !board.costs.is_empty() => vec![Change::Shrink.of("board")],
+        _ => nearer,
+    };
+    [others, last].concat()
 }
 
-pub(super) fn has_costs(message: Option<&pb::Board>) -> bool {
-    message.is_some_and(|message| !message.costs.is_empty())
+impl pb::Board {
+    pub(super) fn has_changing_attacks(&self) -> bool {
+        self.capturable != 0 && self.attacked_by != 0
+    }
 }
 
 impl Terrain {
@@ -30,7 +44,12 @@ impl Terrain {
         budget: &Budget,
     ) -> Result<Self, Error> {
         let Some(message) = message else {
-            return Ok(Self { board: Board::default(), costs: None, attackers: None });
+            return Ok(Self {
+                board: Board::default(),
+                costs: None,
+                attackers: None,
+                is_capturable: false,
+            });
         };
         let tiles = (message.grid.len().div_ceil(8)
             * message.grid.first().map_or(0, String::len).div_ceil(8)
@@ -42,32 +61,49 @@ impl Terrain {
         let tiles = tiles.min((text + message.fen.len() + message.blocked.len()) as u64);
         budget.hold(64 * tiles + 4 * message.costs.len() as u64)?;
 
-        let (mut board, position) = shape(message)?;
+        let (mut board, mut position) = shape(message)?;
         let cleared = request::squares("board.cleared", &message.cleared, &board, limits, budget)?;
         let blocked = request::squares("board.blocked", &message.blocked, &board, limits, budget)?;
-        let mut attackers = attackers(message, position)?;
         let mut edit = || {
             cleared.iter().try_for_each(|&square| board.unblock(square))?;
             blocked.iter().try_for_each(|&square| board.block(square))?;
-            let Some((position, _)) = &mut attackers else { return Ok(()) };
+            let Some(position) = &mut position else { return Ok(()) };
             cleared.iter().try_for_each(|&square| position.clear(square))?;
             blocked.iter().try_for_each(|&square| position.block(square))
         };
         edit().map_err(|error| Error::invalid("board", error))?;
-        Ok(Self { costs: costs(&message.costs, &board)?, board, attackers })
+
+        let attacker = side("board.attacked_by", message.attacked_by, position.is_some())?;
+        let prey = side("board.capturable", message.capturable, position.is_some())?;
+        match (attacker, prey.zip(position.as_ref())) {
+            (Some(attacker), Some((prey, _))) if attacker != prey => {
+                let refusal = Error::invalid(
+                    "board.capturable",
+                    "the side that attacks must be the side that can be taken",
+                );
+                return Err(refusal
+                    .or(Change::Omit, "board.capturable")
+                    .or(Change::Omit, "board.attacked_by"));
+            }
+            (None, Some((prey, position))) => board = position.board_without(prey),
+            _ => {}
+        }
+        let (costs, attackers) = (costs(&message.costs, &board)?, position.zip(attacker));
+        Ok(Self { board, costs, attackers, is_capturable: prey.is_some() })
     }
 
-    /// Reads the board of an RPC that has no use for costs.
+    /// Reads the board of an RPC that is not about routes.
     pub(super) fn read_plain(
         message: Option<&pb::Board>,
         limits: &Limits,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        if has_costs(message) {
-            return Err(Error::invalid("board.costs", "costs apply only to routes")
-                .or(Change::Omit, "board.costs"));
-        }
-        Self::read(message, limits, budget)
+        let (field, problem) = match message {
+            Some(board) if !board.costs.is_empty() => ("board.costs", "costs apply only to routes"),
+            Some(board) if board.capturable != 0 => ("board.capturable", "only routes take pieces"),
+            _ => return Self::read(message, limits, budget),
+        };
+        Err(Error::invalid(field, problem).or(Change::Omit, field))
     }
 
     /// The square of the piece that a start lifts, if that changes the attacks.
@@ -78,9 +114,8 @@ impl Terrain {
 
     fn threats(&self, start: Option<Square>, budget: &Budget) -> Result<Option<Threats>, Error> {
         let Some((position, side)) = &self.attackers else { return Ok(None) };
-        let threats = position.threats(*side, start).map_err(solver::Error::from)?;
-        budget.charge(200 * threats.board().blocked_count())?;
-        Ok(Some(threats))
+        budget.charge(100 * position.most_attacks(*side))?;
+        Ok(Some(position.threats(*side, start).map_err(solver::Error::from)?))
     }
 
     /// The board for a knight that starts on a square, with the attacked squares blocked.
@@ -100,8 +135,16 @@ impl Terrain {
         budget: &Budget,
         work: impl FnOnce(Router<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        if allow_capture && self.is_capturable {
+            let refusal =
+                Error::invalid("allow_capture", "these are two different rules of capture");
+            return Err(refusal
+                .or(Change::Omit, "allow_capture")
+                .or(Change::Omit, "board.capturable"));
+        }
         let threats = self.threats(start, budget)?;
         let router = match &threats {
+            Some(threats) if self.is_capturable => Router::capturing(threats, leaper, budget),
             Some(threats) => Router::avoiding(threats, leaper, budget),
             None => Router::new(&self.board, leaper, budget),
         };
@@ -110,26 +153,19 @@ impl Terrain {
     }
 }
 
-fn attackers(
-    message: &pb::Board,
-    position: Option<Position>,
-) -> Result<Option<(Position, Colour)>, Error> {
-    let invalid = |problem: String| Error::invalid("board.attacked_by", problem);
-    let side = match pb::Side::try_from(message.attacked_by) {
-        Ok(pb::Side::Unspecified) => return Ok(None),
-        Ok(pb::Side::White) => Colour::White,
-        Ok(pb::Side::Black) => Colour::Black,
-        Err(_) => {
-            return Err(invalid(format!(
-                "{} is not a side; use SIDE_WHITE or SIDE_BLACK",
-                message.attacked_by
-            )));
+fn side(field: &str, number: i32, has_position: bool) -> Result<Option<Colour>, Error> {
+    match pb::Side::try_from(number) {
+        Ok(pb::Side::Unspecified) => Ok(None),
+        Err(_) => Err(Error::invalid(
+            field,
+            format!("{number} is not a side; use SIDE_WHITE or SIDE_BLACK"),
+        )),
+        _ if !has_position => {
+            Err(Error::invalid(field, "there are no pieces").or(Change::Set, "board.fen"))
         }
-    };
-    let position = position.ok_or_else(|| {
-        invalid("there are no pieces that could attack".into()).or(Change::Set, "board.fen")
-    })?;
-    Ok(Some((position, side)))
+        Ok(pb::Side::White) => Ok(Some(Colour::White)),
+        Ok(pb::Side::Black) => Ok(Some(Colour::Black)),
+    }
 }
 
 fn costs(values: &[i32], board: &Board) -> Result<Option<Costs>, Error> {

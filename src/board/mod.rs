@@ -13,6 +13,7 @@ mod leaper;
 mod position;
 mod shape;
 mod square;
+mod threats;
 pub(crate) mod tile;
 mod window;
 
@@ -25,11 +26,12 @@ pub(crate) use fen::{MAX_PLACEMENT, is_chess_piece};
 pub(crate) use grid::measure_grid;
 pub use leaper::Leaper;
 pub(crate) use leaper::{Move, Moves};
-pub use position::{Position, Threats};
+pub use position::Position;
 pub use shape::Board;
 pub(crate) use shape::MAX_SIDE;
 pub use square::Square;
 pub(crate) use square::file_name;
+pub use threats::Threats;
 pub use window::Window;
 
 #[cfg(test)]

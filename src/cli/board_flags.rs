@@ -59,6 +59,14 @@ enum Side {
     Black,
 }
 
+fn side(side: Option<Side>) -> pb::Side {
+    match side {
+        Some(Side::White) => pb::Side::White,
+        Some(Side::Black) => pb::Side::Black,
+        None => pb::Side::Unspecified,
+    }
+}
+
 impl BoardFlags {
     pub fn are_absent(&self) -> bool {
         !self.has_shape() && self.leaper.is_none() && self.blocked.is_empty()
@@ -90,11 +98,7 @@ impl BoardFlags {
             board = Board::rectangle(size.rows, size.columns)?;
         }
         message.grid = grid.rows;
-        message.set_attacked_by(match self.attacked_by {
-            Some(Side::White) => pb::Side::White,
-            Some(Side::Black) => pb::Side::Black,
-            None => pb::Side::Unspecified,
-        });
+        message.set_attacked_by(side(self.attacked_by));
         let mut setup = Setup {
             message,
             leaper: self.leaper,
@@ -143,6 +147,11 @@ pub(super) struct TerrainFlags {
     /// the cheapest
     #[arg(long, value_name = "FILE", conflicts_with = "infinite")]
     costs: Option<PathBuf>,
+    /// Let any move take a piece of this side of the --fen position; with --attacked-by, that ends its
+    /// attacks
+    #[arg(long, value_name = "SIDE", ignore_case = true, requires = "fen")]
+    #[arg(conflicts_with_all = ["size", "infinite", "grid"])]
+    capturable: Option<Side>,
 }
 
 impl TerrainFlags {
@@ -163,17 +172,17 @@ impl TerrainFlags {
                 "--grid already reads standard input, so give a file",
             ));
         }
-        let Some(path) = &self.costs else { return self.board.setup() };
-        let (mut setup, costs);
-        if self.board.has_shape() {
-            setup = self.board.setup()?;
-            costs = Costs::load(path, setup.board.bounds())?;
-        } else {
-            costs = Costs::load(path, None)?;
-            self.board.size = Some(Size { rows: costs.rows as i64, columns: costs.columns as i64 });
-            setup = self.board.setup()?;
+        let mut costs = None;
+        if let Some(path) = self.costs.as_ref().filter(|_| !self.board.has_shape()) {
+            let Costs { rows, columns, .. } = *costs.insert(Costs::load(path, None)?);
+            self.board.size = Some(Size { rows: rows as i64, columns: columns as i64 });
         }
-        setup.message.costs = costs.values;
+        let mut setup = self.board.setup()?;
+        if let (None, Some(path)) = (&costs, &self.costs) {
+            costs = Some(Costs::load(path, setup.board.bounds())?);
+        }
+        setup.message.costs = costs.map(|costs| costs.values).unwrap_or_default();
+        setup.message.set_capturable(side(self.capturable));
         Ok(setup)
     }
 }

@@ -67,6 +67,14 @@ impl Setup {
         self.list(lists).map_err(|problem| Error::invalid(flag, problem))
     }
 
+    /// Like [`listed`](Self::listed), with each square once: rectangles may overlap.
+    pub fn distinct(&self, flag: &str, lists: &[Squares]) -> Result<Vec<Square>, Error> {
+        let mut squares = self.listed(flag, lists)?;
+        squares.sort_unstable();
+        squares.dedup();
+        Ok(squares)
+    }
+
     fn note_form(&self, squares: &Squares) {
         self.has_numbers.set(self.has_numbers.get() || squares.has_numbers());
     }
@@ -76,6 +84,16 @@ impl Setup {
         let row = self.message.grid.get(square.row as usize);
         row.is_some_and(|row| row.as_bytes()[square.column as usize] == b'#')
             || !self.board.is_free(square)
+    }
+
+    /// Whether `--capturable` was given.
+    pub fn has_prey(&self) -> bool {
+        self.message.capturable() != pb::Side::Unspecified
+    }
+
+    /// The letter of the piece of `--fen` on a square.
+    pub fn piece(&self, square: Square) -> Option<char> {
+        self.position.as_ref()?.piece(square)
     }
 
     /// Empties squares of the board, whatever blocks them.

@@ -10,6 +10,7 @@ use crate::api::Fault;
 pub(super) struct Terms {
     pub notation: Notation,
     /// The fields that something other than their usual flag has set, each with the name of that.
+    /// Bare arguments have no name.
     pub sources: Vec<(&'static str, &'static str)>,
 }
 
@@ -37,7 +38,7 @@ impl Terms {
     fn source(&self, field: &str) -> Option<String> {
         let field = field.split('[').next()?;
         if let Some(&(_, source)) = self.sources.iter().find(|source| source.0 == field) {
-            return Some(source.into());
+            return (!source.is_empty()).then(|| source.into());
         }
         match field {
             "" | "request" | "board" | "grid" | "start" | "target" | "path" | "queries" => None,

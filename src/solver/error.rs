@@ -65,6 +65,16 @@ pub enum Error {
     /// The answer needs more bytes of memory than this limit.
     #[error("the answer needs more than {0} bytes of memory")]
     Memory(u64),
+    /// A puzzle has too many states for the budget. Each target doubles them, and so does each piece
+    /// whose capture changes the attacks.
+    #[error("{cause}, and {}", Self::fitting(*fitting))]
+    #[non_exhaustive]
+    TooManyStates {
+        /// How many such targets and pieces would fit.
+        fitting: usize,
+        /// The refusal for the limit.
+        cause: Box<Self>,
+    },
     /// Other work is using the memory that this work needs.
     #[error("other calls are using the memory that this one needs")]
     Busy,
@@ -77,7 +87,7 @@ pub enum Error {
     TrialEnded,
 }
 
-/// What is said of a square, for a caller that writes the square in its own way.
+/// Parts of messages, for a caller that puts them together in its own way.
 impl Error {
     pub(crate) const BLOCKED_PIN: &str =
         "is blocked, so it cannot hold a knight; remove its fixed colour or unblock it";
@@ -85,4 +95,8 @@ impl Error {
     pub(crate) const DOUBLE_TARGET: &str = "is a target twice; list it once";
     pub(crate) const BLOCKED_TARGET: &str =
         "is blocked or attacked, so no move can land on it; choose another target";
+
+    pub(crate) fn fitting(count: usize) -> String {
+        format!("at most {count} targets and capturable pieces fit")
+    }
 }

@@ -14,6 +14,7 @@ pub(super) enum Method {
     GuidedSearch,
     Connectivity,
     Dijkstra,
+    States,
     // Duel boards.
     Components,
     MinimumCut,

@@ -134,7 +134,7 @@ pub const FAILURES: &[(&str, i32, &str)] = &[
     (
         "path A1 B3 D4 --fen startpos --attacked-by black --allow-capture --any-order",
         2,
-        "leave out --allow-capture, or leave out --attacked-by",
+        "use --capturable instead, or leave out --attacked-by",
     ),
     ("path A1 B3 B3 --any-order", 2, "knight: B3 "),
     ("path A1 B3 --fen 8/8/8 w - - 0 1", 2, "put quotes around a FEN"),

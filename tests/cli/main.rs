@@ -1,6 +1,7 @@
 //! The `knight` binary as its users meet it: in pipes, on a terminal and in front of a server.
 
 mod answers;
+mod games;
 mod grids;
 mod pictures;
 mod process;

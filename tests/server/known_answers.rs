@@ -38,7 +38,7 @@ async fn every_known_answer_is_given() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert!(count >= 296, "only {count} cases were found");
+    assert!(count >= 318, "only {count} cases were found");
 }
 
 /// The last message of a call, as JSON with the proto's own field names.
@@ -88,6 +88,10 @@ fn read(field: &str, response: &Value) -> Value {
         "probability" => response["probabilities"][0].clone(),
         "exact_probability" => {
             fraction(&response["exact"]["numerators"][0], &response["exact"]["denominator"])
+        }
+        "next_squares" | "best_next_squares" => {
+            let squares = response[field].as_array().into_iter().flatten();
+            squares.map(|square| json!([square["row"], square["column"]])).collect()
         }
         "means" => response["mean_steps"].clone(),
         "exact_means" => read("exact_mean_steps", response),

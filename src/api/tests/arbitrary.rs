@@ -141,12 +141,14 @@ fn any_path_request_ends_in_order() {
                 leaper,
                 path: stops.clone(),
                 allow_capture,
+                targets: target.iter().filter(|_| count_paths).cloned().collect(),
             };
             let visit = pb::VisitSquaresRequest {
                 board: board.clone(),
                 leaper,
                 start: start.clone(),
                 targets: stops,
+                count_paths,
                 allow_capture,
                 max_squares,
             };

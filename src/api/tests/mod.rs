@@ -1,4 +1,5 @@
 mod arbitrary;
+mod games;
 mod remedies;
 mod walk_map;
 

@@ -152,6 +152,22 @@ fn the_remedies_for_routes_help() {
 }
 
 #[test]
+fn the_remedies_for_games_help() {
+    let black = "SIDE_BLACK";
+    let board =
+        json!({"fen": "8/3b4/2p2q2/8/3p4/p6p/8/8", "attacked_by": black, "capturable": black});
+    let (start, targets) =
+        (json!({"name": "A1"}), json!([{"name": "B8"}, {"name": "H5"}, {"name": "E8"}]));
+    let find = json!({"board": board, "start": start, "target": targets[0]});
+    assert_remedies_help(unary::<pb::FindPathRequest>, &find, BUDGET);
+    let check = json!({"board": board, "path": [start], "targets": targets});
+    assert_remedies_help(unary::<pb::CheckPathRequest>, &check, BUDGET);
+    let far = json!([{"name": "AZ50"}, {"name": "B55"}]);
+    let count = json!({"board": {"size": 60}, "start": start, "targets": far, "count_paths": true});
+    assert_remedies_help(unary::<pb::VisitSquaresRequest>, &count, BUDGET);
+}
+
+#[test]
 fn the_remedies_for_duels_help() {
     let build = unary::<pb::BuildDuelBoardRequest>;
     assert_remedies_help(build, &json!({"board": {"size": 300}}), BUDGET);

@@ -35,16 +35,12 @@ impl RuleFlags {
         }
     }
 
-    /// The targets, each once: rectangles may overlap.
     pub fn targets(&self, setup: &mut Setup) -> Result<Vec<Square>, Error> {
         if self.targets.is_empty() {
             setup.sources.push(("targets", "the grid's target"));
             return Ok(setup.targets.clone());
         }
-        let mut targets = setup.listed("--targets", &self.targets)?;
-        targets.sort_unstable();
-        targets.dedup();
-        Ok(targets)
+        setup.distinct("--targets", &self.targets)
     }
 }
 

@@ -81,6 +81,7 @@ impl<'a> Picture<'a> {
     fn label_stops(&mut self, route: &Route, has_brackets: bool) {
         let targets: BTreeSet<_> = route.targets.iter().copied().collect();
         let fault = self.route.last().filter(|_| route.ends_in_fault);
+        let (setup, mut has_captures) = (self.scenery.setup, false);
         let mut visits = BTreeMap::<_, Vec<_>>::new();
         for (number, &square) in self.route.iter().enumerate() {
             visits.entry(square).or_default().push(number.to_string());
@@ -97,7 +98,13 @@ impl<'a> Picture<'a> {
                 _ if targets.contains(&square) => (star, Role::Target),
                 _ => ("", Role::Step),
             };
-            self.stops.insert(square, Some((label + sign, role)));
+            let is_taken = setup.has_prey() && square != route.start && role != Role::Fault;
+            let taken = setup.piece(square).filter(|_| is_taken).map(|piece| format!("x{piece}"));
+            has_captures |= taken.is_some();
+            self.stops.insert(square, Some((label + &taken.unwrap_or_default() + sign, role)));
+        }
+        if has_captures {
+            self.keys.push("x and a letter is the piece that was taken there".into());
         }
         if targets.len() > 1 && self.route.len() > 1 {
             self.keys.push("* is a target".into());

@@ -63,7 +63,8 @@ impl<'a> Scenery<'a> {
 
     pub(super) fn key(&self) -> Option<String> {
         let side = if attacker(self.setup)? == Colour::White { "white" } else { "black" };
-        Some(format!("x is attacked by {side}"))
+        let when = if self.setup.has_prey() { " before any capture" } else { "" };
+        Some(format!("x is attacked by {side}{when}"))
     }
 }
 

@@ -67,8 +67,9 @@ impl Router<'_> {
             };
             take(index, Route { length: routes.length(), squares: routes.first(max_squares)? })
         };
-        let formula = Formula::new(self.board, self.leaper);
-        if self.costs.is_none() && self.board.is_open() && formula.is_exact() {
+        let formula = Formula::new(self.setting.board, self.setting.leaper);
+        let is_open = self.setting.costs.is_none() && self.setting.board.is_open();
+        if is_open && formula.is_exact() || self.setting.changing_threats().is_some() {
             return (0..queries.len()).try_for_each(|index| find_alone(index, &mut take));
         }
 
@@ -82,9 +83,12 @@ impl Router<'_> {
             let (began, mut done) = (self.budget.spent(), 0);
             while done < group.len() {
                 let (left, spent) = ((group.len() - done) as u64, self.budget.spent() - began);
-                let shared = ShortestPaths::work(window_from(done).0, self.leaper, self.budget);
+                let shared =
+                    ShortestPaths::work(window_from(done).0, self.setting.leaper, self.budget);
                 let rest = (spent / done.max(1) as u64).saturating_mul(left);
-                if left > 1 && (self.costs.is_some() || (spent > shared / 4 && rest > shared)) {
+                if left > 1
+                    && (self.setting.costs.is_some() || (spent > shared / 4 && rest > shared))
+                {
                     break;
                 }
                 find_alone(group[done].1, &mut take)?;
@@ -132,13 +136,15 @@ impl Router<'_> {
         self.budget.charge(GROUPING_WORK * queries.len() as u64)?;
         let mut counts: HashMap<SharedEnd, u32> = HashMap::default();
         for &(start, target) in queries {
-            self.board.check(start)?;
-            self.board.check(target)?;
+            self.setting.board.check(start)?;
+            self.setting.board.check(target)?;
             *counts.entry(SharedEnd::Start(start)).or_default() += 1;
             *counts.entry(SharedEnd::Target(target)).or_default() += 1;
         }
-        let possible =
-            queries.iter().enumerate().filter(|&(_, &(start, target))| self.may_end(start, target));
+        let possible = queries
+            .iter()
+            .enumerate()
+            .filter(|&(_, &(start, target))| self.setting.may_end(start, target));
         let mut grouped: Vec<_> = possible
             .map(|(index, &(start, target))| {
                 let (start, target) = (SharedEnd::Start(start), SharedEnd::Target(target));
@@ -153,12 +159,13 @@ impl Router<'_> {
     /// routes are sure to be the best of the whole board: so many moves from the root cannot leave it.
     fn search_window(&self, end: SharedEnd, longest: (Square, Square)) -> (Window, u64) {
         let (SharedEnd::Start(root) | SharedEnd::Target(root)) = end;
-        let (a, b) = self.leaper.legs();
+        let (a, b) = self.setting.leaper.legs();
         // A diagonal takes the most moves for its span.
         let moves = span(longest) / (a + b) as u64 * 2 + (a + b) as u64;
-        let moves = if self.costs.is_some() { u64::MAX } else { moves + aimed_slack(moves) };
+        let moves =
+            if self.setting.costs.is_some() { u64::MAX } else { moves + aimed_slack(moves) };
         let window = self.within_reach(root, moves);
-        (window, if self.board.bounds() == Some(window) { u64::MAX } else { moves })
+        (window, if self.setting.board.bounds() == Some(window) { u64::MAX } else { moves })
     }
 }
 

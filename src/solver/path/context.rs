@@ -1,6 +1,7 @@
 //! What every method of finding distances is given, and what it gives back.
 
 use super::formula::Formula;
+use super::rules::State;
 use crate::board::{Board, Leaper, Square};
 use crate::solver::flood::Flood;
 use crate::solver::{Budget, Error};
@@ -23,9 +24,14 @@ pub(super) trait DistanceOracle {
     /// The square may be blocked or off the board.
     fn is_at(&mut self, square: Square, moves: u64) -> Result<bool, Error>;
 
+    /// What landing on a square adds to the marks of a state.
+    fn mark(&self, _: Square) -> u64 {
+        0
+    }
+
     /// Whether a move can be part of a best route, if it takes the knight one move closer. It
-    /// always can, unless squares have costs.
-    fn is_cheapest(&self, _from: Square, _to: Square) -> bool {
+    /// always can, unless squares have costs or marks.
+    fn is_best(&self, _from: State, _to: State) -> bool {
         true
     }
 }

@@ -17,6 +17,7 @@ use foldhash::HashMap;
 
 use super::context::DistanceOracle;
 use super::length::Length;
+use super::rules::State;
 use crate::board::{Board, Costs, Leaper, Square, Window};
 use crate::solver::{Budget, Error, Lease, Method};
 
@@ -352,7 +353,7 @@ impl DistanceOracle for ShortestPaths<'_> {
             && self.length(at).is_some_and(|length| length.moves == moves))
     }
 
-    fn is_cheapest(&self, from: Square, to: Square) -> bool {
-        self.leads_to(self.padded.index(to), self.padded.index(from))
+    fn is_best(&self, from: State, to: State) -> bool {
+        self.leads_to(self.padded.index(to.square), self.padded.index(from.square))
     }
 }

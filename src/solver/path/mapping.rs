@@ -7,6 +7,8 @@ use super::context::SearchContext;
 use super::dijkstra::ShortestPaths;
 use super::distance_map::{DistanceMap, NO_ROUTE};
 use super::router::Router;
+use super::rules::Captures;
+use super::states::States;
 use crate::board::{Square, Window};
 use crate::solver::{Error, decimal};
 
@@ -17,6 +19,9 @@ impl Router<'_> {
     /// # Errors
     /// If the start or the window is off the board, or the budget runs out.
     pub fn map(&self, start: Square, window: Window) -> Result<DistanceMap, Error> {
+        if self.setting.changing_threats().is_some() {
+            return self.map_by_states(start, window, false);
+        }
         Ok(self.measure(start, window)?.0)
     }
 
@@ -37,6 +42,9 @@ impl Router<'_> {
     /// # Ok::<(), knight_service::solver::Error>(())
     /// ```
     pub fn map_with_counts(&self, start: Square, window: Window) -> Result<DistanceMap, Error> {
+        if self.setting.changing_threats().is_some() {
+            return self.map_by_states(start, window, true);
+        }
         let mut lease = self.budget.lease(window.area().saturating_mul(56))?;
         let (mut map, paths) = self.measure(start, window)?;
         let paths = if let Some(paths) = paths {
@@ -56,19 +64,50 @@ impl Router<'_> {
         Ok(map)
     }
 
+    fn map_by_states(
+        &self,
+        start: Square,
+        window: Window,
+        counts: bool,
+    ) -> Result<DistanceMap, Error> {
+        self.setting.board.check(start)?;
+        self.setting.board.check_window(window)?;
+        let _lease = self.budget.lease(160 * window.area())?;
+        let mut states =
+            States::all(&self.rules(start, &[])?, self.within_reach(start, u64::MAX), self.budget)?;
+        let mut map =
+            DistanceMap { window, moves: Vec::new(), costs: Vec::new(), counts: Vec::new() };
+        let mut ends = Vec::new();
+        for square in window.squares() {
+            let (length, found) = states.nearest(square)?.unzip();
+            map.moves.push(length.map_or(NO_ROUTE, |length| length.moves as i64));
+            map.costs.extend(
+                self.setting.costs.map(|_| length.map_or(NO_ROUTE, |length| length.cost as i64)),
+            );
+            ends.extend(counts.then(|| found.unwrap_or_default()));
+        }
+        let counts = states.count(&ends)?;
+        map.counts = counts
+            .iter()
+            .map(|count| decimal::write(count, self.budget))
+            .collect::<Result<_, _>>()?;
+        Ok(map)
+    }
+
     /// The map, and the search behind it if squares have costs.
     fn measure(
         &self,
         start: Square,
         window: Window,
     ) -> Result<(DistanceMap, Option<ShortestPaths<'_>>), Error> {
-        self.board.check(start)?;
-        self.board.check_window(window)?;
+        self.setting.board.check(start)?;
+        self.setting.board.check_window(window)?;
         self.budget.foresee(window.area().saturating_mul(8))?;
         let mut map =
             DistanceMap { window, moves: Vec::new(), costs: Vec::new(), counts: Vec::new() };
-        let Some(bounds) = self.costs.and(self.board.bounds()) else {
-            let has_captures = self.allows_captures && !self.board.is_open();
+        let Some(bounds) = self.setting.costs.and(self.setting.board.bounds()) else {
+            let has_captures =
+                self.setting.captures == Captures::Targets && !self.setting.board.is_open();
             map.moves = if has_captures {
                 self.moves_with_captures(start, window)?
             } else {
@@ -80,8 +119,9 @@ impl Router<'_> {
         let _lease = self.budget.lease(16 * window.area())?;
         let paths = self.search(bounds, start, None)?;
         self.budget.charge(30 * window.area())?;
-        let lengths =
-            window.squares().map(|square| paths.to(square).filter(|_| self.may_end(start, square)));
+        let lengths = window
+            .squares()
+            .map(|square| paths.to(square).filter(|_| self.setting.may_end(start, square)));
         (map.moves, map.costs) = lengths
             .map(|length| {
                 length.map_or((NO_ROUTE, NO_ROUTE), |length| {
@@ -96,7 +136,7 @@ impl Router<'_> {
         let _lease = self.budget.lease(window.area().saturating_mul(8))?;
         let mut moves = vec![NO_ROUTE; window.area() as usize];
         choice::measure(
-            SearchContext::new(self.board, self.leaper, start, start, self.budget),
+            SearchContext::new(self.setting.board, self.setting.leaper, start, start, self.budget),
             window,
             &mut moves,
         )?;
@@ -105,17 +145,18 @@ impl Router<'_> {
 
     /// A capture comes one move after its nearest neighbour, which may lie just outside the window.
     fn moves_with_captures(&self, start: Square, window: Window) -> Result<Vec<i64>, Error> {
-        let wider = self.board.clip(window.grown(self.leaper.legs().0));
+        let wider = self.setting.board.clip(window.grown(self.setting.leaper.legs().0));
         let around = self.moves(start, wider)?;
         let _lease = self.budget.lease(8 * (wider.area() + window.area()))?;
         self.budget.charge(4 * window.area())?;
         let mut moves: Vec<_> =
             window.squares().map(|square| around[wider.index(square)]).collect();
-        let steps = self.leaper.move_list();
+        let steps = self.setting.leaper.move_list();
         for block in self
+            .setting
             .board
             .blocked_in(window)
-            .filter(|&block| block != start && self.may_end(start, block))
+            .filter(|&block| block != start && self.setting.may_end(start, block))
         {
             self.budget.charge(100)?;
             let neighbours =

@@ -2,7 +2,7 @@
 //!
 //! The start always counts as free, since the knight stands on it. No route is an answer, `None`,
 //! and not an error. The functions here answer the plain questions. [`Router`] adds costs, attacked
-//! squares, batches, several targets and the judging of a route.
+//! squares, captures, batches, several targets, and judging with hints.
 //!
 //! ```
 //! use knight_service::board::{Board, Leaper};
@@ -26,22 +26,25 @@ mod estimate;
 mod formula;
 mod goals;
 mod guided;
+mod held_karp;
 mod length;
 mod mapping;
 mod portals;
 mod router;
 mod routes;
+mod rules;
+mod states;
 mod visit;
 
 pub use batch::Route;
-pub use check::{Judgement, MoveFault};
+pub use check::{Attempt, Judgement};
 pub use distance_map::DistanceMap;
 use formula::Formula;
 pub use length::Length;
 pub use router::Router;
 pub use routes::Routes;
+pub use rules::MoveFault;
 pub use visit::Itinerary;
-pub(crate) use visit::foresee_visit;
 
 use super::{Budget, Error};
 use crate::board::{Board, Leaper, Square, Window};

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::context::{DistanceOracle, SearchContext};
 use super::length::Length;
+use super::rules::State;
 use crate::board::Square;
 use crate::solver::{Error, decimal};
 
@@ -23,7 +24,8 @@ pub struct Routes<'a> {
     pub(super) context: SearchContext<'a>,
     pub(super) oracle: Box<dyn DistanceOracle + 'a>,
     pub(super) length: Length,
-    pub(super) has_costs: bool,
+    /// Whether every move that gets closer is a best one, as it is without costs and marks.
+    pub(super) is_plain: bool,
 }
 
 impl Routes<'_> {
@@ -63,19 +65,19 @@ impl Routes<'_> {
             return Ok(Vec::new());
         }
         budget.foresee(length.saturating_mul(MOVE_WORK))?;
-        let mut lease = budget.lease(length.saturating_mul(24))?;
+        let mut lease = budget.lease(length.saturating_mul(32))?;
 
         let moves = leaper.move_list();
         let mut routes = Vec::new();
-        // Each square so far, with how many of its moves have been tried.
+        // Each state so far, with how many of its moves have been tried.
         let mut route = Vec::with_capacity(length as usize);
-        route.push((start, 0));
-        while let Some(&(square, tried)) = route.last() {
+        route.push((self.arriving(0, start), 0));
+        while let Some(&(state, tried)) = route.last() {
             let depth = route.len();
             if depth as u64 == length {
                 budget.charge(length)?;
                 lease.grow(16 * length)?;
-                routes.push(route.iter().map(|&(square, _)| square).collect());
+                routes.push(route.iter().map(|(state, _)| state.square).collect());
                 if routes.len() == max_routes {
                     break;
                 }
@@ -83,10 +85,11 @@ impl Routes<'_> {
             } else if let Some(&step) = moves.get(tried) {
                 budget.charge(MOVE_WORK)?;
                 route[depth - 1].1 += 1;
-                if self.oracle.is_cheapest(square, square + step)
-                    && self.oracle.is_at(square + step, self.length.moves - depth as u64)?
+                let next = self.arriving(state.marks, state.square + step);
+                if self.oracle.is_best(state, next)
+                    && self.oracle.is_at(next.square, self.length.moves - depth as u64)?
                 {
-                    route.push((square + step, 0));
+                    route.push((next, 0));
                 }
             } else {
                 route.pop();
@@ -106,7 +109,7 @@ impl Routes<'_> {
         // Each block can narrow the routes by no more than a move's width.
         let narrowed = (self.context.board.blocked_count() * leaper.legs().0 as u64)
             .saturating_mul(self.length.moves);
-        let breadth = if formula.is_exact() && !self.has_costs {
+        let breadth = if formula.is_exact() && self.is_plain {
             formula.breadth(start, root).saturating_sub(narrowed)
         } else {
             0
@@ -114,34 +117,39 @@ impl Routes<'_> {
         budget.foresee(self.length.moves.max(breadth).saturating_mul(square_work))?;
 
         let mut lease = budget.lease(0)?;
-        let mut level = vec![(start, UBig::ONE)];
+        let mut level = vec![(self.arriving(0, start), UBig::ONE)];
         let mut places = HashMap::default();
         for left in (0..self.length.moves).rev() {
-            let mut next: Vec<(Square, UBig)> = Vec::new();
+            let mut next: Vec<(State, UBig)> = Vec::new();
             places.clear();
             let mut bytes = 0;
-            for (square, ways) in &level {
+            for (state, ways) in &level {
                 let words = ways.bit_len() as u64 / 64;
                 budget.charge(square_work + 4 * words)?;
                 for &step in moves.iter() {
-                    if self.has_costs && !self.oracle.is_cheapest(*square, *square + step) {
+                    let after = self.arriving(state.marks, state.square + step);
+                    if !self.is_plain && !self.oracle.is_best(*state, after) {
                         continue;
                     }
-                    if let Some(&place) = places.get(&(*square + step)) {
+                    if let Some(&place) = places.get(&after) {
                         let (_, total): &mut (_, UBig) = &mut next[place];
                         *total += ways;
-                    } else if self.oracle.is_at(*square + step, left)? {
+                    } else if self.oracle.is_at(after.square, left)? {
                         // Two levels are held at a time.
                         bytes += 2 * (128 + 9 * words);
                         lease.cover(u64::next_multiple_of(bytes, 4_096))?;
-                        places.insert(*square + step, next.len());
-                        next.push((*square + step, ways.clone()));
+                        places.insert(after, next.len());
+                        next.push((after, ways.clone()));
                     }
                 }
             }
             level = next;
         }
         decimal::write(&level.into_iter().map(|(_, ways)| ways).sum(), budget)
+    }
+
+    fn arriving(&self, marks: u64, square: Square) -> State {
+        State { square, marks: if self.is_plain { 0 } else { marks | self.oracle.mark(square) } }
     }
 }
 

@@ -1,16 +1,16 @@
-//! The best route through several targets in any order, by the Held-Karp algorithm.
+//! The best route through several targets in any order.
 //!
-//! The best route between each two stops is found first. Then, for every set of targets and every
-//! target outside it, a table gives the best way to visit the set from that target. Each entry
-//! follows from those of the sets with one target fewer, so n targets take n² 2ⁿ steps.
+//! If captures change the attacks, the [search over states](super::states) finds it. Otherwise
+//! [Held-Karp](super::held_karp) does, on a board of any size. Only the search can count the routes,
+//! since Held-Karp would count one twice if it crosses a target on its way to another.
 
+use super::held_karp::{HeldKarp, foresee_table};
 use super::length::Length;
 use super::router::Router;
-use crate::board::Square;
-use crate::solver::{Budget, Error};
-
-/// The work of trying one next target for one entry of the table.
-const STEP_WORK: u64 = 3;
+use super::rules::{Captures, Rules};
+use super::states::check_states;
+use crate::board::{Board, Square};
+use crate::solver::Error;
 
 /// A best route through several targets.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,28 +22,21 @@ pub struct Itinerary {
     pub order: Vec<usize>,
     /// Its squares from the start on, as many as were asked for.
     pub squares: Vec<Square>,
-}
-
-/// Refuses at once if the table for so many targets will not fit.
-pub(crate) fn foresee_visit(targets: usize, budget: &Budget) -> Result<(), Error> {
-    budget.foresee_memory(entries(targets).saturating_mul(size_of::<Length>() as u64))?;
-    budget.foresee(entries(targets).saturating_mul(targets as u64 * STEP_WORK / 2))
-}
-
-fn entries(targets: usize) -> u64 {
-    (targets as u64).saturating_mul(2_u64.saturating_pow(targets.min(64) as u32))
+    /// The number of best routes as a decimal integer, if they were counted.
+    pub count: Option<String>,
 }
 
 impl Router<'_> {
     /// The best route from `start` that lands on every target, cut after `max_squares` squares, if
-    /// they can all be reached. With captures, the blocked targets count as free.
+    /// they can all be reached. [With captures](Self::with_captures), the blocked targets count as free.
     ///
     /// Among best routes, each next target is the nearest that keeps the whole route best, and then
-    /// the first in the list. Each target doubles the work.
+    /// the first in the list. A [capturing](Self::capturing) router gives the first route in the order
+    /// of [`Routes`](super::Routes). Each target doubles the work.
     ///
     /// # Errors
-    /// If there is no target or one is listed twice, a square is off the board, the router has both
-    /// captures and threats, or the budget runs out.
+    /// If there is no target or one is listed twice, a square is off the board, the router is both
+    /// [avoiding](Self::avoiding) and with captures, or the budget runs out.
     ///
     /// ```
     /// use knight_service::board::{Board, Leaper};
@@ -61,22 +54,78 @@ impl Router<'_> {
         targets: &[Square],
         max_squares: usize,
     ) -> Result<Option<Itinerary>, Error> {
-        self.check_visit(start, targets)?;
-        // Unlike a route with one target, this one may come back through its start.
-        self.budget.charge(30 * self.board.blocked_tiles().len() as u64)?;
-        let _lease = self.budget.lease(64 * self.board.blocked_tiles().len() as u64)?;
-        let mut board = self.board.clone();
-        for &square in targets.iter().filter(|_| self.allows_captures).chain([&start]) {
-            board.unblock(square)?;
-        }
-        let router = Router { board: &board, threats: None, allows_captures: false, ..*self };
+        self.itinerary(start, targets, max_squares, false).map_err(|error| match error {
+            // Callers of release 0.1 match on the limit itself.
+            Error::TooManyStates { cause, .. } if self.setting.changing_threats().is_none() => {
+                *cause
+            }
+            error => error,
+        })
+    }
 
-        let stops = [targets, &[start]].concat();
-        let Some(lengths) = router.lengths_between(&stops)? else { return Ok(None) };
-        let (length, order) = best_order(&lengths, self.budget)?;
-        if i64::try_from(length.moves).is_err() {
-            return Err(Error::RouteTooLong);
-        }
+    /// Like [`visit`](Self::visit), with the number of best routes. Each ends where it first has
+    /// every target.
+    ///
+    /// # Errors
+    /// As for [`visit`](Self::visit).
+    pub fn visit_with_count(
+        &self,
+        start: Square,
+        targets: &[Square],
+        max_squares: usize,
+    ) -> Result<Option<Itinerary>, Error> {
+        self.itinerary(start, targets, max_squares, true)
+    }
+
+    pub(crate) fn itinerary(
+        &self,
+        start: Square,
+        targets: &[Square],
+        max_squares: usize,
+        counts: bool,
+    ) -> Result<Option<Itinerary>, Error> {
+        self.check_targets(start, targets)?;
+        let (mut best, routes) = if self.setting.changing_threats().is_some() {
+            let Some(mut routes) = self.by_states(start, targets, u64::MAX)? else {
+                return Ok(None);
+            };
+            let squares = routes.first(usize::MAX)?;
+            let mut order: Vec<_> = (0..targets.len()).collect();
+            order.sort_by_key(|&index| squares.iter().position(|&square| square == targets[index]));
+            (Itinerary { length: routes.length(), order, squares, count: None }, Some(routes))
+        } else {
+            if counts {
+                // Every target but one on the start takes a move.
+                check_states(
+                    self.within_reach(start, targets.len() as u64 - 1),
+                    targets.len(),
+                    self.budget,
+                )?;
+            }
+            let Some(best) = self.by_held_karp(start, targets, max_squares)? else {
+                return Ok(None);
+            };
+            let routes =
+                if counts { self.by_states(start, targets, best.length.moves)? } else { None };
+            (best, routes)
+        };
+        best.squares.truncate(max_squares);
+        best.count = routes.filter(|_| counts).map(|mut routes| routes.count()).transpose()?;
+        Ok(Some(best))
+    }
+
+    fn by_held_karp(
+        &self,
+        start: Square,
+        targets: &[Square],
+        max_squares: usize,
+    ) -> Result<Option<Itinerary>, Error> {
+        let board = self.board_for(start, targets)?;
+        let router = self.on(&board);
+        let Some(first) = router.lengths(start, targets)? else { return Ok(None) };
+        let Some(table) = HeldKarp::new(router, targets)? else { return Ok(None) };
+        let (length, order) = table.order(&first, (1 << targets.len()) - 1)?;
+        drop(table);
 
         let count = (max_squares as u64).min(length.moves + 1);
         let _lease = self.budget.lease(count.saturating_mul(size_of::<Square>() as u64))?;
@@ -89,79 +138,38 @@ impl Router<'_> {
             }
             here = targets[next];
         }
-        squares.truncate(max_squares);
-        Ok(Some(Itinerary { length, order, squares }))
+        Ok(Some(Itinerary { length, order, squares, count: None }))
     }
 
-    fn check_visit(&self, start: Square, targets: &[Square]) -> Result<(), Error> {
-        if self.allows_captures && self.threats.is_some() {
+    /// The board for Held-Karp, on which the start and the targets are free if the rules let a move
+    /// land there. It refuses at once if the table will not fit.
+    pub(super) fn board_for(&self, start: Square, targets: &[Square]) -> Result<Board, Error> {
+        foresee_table(targets.len(), self.budget)?;
+        let rules = Rules::new(self.setting, start, targets, self.budget)?;
+        let tiles = self.setting.board.blocked_tiles().len() as u64;
+        self.budget.charge(30 * tiles)?;
+        self.budget.foresee_memory(64 * tiles)?;
+        let mut board = self.setting.board.clone();
+        let mut stops = targets.iter().chain([&start]).filter(|&&stop| !rules.is_closed(stop));
+        stops.try_for_each(|&stop| board.unblock(stop))?;
+        Ok(board)
+    }
+
+    pub(super) fn check_targets(&self, start: Square, targets: &[Square]) -> Result<(), Error> {
+        if self.setting.captures == Captures::Targets && self.setting.threats.is_some() {
             return Err(Error::CapturesUnderAttack);
         }
         if targets.is_empty() {
             return Err(Error::NoTargets);
         }
-        self.board.check(start)?;
+        self.setting.board.check(start)?;
         let mut seen = foldhash::HashSet::default();
         for &target in targets {
-            self.board.check(target)?;
+            self.setting.board.check(target)?;
             if !seen.insert(target) {
                 return Err(Error::DoubleTarget(target));
             }
         }
-        foresee_visit(targets.len(), self.budget)
+        Ok(())
     }
-
-    /// The length of the best route from each stop to each other, if all can be reached from the last.
-    fn lengths_between(&self, stops: &[Square]) -> Result<Option<Vec<Vec<Length>>>, Error> {
-        let mut lengths = vec![vec![Length::default(); stops.len()]; stops.len()];
-        for from in (1..stops.len()).rev() {
-            let queries: Vec<_> = stops[..from].iter().map(|&to| (stops[from], to)).collect();
-            for (to, route) in self.find_all(&queries, 0)?.into_iter().enumerate() {
-                let Some(length) = route.map(|route| route.length) else { return Ok(None) };
-                // The same route backwards pays for its other end.
-                let cost = length.cost + self.cost(stops[from]) - self.cost(stops[to]);
-                (lengths[from][to], lengths[to][from]) = (length, Length { cost, ..length });
-            }
-        }
-        Ok(Some(lengths))
-    }
-}
-
-/// The best way to visit all the stops from the last one.
-fn best_order(lengths: &[Vec<Length>], budget: &Budget) -> Result<(Length, Vec<usize>), Error> {
-    let count = lengths.len() - 1;
-    let _lease = budget.lease(entries(count) * size_of::<Length>() as u64)?;
-    let members = |set: usize| (0..count).filter(move |target| set >> target & 1 == 1);
-    // `table[set * count + from]` is the best way to visit `set` from the target `from`.
-    let mut table = Vec::with_capacity(entries(count) as usize);
-    table.resize(count, Length::default());
-    let mut onward = Vec::new();
-    for set in 1..1_usize << count {
-        budget.charge(50 + STEP_WORK * u64::from(set.count_ones()) * count as u64 / 2)?;
-        onward.clear();
-        onward.extend(members(set).map(|next| (next, table[(set ^ 1 << next) * count + next])));
-        table.extend((0..count).map(|from| {
-            let ways = onward.iter().map(|&(next, rest)| lengths[from][next] + rest);
-            if set >> from & 1 == 0 { ways.min().unwrap_or_default() } else { Length::default() }
-        }));
-    }
-
-    // Taking the nearest next target means that the route to it crosses no other that is still to
-    // come: going to that one first would be as good, and it is nearer.
-    let (mut order, mut total) = (Vec::new(), Length::default());
-    let (mut here, mut left) = (count, (1 << count) - 1);
-    while let Some((_, first, next)) = members(left)
-        .map(|next| {
-            (
-                lengths[here][next] + table[(left ^ 1 << next) * count + next],
-                lengths[here][next],
-                next,
-            )
-        })
-        .min()
-    {
-        order.push(next);
-        (here, left, total) = (next, left ^ 1 << next, total + first);
-    }
-    Ok((total, order))
 }

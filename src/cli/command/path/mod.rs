@@ -27,6 +27,7 @@ Examples:
   knight path a1 h8 --blocked b3 --draw
   knight path h1 f8 --fen 8/8/8/3q4/8/8/8/7N --attacked-by black
   knight path d4 a1 h1 h8 --any-order
+  knight path b1 d1 --fen 8/8/8/8/8/2b5/8/1N6 --attacked-by black --capturable black
   knight path --infinite -1,-1 1000,1000 --moves
   printf 'd4 g7\\n0 0 7 7\\n' | knight path
 

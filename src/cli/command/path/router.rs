@@ -33,7 +33,7 @@ pub(super) struct RouteFlags {
     #[arg(value_parser = clap::value_parser!(i32).range(0..))]
     max_squares: i32,
     /// Visit all the squares after the first, in whichever order is best
-    #[arg(long, conflicts_with_all = ["count_paths", "alternatives"])]
+    #[arg(long, conflicts_with = "alternatives")]
     any_order: bool,
     /// Let the last move land on a blocked target
     #[arg(long)]
@@ -59,7 +59,13 @@ impl From<pb::FindPathResponse> for Answer {
 impl From<pb::VisitSquaresResponse> for Answer {
     fn from(visit: pb::VisitSquaresResponse) -> Self {
         let (moves, cost, path) = (visit.moves, visit.cost, visit.path.clone());
-        let route = pb::FindPathResponse { moves, path, cost, ..Default::default() };
+        let route = pb::FindPathResponse {
+            moves,
+            path,
+            cost,
+            path_count: visit.best_path_count.clone(),
+            ..Default::default()
+        };
         Self { route, visit: Some(Box::new(visit)) }
     }
 }
@@ -86,8 +92,7 @@ impl Router {
         mut setup: Setup,
         backend: BackendFlags,
     ) -> Result<Self, Error> {
-        // They are bare arguments here, and no flag.
-        setup.sources.push(("targets", "targets"));
+        setup.sources.push(("targets", ""));
         let lists_squares = if view.json { !flags.moves } else { flags.prints_routes() };
         if !(lists_squares || flags.draw || view.svg.is_some()) {
             flags.max_squares = 0;
@@ -99,11 +104,14 @@ impl Router {
     pub fn read(&self, squares: &Squares) -> Result<Vec<Question>, Error> {
         if self.flags.any_order {
             Ok(vec![Question::visit(squares, &self.setup)?])
-        } else if self.flags.allow_capture && self.has_attackers() && squares.len() > 2 {
+        } else if self.has_attackers()
+            && squares.len() > 2
+            && (self.flags.allow_capture || self.setup.has_prey())
+        {
             Err(Error::invalid(
-                "--allow-capture",
-                "with --attacked-by, each capture would change the attacks; ask for one target at a \
-                 time, and remove the captured pieces with --cleared",
+                if self.flags.allow_capture { "--allow-capture" } else { "--capturable" },
+                "with --attacked-by, each capture would change the attacks on the later parts of the route; \
+                 ask for one target, or for several with --capturable and --any-order",
             ))
         } else {
             Question::legs(squares, &self.setup)
@@ -133,8 +141,15 @@ impl Router {
             return Ok(setup.call(&self.backend, &request)?.into());
         }
         let targets = all_numbered(question.targets());
-        let request =
-            pb::VisitSquaresRequest { board, leaper, start, targets, allow_capture, max_squares };
+        let request = pb::VisitSquaresRequest {
+            board,
+            leaper,
+            start,
+            targets,
+            allow_capture,
+            max_squares,
+            count_paths: self.flags.count_paths,
+        };
         Ok(setup.call(&self.backend, &request)?.into())
     }
 
@@ -231,19 +246,24 @@ impl Router {
 
     /// Says, once in a run, that a target out of reach is occupied.
     fn hint_at_capture(&self, question: &Question, output: &mut Output) -> Result<(), Error> {
-        let is_attacked = self.has_attackers();
-        if self.has_hinted.get() || self.flags.allow_capture || is_attacked && self.flags.any_order
-        {
+        if self.has_hinted.get() || self.flags.allow_capture || self.setup.has_prey() {
             return Ok(());
         }
         let is_occupied = |target| self.setup.is_occupied(target) && !question.frees(target);
         if let Some(&target) = question.targets().iter().find(|&&target| is_occupied(target)) {
             output.flush()?;
-            let target = self.setup.typed_notation().show(target);
-            let unless =
-                if is_attacked { ", if it is an undefended piece of that side" } else { "" };
+            let advice = match (self.has_attackers(), self.flags.any_order) {
+                (true, true) => {
+                    "--capturable lets a move capture it, if it is an undefended piece of that side"
+                }
+                (true, false) => {
+                    "--allow-capture lets a move capture it, if it is an undefended piece of that side"
+                }
+                (false, _) => "--allow-capture lets a move capture it",
+            };
             warn(format_args!(
-                "{target} is occupied; --allow-capture lets a move capture it{unless}"
+                "{} is occupied; {advice}",
+                self.setup.typed_notation().show(target)
             ));
             self.has_hinted.set(true);
         }

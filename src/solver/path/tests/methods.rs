@@ -424,7 +424,7 @@ proptest! {
         for square in board.bounds().unwrap().squares().filter(|&square| context.is_free(square)) {
             prop_assert_eq!(portals.distance(square), Ok(to_target.get(&square).copied()), "from {}", square);
         }
-        let routes = to_target.get(&start).map(|&moves| Routes { context, oracle: Box::new(portals), length: Length::of_moves(moves), has_costs: false });
+        let routes = to_target.get(&start).map(|&moves| Routes { context, oracle: Box::new(portals), length: Length::of_moves(moves), is_plain: true });
         assert_routes(routes, leaper, start, &to_target, 20);
     }
 
@@ -447,7 +447,7 @@ proptest! {
             let mut guided = Guided::new(context, u64::MAX).unwrap();
             let moves = guided.distance(start, context.lower_bound(start).unwrap()).unwrap().unwrap();
             let oracle: Box<dyn DistanceOracle> = Box::new(guided);
-            assert_routes(Some(Routes { context, oracle, length: Length::of_moves(moves), has_costs: false }), leaper, start, &to_target, 20);
+            assert_routes(Some(Routes { context, oracle, length: Length::of_moves(moves), is_plain: true }), leaper, start, &to_target, 20);
         }
     }
 }
