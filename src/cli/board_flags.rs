@@ -10,7 +10,7 @@ use super::input::{Costs, Grid, Marks, Squares, position, whole_number};
 use super::notation::Notation;
 use super::setup::{Setup, all_numbered};
 use crate::api::pb;
-use crate::board::{Board, Leaper, Position, Window, excerpt};
+use crate::board::{Board, Leaper, MAX_SIDE, Position, Window, excerpt};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Board")]
@@ -27,7 +27,7 @@ pub(super) struct BoardFlags {
     /// Read the board from a file, rank 1 first: . is free, # blocked, K the start and T the target
     #[arg(long, value_name = "FILE", group = "shape", group = "filled")]
     grid: Option<PathBuf>,
-    /// The marks that the --grid file uses, such as free=1,blocked=0/2,start=3,target=4
+    /// The marks that the --grid file uses, such as free=1,blocked=0/2,start=3,target=4; a mark may be a space
     #[arg(long, requires = "grid", conflicts_with_all = ["size", "infinite", "fen"])]
     marks: Option<Marks>,
     /// Use a chess position: a FEN, a link to one, or startpos; every piece blocks its square
@@ -81,9 +81,8 @@ impl BoardFlags {
         let (mut board, mut grid, mut pieces) = (Board::default(), Grid::default(), None);
         if let Some(path) = &self.grid {
             grid = Grid::load(path, self.marks.as_ref())?;
-            check_room(&grid.rows)?;
-            let columns = grid.rows.first().map_or(0, String::len);
-            board = Board::rectangle(grid.rows.len() as i64, columns as i64)?;
+            message.grid = grid.rows("--grid")?;
+            board = Board::rectangle(message.grid.len() as i64, grid.columns as i64)?;
         } else if let Some(text) = &self.fen {
             message.fen = position(text).map_err(|problem| Error::invalid("--fen", problem))?;
             let found = Position::from_fen(&message.fen);
@@ -97,7 +96,6 @@ impl BoardFlags {
             (message.rows, message.columns) = (Some(size.rows), Some(size.columns));
             board = Board::rectangle(size.rows, size.columns)?;
         }
-        message.grid = grid.rows;
         message.set_attacked_by(side(self.attacked_by));
         let mut setup = Setup {
             message,
@@ -109,6 +107,7 @@ impl BoardFlags {
             start: grid.start,
             targets: grid.targets,
             has_numbers: Cell::new(false),
+            has_noted_wall: Cell::new(false),
         };
         setup.clear(&setup.listed("--cleared", &self.cleared)?)?;
         let blocked = setup.listed("--blocked", &self.blocked)?;
@@ -116,26 +115,6 @@ impl BoardFlags {
         setup.message.blocked = all_numbered(&blocked);
         Ok(setup)
     }
-}
-
-/// Refuses a grid whose board the system has no memory for, since a failed allocation aborts. Walls
-/// are kept in tiles of 8x8, so they take up to 12 times their text in a grid of one row.
-fn check_room(rows: &[String]) -> Result<(), Error> {
-    const TILE_BYTES: usize = 96;
-    let width = rows.first().map_or(0, String::len);
-    let walls: usize = rows.iter().map(|row| row.matches('#').count()).sum();
-    let tiles = walls.min(rows.len().div_ceil(8) * width.div_ceil(8));
-    let bytes = (rows.len() + 2) * width + TILE_BYTES * tiles;
-    let mut room = Vec::<u8>::new();
-    room.try_reserve_exact(bytes).map_err(|_| {
-        let problem = format!("needs about {} MiB, which is not available", bytes >> 20);
-        Error::Refused(format!(
-            "--grid: the board {problem}; use a smaller one, or allow more memory"
-        ))
-    })?;
-    // The compiler may remove an allocation that nothing uses.
-    std::hint::black_box(room);
-    Ok(())
 }
 
 /// The flags of a board for routes, which may have costs.
@@ -162,6 +141,16 @@ impl TerrainFlags {
             .into_iter()
             .filter(|(_, file)| file.as_ref().is_some_and(|it| it == "-"))
             .map(|it| it.0)
+    }
+
+    /// For queries that each give a size: the board is the largest, until a query cuts it down.
+    pub fn leave_size_open(&mut self) -> Result<(), Error> {
+        if self.board.has_shape() || self.costs.is_some() {
+            let problem = "it reads the size, so leave out --size, --infinite, --grid, --fen and --costs";
+            return Err(Error::invalid("--scan", problem));
+        }
+        self.board.size = Some(Size { rows: MAX_SIDE, columns: MAX_SIDE });
+        Ok(())
     }
 
     /// The costs give the board its size, unless another flag does.

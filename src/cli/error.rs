@@ -38,6 +38,18 @@ impl Error {
         Self::Invalid(format!("{source}: {problem}"))
     }
 
+    /// Refuses input that the system has no memory for, since a failed allocation aborts.
+    pub(super) fn unless_room_for(source: &str, bytes: usize) -> Result<(), Self> {
+        let mut room = Vec::<u8>::new();
+        room.try_reserve_exact(bytes).map_err(|_| {
+            let problem = format!("needs about {} MiB, which is not available", bytes >> 20);
+            Self::Refused(format!("{source}: it {problem}; use a smaller board, or allow more memory"))
+        })?;
+        // The compiler may remove an allocation that nothing uses.
+        std::hint::black_box(room);
+        Ok(())
+    }
+
     pub(super) fn report(self) -> ExitCode {
         match &self {
             // The reader has all that it wants, as in `knight walk ... | head`.

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::Error;
 use super::backend::{Backend, Rpc};
+use super::error::warn;
 use super::input::Squares;
 use super::notation::Notation;
 use super::square_arguments::SquareArguments;
@@ -28,6 +29,7 @@ pub(super) struct Setup {
     pub targets: Vec<Square>,
     /// Whether any square was typed in numbers.
     pub has_numbers: Cell<bool>,
+    pub has_noted_wall: Cell<bool>,
 }
 
 impl Setup {
@@ -37,7 +39,10 @@ impl Setup {
         let squares =
             arguments.read(|flag| usize::from(flag != "targets" || self.start.is_none()))?;
         match (&self.locate(&squares)?[..], self.start) {
-            (&[start], _) | (&[], Some(start)) => Ok(start),
+            (&[start], _) | (&[], Some(start)) => {
+ self.note_wall(start);
+ Ok(start)
+}
             ([], None) => Err(Error::Invalid(
                 "the start is missing; give a square such as D4, or a --grid with a K".into(),
             )),
@@ -47,16 +52,35 @@ impl Setup {
         }
     }
 
+    /// Says, once in a run, that a start is on a grid's wall, which suggests that its marks were misread.
+    pub fn note_wall(&self, start: Square) {
+        if self.is_wall(start) && !self.has_noted_wall.replace(true) {
+            warn(format_args!(
+                "the start {} is blocked in the grid; if its marks mean something else, name them with --marks",
+                self.typed_notation().show(start)
+            ));
+        }
+    }
+
+    /// The same on a smaller board.
+    pub fn cut_to(&self, mut board: Board) -> Result<Self, Error> {
+        let mut blocked = self.message.blocked.iter().map(from_numbered);
+        blocked.try_for_each(|it| board.block(it)).map_err(|it| Error::invalid("--blocked", it))?;
+        let (rows, columns) = board.bounds().map(|it| (it.rows(), it.columns())).unzip();
+        Ok(Self { message: pb::Board { rows, columns, ..self.message.clone() }, board, ..self.clone() })
+    }
+
     pub fn locate(&self, squares: &Squares) -> Result<Vec<Square>, Error> {
         self.note_form(squares);
         squares.on(&self.board, self.notation).map_err(Error::Invalid)
     }
 
-    /// Places the squares and rectangles of some lists.
-    pub fn list(&self, lists: &[Squares]) -> Result<Vec<Square>, String> {
+    /// Places the squares and rectangles of some lists, each of which follows `starts` other squares.
+    pub fn list(&self, lists: &[Squares], starts: usize) -> Result<Vec<Square>, String> {
         let mut squares = Vec::new();
         for list in lists {
             self.note_form(list);
+ list.check_list(starts)?;
             list.add_to(&mut squares, &self.board, self.notation)?;
         }
         Ok(squares)
@@ -64,7 +88,7 @@ impl Setup {
 
     /// Places the squares of a flag that may be given several times.
     pub fn listed(&self, flag: &str, lists: &[Squares]) -> Result<Vec<Square>, Error> {
-        self.list(lists).map_err(|problem| Error::invalid(flag, problem))
+        self.list(lists, 0).map_err(|problem| Error::invalid(flag, problem))
     }
 
     /// Like [`listed`](Self::listed), with each square once: rectangles may overlap.
@@ -81,9 +105,12 @@ impl Setup {
 
     /// Whether a wall, a piece or a listed block is on a square of the board.
     pub fn is_occupied(&self, square: Square) -> bool {
+        self.is_wall(square) || !self.board.is_free(square)
+    }
+
+    fn is_wall(&self, square: Square) -> bool {
         let row = self.message.grid.get(square.row as usize);
         row.is_some_and(|row| row.as_bytes()[square.column as usize] == b'#')
-            || !self.board.is_free(square)
     }
 
     /// Whether `--capturable` was given.

@@ -63,15 +63,15 @@ fn a_size_made_of_marks_is_told_from_a_row() {
 #[test]
 fn a_doubtful_board_is_refused_by_line() {
     for (board, cause) in [
-        ("WBX\nBWB\nWBW", "line 1: square 3 is 'X'"),
-        ("???\nBWB\nWBW", "line 1: square 1 is '?'"),
-        ("WBWBQ\nBWB\nWBW", "line 1: square 5 is 'Q'"),
-        ("title\nWBW\nB?B\nWBW", "line 3: square 2 is '?'"),
-        ("WBW\nBW\nWBW", "line 2: this row has 2 squares but line 1 has 3"),
+        ("WBX\nBWB\nWBW", "line 1: square 3 is \"X\""),
+        ("???\nBWB\nWBW", "line 1: square 1 is \"?\""),
+        ("WBWBQ\nBWB\nWBW", "line 1: square 5 is \"Q\""),
+        ("title\nWBW\nB?B\nWBW", "line 3: square 2 is \"?\""),
+        ("WBW\nBW\nWBW", "line 2: this row has 2 squares but the first has 3"),
         ("4\nWBW\nBWB\nWBW", "line 1: \"4\" looks like a size, but the grid below is 3x3"),
         ("WB\nBW\n\nWB\nBW", "line 3: a blank line separates the rows"),
         ("W,B,W\nB,,B\nW,B,W", "line 2: square 2 is empty"),
-        ("W B W\nBW B\nW B W", "line 2: the cell \"BW\""),
+        ("W B W\nBW B\nW B W", "line 2: square 1 is \"BW\""),
         ("W\0B\0\n\0", "line 1: this is not text"),
         ("\n\n", "there are no rows"),
     ] {
@@ -183,6 +183,21 @@ fn the_checker_accepts_only_a_best_board_in_the_judges_form() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     assert_eq!(feed(knight("score --check 3").stdout(writer), "WWW\nWWW\nWWW\n").code, Some(1));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_grid_of_any_shape_is_read_in_250_megabytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let wide = format!("{}\n", "0,".repeat(1_000));
+    for text in [".\n".repeat(2_000_000), wide.repeat(2_000), "[0],".repeat(1_000_000)] {
+        std::fs::write(folder.path().join("grid"), text).unwrap();
+        let mut shell = std::process::Command::new("sh");
+        let line = "ulimit -v 244000; exec \"$0\" path A1 A1 --grid grid";
+        shell.args(["-c", line, crate::process::BINARY]).current_dir(&folder).env_clear();
+        let output = shell.output().unwrap();
+        assert_eq!(output.stdout, b"A1\n", "{output:?}");
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -26,23 +26,79 @@ fn bare_numbers_are_rows_and_columns() {
 }
 
 #[test]
-fn a_count_or_a_header_is_skipped_with_a_note() {
-    for preamble in [
-        "2",
-        "2,,,",
-        "r1 c1 r2 c2",
-        "X1,Y1,X2,Y2\n",
-        "sx;sy;tx;ty",
-        "\"start row\",\"start col\",endRow,end_column",
-        "from,to",
-        "row,col,goal_row,goal_col",
-        "kx,ky,x,y",
-        "sep=,\n2\nx0,y0,x1,y1",
-    ] {
+fn a_count_is_skipped_with_a_note() {
+    for preamble in ["2", "2,,,", "sep=,\n2\nx0,y0,x1,y1"] {
         let answer = ask(&format!("{preamble}\n0,40,1,42\n5,5,7,6")).remarked("line 1: skipped");
         assert_eq!(answer, ROUTES, "{preamble}");
     }
-    assert_eq!(ask("c1,r1,c2,r2\n40,0,42,1\n5,5,6,7").remarked("is its column"), ROUTES);
+}
+
+/// Each form writes the same seeded queries, with its columns in a random order where names allow that.
+#[test]
+fn queries_read_back_in_every_form() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut ends = || [random.u8(..30), random.u8(..50), random.u8(..30), random.u8(..50)];
+    let queries: Vec<_> = (0..20).map(|_| ends().map(|number| number.to_string())).collect();
+    let plain: Vec<_> = queries.iter().map(|query| query.join(" ")).collect();
+    let expected = ask(&plain.join("\n")).answer();
+    assert_eq!(expected.lines().count(), 20);
+    for (names, is_ordered) in [
+        (["r1", "c1", "r2", "c2"], false),
+        (["\"start_row\"", "startCol", "endRow", "end_column"], false),
+        (["row", "col", "goal_row", "goal_col"], false),
+        (["X1", "Y1", "X2", "Y2"], true),
+        (["sx", "sy", "tx", "ty"], true),
+        (["ky", "kx", "y", "x"], true),
+    ] {
+        for gap in [",", ";", "\t", " "] {
+            let mut order = [0, 1, 2, 3, 4];
+            random.shuffle(if is_ordered { &mut order[1..] } else { &mut order });
+            let line = |cells: [&str; 4], id| order.map(|at| *cells.get(at).unwrap_or(&id)).join(gap);
+            let rows = queries.iter().map(|query| line(query.each_ref().map(String::as_str), "7"));
+            let mut lines: Vec<_> = [line(names, "id")].into_iter().chain(rows).collect();
+            assert_eq!(ask(&lines.join("\r\n")).remarked("a header"), expected, "{lines:?}");
+
+            // A row that loses or gains a cell is refused, and no other is changed.
+            let damaged = random.usize(1..lines.len());
+            let extra = if random.bool() { gap } else { "" };
+            lines[damaged] = lines[damaged].replacen(gap, &format!("{extra}1{extra}"), 1);
+            let mut answers: Vec<_> = expected.lines().collect();
+            answers[damaged - 1] = "invalid";
+            assert!(ask(&lines.join("\n")).stdout.lines().eq(answers), "{lines:?}");
+        }
+    }
+    let pairs = queries.iter().map(|[a, b, c, d]| format!("{c},{d};{a},{b}\n"));
+    assert_eq!(ask(&format!("to;from\n{}", pairs.collect::<String>())).remarked("a header"), expected);
+    let values = queries.concat().into_iter().map(|it| it + random.choice([" ", "\n", ",", "\r\n\t"]).unwrap());
+    let stream = format!("20 {}", values.collect::<String>());
+    assert_eq!(scan("--size 30x50 --numbers", "count start target", &stream).answer(), expected);
+}
+
+fn scan(flags: &str, words: &str, input: &str) -> Outcome {
+    feed(knight(&format!("path {flags} --scan")).arg(words), input)
+}
+
+#[test]
+fn a_scan_names_each_value() {
+    assert_eq!(scan("a1", "start _", "b3 x (1,2) 9").answer(), "B3 A1\nC2 A1\n");
+    assert_eq!(scan("--blocked b3", "target rows columns start", "c2 3 4 a1").answer(), "A1 C2\n");
+    for (flags, words, input, printed, cause) in [
+        ("", "count start target", "1 a1 b3\nc2", "A1 B3\n", "line 2: \"c2\" is past the last"),
+        ("", "count start target", "3 a1 b3", "A1 B3\n", "2 short of its count"),
+        ("", "start target", "a1 b3 0 c2", "A1 B3\n", "line 1: \"0\" is not a square"),
+        ("", "size start target", "2 a1 b3 3 a1 b3", "invalid\nA1 B3\n", "off the 2x2 board"),
+        ("--blocked d4", "size start target", "3 a1 b3", "invalid\n", "--blocked: D4 is off"),
+        ("--size 5", "size start target", "", "", "leave out --size"),
+        ("a1", "start target", "", "", "give no square"),
+        ("", "target", "", "", "give the other end"),
+        ("", "start count target", "", "", "count can only come first"),
+        ("", "rows start target", "", "", "rows and columns"),
+        ("", "", "", "", "give start, target or both"),
+    ] {
+        let outcome = scan(flags, words, input);
+        assert_eq!((outcome.code, &*outcome.stdout), (Some(2), printed), "{outcome:?}");
+        assert!(outcome.stderr.contains(cause), "{outcome:?}");
+    }
 }
 
 #[test]
@@ -67,18 +123,12 @@ fn doubtful_queries_are_refused() {
         ("1 000 2 000", "invalid\n", "thousands"),
         ("a1 1 2", "invalid\n", "\"1\" is not a square"),
         ("hello\n0 0 1 2", "invalid\n0,0 1,2\n", "line 1: \"hello\" is not a square"),
-        ("x1,x2,y1,y2\n0,1,0,2", "", "does not give the start and then the target"),
-        ("y2,x2,y1,x1\n0,1,0,2", "", "does not give the start and then the target"),
-        ("target_row,target_col,row,col\n0,0,1,2", "", "does not give the start and then"),
-        ("row,col,knight_row,knight_col\n0,0,1,2", "", "does not give the start and then"),
-        ("endrow,endcol,startrow,startcol\n0,0,1,2", "", "does not give the start and then"),
-        ("tx,ty,sx,sy\n0,0,1,2", "", "does not give the start and then"),
-        (
-            "c1,r1,c2,r2\n50,0,1,2",
-            "invalid\n",
-            "50,0 is off the 30x50 board; choose a square from 0,0 to 49,29",
-        ),
-        ("to,from\na1,b3", "", "does not give the start and then the target"),
+        ("size,start,target\n5,a1,b3", "", "line 1: the column \"size\" may change the queries"),
+        ("from,to\n0,0,1,2", "invalid\n", "this row has 4 cells but the header has 2"),
+        ("from,to\na1 b3,c2", "invalid\n", "\"a1 b3\" is not one square"),
+        ("x1;y1;x2;y2\n0,5;1,5;;", "invalid\n", "line 2"),
+        ("sx=0,sy=0,tx=1,ty=2", "invalid\n", "line 1"),
+        ("from a1,to b3", "invalid\n", "line 1"),
         (
             "1 1 30 50",
             "invalid\n",

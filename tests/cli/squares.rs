@@ -119,3 +119,26 @@ fn each_answer_comes_before_the_next_line_is_awaited() {
     drop(questions);
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn a_range_is_refused_only_where_it_could_be_one() {
+    for (arguments, cause) in [
+        ("path a1 h1 --blocked c2,d1-e8", "write d1:e8 or d1,e8"),
+        ("duel 4 --white a1–b2", "write a1:b2 or a1,b2"),
+        ("path d4 a1-h1 --any-order", "write a1:h1 or a1,h1"),
+        ("path a1:b2 h8", "a1:b2 could be a rectangle or two stops"),
+        ("check a1 b3:c5", "b3:c5 could be a rectangle or two stops"),
+        ("check e4 exd5", "\"exd5\" is another piece's move"),
+        ("check b1 Qxd2", "\"Qxd2\" is another piece's move"),
+    ] {
+        run(arguments).assert_fails(2, cause);
+    }
+    for (arguments, printed) in [
+        ("path a1 d4 --blocked b3->h8", "A1 C2 D4\n"),
+        ("path a1-b3-d4 --any-order", "A1 B3 D4\n"),
+        ("path a1:b3:d4 --moves", "1\n1\n"),
+        ("check bc4 Bd2 --size 60", "optimal in 1 move\n"),
+    ] {
+        assert_eq!(run(arguments).answer(), printed);
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! A case has `args`, perhaps `stdin`, and perhaps a `file` whose path replaces `FILE`. It passes on
 //! any of the outcomes that it lists: `prints` with exit 0, a `refusal` with exit 2, or an `exit`.
+//! With `note`, an answer must come with those words on standard error.
 
 use serde_json::Value;
 use tempfile::NamedTempFile;
@@ -11,7 +12,7 @@ use crate::process::{feed, knight};
 #[test]
 fn typed_and_saved_input_is_read_or_refused() {
     let cases: Vec<Value> = serde_json::from_str(include_str!("../data/typed-input.json")).unwrap();
-    assert!(cases.len() >= 37, "only {} cases were found", cases.len());
+    assert!(cases.len() >= 62, "only {} cases were found", cases.len());
     for case in cases {
         let file = NamedTempFile::new().unwrap();
         std::fs::write(&file, case["file"].as_str().unwrap_or("")).unwrap();
@@ -19,7 +20,7 @@ fn typed_and_saved_input_is_read_or_refused() {
         let arguments = arguments.map(|it| it.replace("FILE", file.path().to_str().unwrap()));
         let outcome = feed(knight("").args(arguments), case["stdin"].as_str().unwrap_or(""));
         let passes = match outcome.code.unwrap() {
-            0 => case["prints"] == outcome.stdout.trim(),
+            0 => case["prints"] == outcome.stdout.trim() && outcome.stderr.contains(case["note"].as_str().unwrap_or("")),
             2 => case["refusal"].as_str().is_some_and(|words| outcome.stderr.contains(words)),
             code => case["exit"] == code,
         };

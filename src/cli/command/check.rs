@@ -52,12 +52,14 @@ impl Check {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
         let setup = self.board.setup()?;
         let typed = self.squares.read(|_| if self.targets.is_empty() { 2 } else { 1 })?;
+        typed.check_route(false).map_err(Error::Invalid)?;
         let route = typed.near(&setup.board, setup.notation).map_err(Error::Invalid)?;
         let Some(&start) = route.first() else {
             return Err(Error::Invalid(
                 "the route is missing; give its squares, such as D4 E6 G7".into(),
             ));
         };
+        setup.note_wall(start);
         let window = self.view.window.on(&setup)?;
         let targets = setup.distinct("--targets", &self.targets)?;
         let request = pb::CheckPathRequest {

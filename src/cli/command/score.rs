@@ -8,7 +8,7 @@ use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::leaper;
 use crate::cli::error::warn;
-use crate::cli::input::{Grid, submission};
+use crate::cli::input::{Grid, Marks, submission};
 use crate::cli::output::Output;
 
 /// The largest board that fits a file of 64 MiB.
@@ -51,7 +51,7 @@ impl Score {
         }
         let grid = match self.check {
             Some(side) => submission(&self.file, side.into()).map_err(Error::Failed)?,
-            None => Grid::load_knights(&self.file)?.rows,
+            None => Grid::load(&self.file, Some(&Marks::knights()))?.rows("the board")?,
         };
         let request = pb::ScoreDuelBoardRequest { grid, leaper: self.leaper };
         let answer = self.backend.open()?.call(&request)?;

@@ -22,13 +22,12 @@ const MOVES_FOLLOW: &str = "the position is followed by moves, which knight does
 pub(crate) fn position(text: &str) -> Result<String, String> {
     let text = text.trim().trim_matches(QUOTES).trim();
     let fen = if text.starts_with('[') {
-        from_tags(text)?.to_owned()
+        from_tags(text)?
     } else if let Some(address) = after_host(text) {
         from_link(address)?
     } else {
         decode(text)
     };
-    let is_leading = |word: &&str| LEADING_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word));
     let words: Vec<_> = fen.split_whitespace().skip_while(is_leading).collect();
     // In EPD, a comment in quotes may have any word.
     let plain = words.iter().skip(1).take_while(|word| !word.contains(['"', ';']));
@@ -62,14 +61,34 @@ fn after_fields<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
     &rest[rest.iter().take_while(|word| word.parse::<u32>().is_ok()).count()..]
 }
 
-/// Undoes the ways in which a link writes spaces and slashes.
+/// Undoes the ways in which a link writes spaces and slashes. A `+` inside the placement is no space:
+/// some variants put one before a promoted piece.
 fn decode(text: &str) -> String {
-    percent_decode_str(&text.replace(['_', '+'], " ")).decode_utf8_lossy().into_owned()
+    let text = text.replace('_', " ");
+    let (mut spaced, mut is_past_placement) = (String::new(), false);
+    for (index, part) in text.split('+').enumerate() {
+        if index > 0 && !is_past_placement {
+            let next = part.split_whitespace().next().unwrap_or("").to_lowercase();
+            let words = spaced.split_whitespace().skip_while(is_leading).take(2).count();
+            is_past_placement = words > 1 || words == 1 && ["", "w", "b", "moves"].contains(&&*next);
+            let is_leading = words == 0 && !spaced.is_empty();
+            spaced.push(if is_past_placement || is_leading { ' ' } else { '+' });
+        } else if index > 0 {
+            spaced.push(' ');
+        }
+        spaced.push_str(part);
+    }
+    percent_decode_str(&spaced).decode_utf8_lossy().into_owned()
+}
+
+fn is_leading(word: &&str) -> bool {
+    LEADING_WORDS.iter().any(|it| it.eq_ignore_ascii_case(word))
 }
 
 /// The value of the `FEN` tag, among any others.
-fn from_tags(mut text: &str) -> Result<&str, String> {
-    let mut found = Vec::new();
+fn from_tags(text: &str) -> Result<String, String> {
+    let unescaped = text.replace("\\\\", "").replace("\\\"", "");
+    let (mut text, mut found) = (&*unescaped, Vec::new());
     while let Some((name, rest)) = text.strip_prefix('[').and_then(|tag| tag.split_once('"')) {
         let Some((value, rest)) = rest.split_once('"') else { break };
         if name.trim().eq_ignore_ascii_case("fen") {
@@ -78,7 +97,7 @@ fn from_tags(mut text: &str) -> Result<&str, String> {
         text = rest.trim_start().trim_start_matches(']').trim_start();
     }
     match found[..] {
-        [fen] if ["", "*"].contains(&text) => Ok(fen),
+        [fen] if ["", "*", "1-0", "0-1", "1/2-1/2"].contains(&text) => Ok(fen.into()),
         [_] => Err(MOVES_FOLLOW.into()),
         _ => Err("give one PGN tag such as [FEN \"8/8/8/3p4/8/8/PP6/8 w - - 0 1\"]".into()),
     }
@@ -153,6 +172,13 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_plus_does_not_end_the_placement() {
+        for fen in ["+p2/3/3 w", "3/1+P1/3", "3/3/N+PK b - - 0 1"] {
+            assert_eq!(position(fen).as_deref(), Ok(fen));
+        }
+    }
+
     proptest! {
         #![proptest_config(seeded(100))]
 
@@ -163,6 +189,8 @@ mod tests {
             for text in [
                 format!("position fen {fen} moves"),
                 format!("Fen: {fen}"),
+                format!("position+fen+{encoded}"),
+                format!("[Event \"A \\\"B\\\" \\\\\"]\n[FEN \"{fen}\"] 0-1"),
                 format!("“{fen}”"),
                 format!("{fen} bm Nf3; c0 \"two moves deep\";"),
                 format!("[SetUp \"1\"]\n[FEN \"{fen}\"]\n\n*"),

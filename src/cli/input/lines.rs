@@ -7,6 +7,9 @@ use encoding_rs_io::DecodeReaderBytes;
 /// A line that goes on for this long after it was found too long may have no end.
 const MOST_SKIPPED: usize = 64 << 20;
 
+pub(super) const NOT_TEXT: &str =
+    "this is not text; save it as UTF-8, or as UTF-16 with a byte-order mark";
+
 pub(crate) struct Line {
     /// Counted from 1.
     pub number: u64,
@@ -80,7 +83,7 @@ impl<R: Read> Lines<R> {
         if bytes.len() > self.longest {
             Err(format!("the line is longer than {} bytes", self.longest))
         } else if bytes.contains(&0) {
-            Err("this is not text; save it as UTF-8, or as UTF-16 with a byte-order mark".into())
+            Err(NOT_TEXT.into())
         } else {
             // Only a title can hold other letters, so a legacy code page loses nothing.
             Ok(String::from_utf8(bytes)

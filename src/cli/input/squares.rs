@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use super::cells::{CLOSING, OPENING, is_padding};
 use super::number::{could_be_thousands, whole_float};
+use super::records::{CLOSING, OPENING, is_padding};
 use crate::board::{self, Board, Square, Window, excerpt};
 use crate::cli::notation::Notation;
 
@@ -14,18 +14,24 @@ const MOST_LISTED: u64 = 1_000_000;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Squares {
     typed: Vec<Typed>,
-    /// The places of the squares that follow a colon.
-    after_colon: Vec<usize>,
+    /// What stands before each square.
+    joints: Vec<Joint>,
     /// Whether these are numbers that nothing but their order makes into pairs.
     pub is_bare: bool,
-    /// Whether the numbers were typed as `column,row`.
-    pub is_column_first: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Joint {
+    Plain,
+    Colon,
+    /// A dash, or the word "to".
+    Dash,
 }
 
 #[derive(Clone, Debug)]
 enum Typed {
     Name(String),
-    /// In the order typed, and before the origin is taken away.
+    /// Before the origin is taken away.
     Numbers(Square),
 }
 
@@ -57,13 +63,57 @@ impl Squares {
                     Ok(square)
                 }
                 (Err(board::Error::OffBoard { .. }), Typed::Name(name)) if index > 0 => {
-                    board.read_landing(name)
+                    match name.as_bytes() {
+                        // Taken for a far square, another piece's move would look like an illegal one.
+                        [b'K' | b'Q' | b'R' | b'B', b'a'..=b'z', ..]
+                        | [b'a'..=b'h', b'x', b'a'..=b'h', ..]
+                            if board.read_name(name).is_ok_and(|it| !board.contains(Square::new(0, it.column))) =>
+                        {
+                            return Err(format!("{:?} is another piece's move; give only the knight's", excerpt(name)));
+                        }
+                        _ => board.read_landing(name),
+                    }
                 }
                 (found, _) => found,
             };
             found.map_err(|error| self.explain(typed, &error, notation))
         };
         self.typed.iter().enumerate().map(locate).collect()
+    }
+
+    /// The first two squares, from a place on, that this joint joins to each other and to no third.
+    fn pair(&self, joint: Joint, from: usize) -> Option<[String; 2]> {
+        let has = |index: usize| self.joints.get(index) == Some(&joint);
+        let second = (from + 1..self.len()).find(|&at| has(at) && !has(at - 1) && !has(at + 1))?;
+        Some([second - 1, second].map(|index| match &self.typed[index] {
+            Typed::Name(name) => excerpt(name),
+            Typed::Numbers(square) => format!("{},{}", square.row, square.column),
+        }))
+    }
+
+    /// Refuses what looks like a rectangle among the stops of a route. Two squares alone are no
+    /// rectangle, unless the route `has_start` already.
+    pub fn check_route(&self, has_start: bool) -> Result<(), String> {
+        let pair = self.pair(Joint::Colon, 0).filter(|_| has_start || self.len() > 2);
+        pair.map_or(Ok(()), |[one, other]| {
+            Err(format!(
+                "{one}:{other} could be a rectangle or two stops; visit a rectangle with path \
+                 --any-order, or put a space between stops"
+            ))
+        })
+    }
+
+    /// Refuses a range in the list that begins at a place.
+    pub fn check_list(&self, from: usize) -> Result<(), String> {
+        self.pair(Joint::Dash, from).map_or(Ok(()), |[one, other]| {
+            Err(format!(
+                "{one}-{other} could be a rectangle or two squares; write {one}:{other} or {one},{other}"
+            ))
+        })
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        other.typed.iter().for_each(|square| self.push(square.clone(), ""));
     }
 
     /// Adds the squares to a list, in which `B2:C3` is a rectangle.
@@ -73,14 +123,14 @@ impl Squares {
         board: &Board,
         notation: Notation,
     ) -> Result<(), String> {
-        if self.after_colon.windows(2).any(|pair| pair[0] + 1 == pair[1]) {
+        if self.joints.windows(2).any(|pair| pair == [Joint::Colon; 2]) {
             return Err("a colon makes a rectangle of two corners, such as B2:C3; \
                         put commas between single squares"
                 .into());
         }
         let mut squares = self.on(board, notation)?.into_iter().enumerate().peekable();
         let is_corner =
-            |(index, _): &(usize, Square)| self.after_colon.binary_search(index).is_ok();
+            |(index, _): &(usize, Square)| self.joints[*index] == Joint::Colon;
         while let Some((_, square)) = squares.next() {
             let corner = squares.next_if(is_corner).map_or(square, |(_, corner)| corner);
             let rectangle = Window::around(square, 0).including(corner);
@@ -101,20 +151,15 @@ impl Squares {
         match typed {
             Typed::Name(name) => board.locate(name),
             Typed::Numbers(typed) => {
-                let square = self.reorder(Square::new(typed.row - origin, typed.column - origin));
+                let square = Square::new(typed.row - origin, typed.column - origin);
                 board.check(square).map(|()| square)
             }
         }
     }
 
-    /// Turns the order in which numbers were typed into `row,column`, or back.
-    fn reorder(&self, square: Square) -> Square {
-        if self.is_column_first { Square::new(square.column, square.row) } else { square }
-    }
-
     /// Says what is wrong in the form that was typed.
     fn explain(&self, typed: &Typed, error: &board::Error, notation: Notation) -> String {
-        let show = |square| notation.in_numbers().show(self.reorder(square));
+        let show = |square| notation.in_numbers().show(square);
         match (typed, error) {
             (Typed::Numbers(_), &board::Error::OffBoard { square, bounds }) => {
                 let is_from_one = notation.origin == 0
@@ -135,9 +180,13 @@ impl Squares {
     }
 
     fn push(&mut self, square: Typed, gap: &str) {
-        if gap.contains(':') && !self.typed.is_empty() {
-            self.after_colon.push(self.typed.len());
-        }
+        let is_dash = gap.contains(['-', '−', '–', '—', 't', 'T']) && !gap.contains('>');
+        self.joints.push(match gap {
+            _ if self.typed.is_empty() => Joint::Plain,
+            _ if gap.contains(':') => Joint::Colon,
+            _ if is_dash => Joint::Dash,
+            _ => Joint::Plain,
+        });
         self.typed.push(square);
     }
 
@@ -247,7 +296,9 @@ fn refuse_ambiguous_join(square: &str) -> Result<(), String> {
 fn name(text: &str) -> Option<(Typed, &str)> {
     let rank = skip(text, char::is_ascii_alphabetic)?;
     let rest = skip(rank, char::is_ascii_digit)?;
-    Some((Typed::Name(text[..text.len() - rest.len()].to_owned()), rest))
+    let name = Typed::Name(text[..text.len() - rest.len()].to_owned());
+    // Chess notation may end a move with a sign for check or mate.
+    Some((name, rest.strip_prefix(['+', '#']).filter(|_| text.starts_with('N')).unwrap_or(rest)))
 }
 
 fn numbers(text: &str) -> Option<(Typed, &str)> {

@@ -6,11 +6,12 @@ mod router;
 use std::io::{self, IsTerminal, Write};
 
 use super::view::ViewFlags;
+use crate::board::Board;
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::TerrainFlags;
 use crate::cli::error::warn;
-use crate::cli::input::{PROMPT, Prompt, Queries, Squares};
+use crate::cli::input::{LineQueries, PROMPT, Pattern, Prompt, Queries, Query, ScannedQueries, Squares};
 use crate::cli::output::Output;
 use crate::cli::picture::Sheet;
 use crate::cli::square_arguments::{self, SquareArguments};
@@ -30,6 +31,7 @@ Examples:
   knight path b1 d1 --fen 8/8/8/8/8/2b5/8/1N6 --attacked-by black --capturable black
   knight path --infinite -1,-1 1000,1000 --moves
   printf 'd4 g7\\n0 0 7 7\\n' | knight path
+  knight path --moves --scan 'count size start target' < 01.in
 
 With no squares, it reads one query from each line of standard input. For a bad line it prints \
 \"invalid\", and the reason on standard error. It still answers the other lines, and then exits with 2.";
@@ -43,6 +45,11 @@ const SQUARES_HELP: &str =
 pub(crate) struct Path {
     #[command(flatten)]
     squares: SquareArguments,
+    /// Read standard input as a stream of values, whatever its lines. The words name the values of a
+    /// query: start, target, size, rows, columns, and _ to skip one; count may come first. If start or
+    /// target is left out, the argument gives it
+    #[arg(long, value_name = "WORDS", conflicts_with_all = ["any_order", "svg"])]
+    scan: Option<Pattern>,
     #[command(flatten)]
     route: RouteFlags,
     #[command(flatten)]
@@ -54,13 +61,18 @@ pub(crate) struct Path {
 }
 
 impl Path {
-    pub fn run(self, output: &mut Output) -> Result<(), Error> {
+    pub fn run(mut self, output: &mut Output) -> Result<(), Error> {
         let flag_on_stdin = self.board.on_stdin().next();
         let mut sheet = self.view.sheet();
+        if self.scan.as_ref().is_some_and(Pattern::has_size) {
+            self.board.leave_size_open()?;
+        }
         let setup = self.board.setup()?;
-        let has_route =
-            !self.squares.is_empty() || setup.start.is_some() && !setup.targets.is_empty();
-        let reads_lines = self.squares.is_empty() && sheet.is_none() && flag_on_stdin.is_none();
+        let marked = (setup.start.is_some(), !setup.targets.is_empty());
+        let has_route = self.scan.is_none() && (!self.squares.is_empty() || marked == (true, true));
+        let reads_lines = (self.squares.is_empty() || self.scan.is_some())
+            && sheet.is_none()
+            && flag_on_stdin.is_none();
         if !has_route && !reads_lines {
             return Err(match flag_on_stdin {
                 Some(flag) => Error::invalid(
@@ -74,15 +86,24 @@ impl Path {
         let is_typed = io::stdin().is_terminal();
         if reads_lines && !(has_route && is_typed) {
             let mut session = Session { router: &router, output, prefix: "", outcome: Ok(()) };
+            if let Some(pattern) = self.scan {
+                session.run_pipe(ScannedQueries::new(io::stdin(), pattern, self.squares.read(|_| 1)?)?)?;
+                return session.outcome;
+            }
             if is_typed && session.output.screen().is_some() {
                 return session.run_prompt();
             }
             // The route that a grid marks is for when the input asks for no other.
-            if session.run_pipe()? > 0 || !has_route {
+            if session.run_pipe(LineQueries::new(io::stdin()))? > 0 || marked == (false, false) {
                 return session.outcome;
             }
+            if !has_route {
+                let missing = if marked.0 { "a start but no target" } else { "a target but no start" };
+                let problem = format!("it marks {missing}; give that as an argument, or name its mark with --marks");
+                return Err(Error::invalid("--grid", problem));
+            }
         }
-        for question in router.read(&self.squares.read(|_| 2)?)? {
+        for question in router.read(&self.squares.read(|_| 2)?, None)? {
             let answer = router.find(&question)?;
             router.print(&question, &answer, "", output)?;
             output.flush()?;
@@ -115,34 +136,36 @@ impl Session<'_> {
         writeln!(self.output, "Type two squares, such as D4 G7. Ctrl-D quits.")?;
         self.output.flush()?;
         while let Some(line) = prompt.read()? {
-            self.answer(vec![(None, self.read(line.parse()))])?;
+            self.answer(vec![(None, self.read(line.parse(), None))])?;
         }
         self.outcome
     }
 
     /// Answers all that it has read before it waits for more, so another program can take turns
     /// with it. Gives the number of instructions.
-    fn run_pipe(&mut self) -> Result<u64, Error> {
-        let mut queries = Queries::new(io::stdin());
-        let (mut waiting, mut route_count) = (Vec::new(), 0);
-        while queries.read(|(number, squares)| {
-            let routes = self.read(squares);
-            route_count += routes.as_ref().map_or(1, Vec::len);
-            waiting.push((Some(number), routes));
-        })? {
-            if route_count >= BATCH || !queries.is_ready() {
+    fn run_pipe(&mut self, mut queries: impl Queries) -> Result<u64, Error> {
+        let (mut waiting, mut route_count, mut total) = (Vec::new(), 0, 0);
+        loop {
+            let has_more = queries.read(|Query { line, squares, board }| {
+                let routes = self.read(squares, board);
+                (route_count, total) = (route_count + routes.as_ref().map_or(1, Vec::len), total + 1);
+                waiting.push((Some(line), routes));
+            });
+            if route_count >= BATCH || !matches!(has_more, Ok(true)) || !queries.is_ready() {
                 self.answer(std::mem::take(&mut waiting))?;
                 route_count = 0;
             }
+            if !has_more? {
+                return Ok(total);
+            }
         }
-        queries.finish()
     }
 
-    fn read(&self, squares: Result<Squares, String>) -> Result<Vec<Question>, Error> {
+    fn read(&self, squares: Result<Squares, String>, board: Option<Board>) -> Result<Vec<Question>, Error> {
         match squares.map_err(Error::Invalid)? {
             // Only the arguments may leave the whole route to the grid.
             squares if squares.len() == 0 => Err(question::missing_squares()),
-            squares => self.router.read(&squares),
+            squares => self.router.read(&squares, board),
         }
     }
 

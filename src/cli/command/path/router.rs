@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 use std::io::{self, Write};
+use std::rc::Rc;
 
 use super::question::{Ends, Question};
 use crate::api::pb;
-use crate::board::Window;
+use crate::board::{Board, Window};
 use crate::cli::Error;
 use crate::cli::backend::{Backend, BackendFlags};
 use crate::cli::command::view::{ViewFlags, canvas};
@@ -101,7 +102,8 @@ impl Router {
         Ok(Self { flags, prints_json: view.json, window, setup, backend, has_hinted: false.into() })
     }
 
-    pub fn read(&self, squares: &Squares) -> Result<Vec<Question>, Error> {
+    /// `board` takes the place of the command's own.
+    pub fn read(&self, squares: &Squares, board: Option<Board>) -> Result<Vec<Question>, Error> {
         if self.flags.any_order {
             Ok(vec![Question::visit(squares, &self.setup)?])
         } else if self.has_attackers()
@@ -114,7 +116,8 @@ impl Router {
                  ask for one target, or for several with --capturable and --any-order",
             ))
         } else {
-            Question::legs(squares, &self.setup)
+            let own_board = board.map(|board| self.setup.cut_to(board).map(Rc::new)).transpose()?;
+ Question::legs(squares, &self.setup, own_board.as_ref())
         }
     }
 

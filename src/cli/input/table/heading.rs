@@ -1,15 +1,15 @@
-//! What may stand above the rows: a title, a size or the header of a Moving AI map.
+//! What may stand above the rows: a title, which has a word, or a size.
 
-use super::row::{Remark, Row};
-use crate::board::excerpt;
-use crate::cli::input::cells::tokens;
+use crate::cli::input::records::tokens;
 
-/// Whether a token has three different letters besides those that are marks.
-pub(super) fn is_word(token: &str, is_mark: impl Fn(char) -> bool) -> bool {
-    let mut letters = token.chars().filter(|&mark| mark.is_alphabetic() && !is_mark(mark));
-    let Some(first) = letters.next() else { return false };
-    let second = letters.find(|&letter| letter != first);
-    letters.any(|letter| letter != first && Some(letter) != second)
+/// Whether a run of letters has three different ones that are not `ignored`.
+pub(super) fn has_word(text: &str, ignored: impl Fn(char) -> bool) -> bool {
+    text.split(|mark: char| !mark.is_alphabetic()).any(|run| {
+        let mut letters = run.chars().filter(|&mark| !ignored(mark));
+        let Some(first) = letters.next() else { return false };
+        let second = letters.find(|&letter| letter != first);
+        letters.any(|letter| letter != first && Some(letter) != second)
+    })
 }
 
 /// A size line: a count of rows, or two sides in either order, since judges differ.
@@ -34,28 +34,4 @@ impl Size {
             Self(one, Some(other)) => [(rows, columns), (columns, rows)].contains(&(one, other)),
         }
     }
-
-    /// Refuses a line that reads as a size other than that of the rows.
-    pub fn check(row: &Row, rows: usize, columns: usize) -> Result<(), Remark> {
-        match Self::read(&row.text) {
-            Some(size) if !size.fits(rows, columns) => Err(row.remark(format!(
-                "{:?} looks like a size, but the grid below is {rows}x{columns}; correct one or the other",
-                excerpt(row.text.trim())
-            ))),
-            _ => Ok(()),
-        }
-    }
-}
-
-/// The height and the width in the four lines that lead a map of the Moving AI benchmarks.
-pub(super) fn moving_ai_size(rows: &[Row]) -> Option<(usize, usize)> {
-    let header = rows.get(..4)?;
-    let value = |name: &str| {
-        header.iter().find_map(|row| {
-            let mut words = tokens(&row.text);
-            words.next()?.eq_ignore_ascii_case(name).then(|| words.next().unwrap_or(""))
-        })
-    };
-    value("type").and(value("map"))?;
-    Some((value("height")?.parse().ok()?, value("width")?.parse().ok()?))
 }

@@ -1,11 +1,12 @@
-//! The marks that a grid is made of, and how one row of them is read.
+//! The marks that a grid is made of, and how a row of them is told from a title.
 
 use std::str::FromStr;
 
-use super::heading::is_word;
-use crate::board::excerpt;
-use crate::cli::input::cells::{DELIMITERS, fields, is_padding, is_separator, tokens};
+use super::heading::{Size, has_word};
+use super::rows::Kind;
+use crate::board::{excerpt, is_chess_piece};
 use crate::cli::input::number::whole_float;
+use crate::cli::input::records::{Layout, delimiter, tokens};
 
 // What a mark means, as the byte that stands for it in a row that has been read.
 pub(super) const FREE: u8 = b'.';
@@ -18,9 +19,6 @@ pub(super) const SOLE_TARGET: u8 = b't';
 pub(super) const STAR: u8 = b'*';
 pub(super) const AT: u8 = b'@';
 
-/// Stands in for a blank cell that is free. No line of text holds it.
-pub(super) const BLANK: char = '\0';
-
 /// The names of the kinds in `--marks`, and the meanings that each one replaces.
 const KINDS: [(&str, &[u8]); 4] = [
     ("free", &[FREE]),
@@ -29,13 +27,17 @@ const KINDS: [(&str, &[u8]); 4] = [
     ("target", &[TARGET, SOLE_TARGET]),
 ];
 
-const PLAIN: [(&str, u8); 3] = [(".0", FREE), ("#X1", BLOCKED), ("K", START)];
-const COMMON: [(&str, u8); 5] =
-    [("_", FREE), ("*", STAR), ("@", AT), ("S", START), ("TDEGH", SOLE_TARGET)];
-const MOVING_AI: [(&str, u8); 2] = [("GS", FREE), ("@OTW", BLOCKED)];
+const USUAL: [(&str, u8); 6] = [
+    (".0_", FREE),
+    ("#X1", BLOCKED),
+    ("*", STAR),
+    ("@", AT),
+    ("KS", START),
+    ("TDEGH", SOLE_TARGET),
+];
 
-const USUAL_ADVICE: &str = "use . or 0 for a free square, #, X or 1 for a blocked one, K for the \
-                            start and T for the target, or name other marks with --marks";
+/// Usual marks that are common in titles too.
+const WEAK: &str = "_*@STDEGH";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Marks {
@@ -43,143 +45,120 @@ pub(crate) struct Marks {
     ascii: [u8; 128],
     /// Marks of several characters, or outside ASCII.
     others: Vec<(String, u8)>,
+    /// The capitals and signs that are marks, and yet do not make a line look like a row.
+    weak: String,
     advice: &'static str,
 }
 
 impl Marks {
-    fn new<'a>(sets: impl IntoIterator<Item = &'a (&'a str, u8)>, advice: &'static str) -> Self {
+    fn new(sets: &[(&str, u8)], weak: &str, advice: &'static str) -> Self {
         let mut ascii = [0; 128];
         for &(marks, meaning) in sets {
             for mark in marks.bytes().flat_map(|mark| [mark, mark.to_ascii_lowercase()]) {
                 ascii[usize::from(mark)] = meaning;
             }
         }
-        ascii[BLANK as usize] = FREE;
-        Self { ascii, others: Vec::new(), advice }
-    }
-
-    /// The marks of the proto, and `K`.
-    pub(super) fn plain() -> Self {
-        Self::new(&PLAIN, USUAL_ADVICE)
+        Self { ascii, others: Vec::new(), weak: weak.into(), advice }
     }
 
     pub(super) fn usual() -> Self {
-        Self::new(PLAIN.iter().chain(&COMMON), USUAL_ADVICE)
+        let advice = "use . or 0 for a free square, #, X or 1 for a blocked one, K for the start \
+                      and T for the target, or name other marks with --marks";
+        Self::new(&USUAL, WEAK, advice)
     }
 
     /// Swamp can be entered from open ground, and water cannot.
     pub(super) fn moving_ai() -> Self {
         let advice =
             "a Moving AI map has ., G or S for a free square and @, O, T or W for a blocked one";
-        Self::new(PLAIN.iter().chain(&MOVING_AI), advice)
+        Self::new(&[(".0GS", FREE), ("#X1@OTW", BLOCKED), ("K", START)], "", advice)
     }
 
-    /// `empty` has the marks for a square without a knight.
-    pub(super) fn knights(empty: &str) -> Self {
+    /// Those of a duel board.
+    pub(crate) fn knights() -> Self {
         let advice = "use W or B for a knight and # or . for a square without one";
-        Self::new(&[("W", b'W'), ("B", b'B'), (empty, BLOCKED)], advice)
+        Self::new(&[("W", b'W'), ("B", b'B'), ("#.", BLOCKED)], ".", advice)
     }
 
-    fn of_char(&self, mark: char) -> Option<u8> {
-        match self.ascii.get(mark as usize) {
-            Some(&meaning) => (meaning != 0).then_some(meaning),
-            None => self.of_text(mark.encode_utf8(&mut [0; 4])),
-        }
-    }
-
-    fn of_text(&self, text: &str) -> Option<u8> {
+    fn named(&self, text: &str) -> Option<u8> {
         let found = self.others.iter().find(|(mark, _)| mark.eq_ignore_ascii_case(text));
         found.map(|&(_, meaning)| meaning)
     }
 
     /// The meaning of a whole cell, in which `1.0` is `1`.
-    fn of_cell(&self, cell: &str) -> Option<u8> {
+    fn meaning(&self, cell: &str) -> Option<u8> {
         match *cell.as_bytes() {
-            [mark] => self.of_char(mark.into()),
-            _ => self.of_text(cell).or_else(|| self.of_cell(&whole_float(cell)?.to_string())),
+            [] => self.ascii.contains(&FREE).then_some(FREE),
+            [mark] => Some(self.ascii[usize::from(mark)]).filter(|&meaning| meaning != 0),
+            _ => self.named(cell).or_else(|| self.meaning(&whole_float(cell)?.to_string())),
         }
     }
 
-    pub(super) fn has(&self, mark: char) -> bool {
-        self.of_char(mark).is_some()
+    fn is_strong(&self, mark: char) -> bool {
+        self.meaning(mark.encode_utf8(&mut [0; 4])).is_some()
+            && !self.weak.contains(mark.to_ascii_uppercase())
     }
 
-    /// How many characters of a line belong to marks.
-    pub(super) fn count_known(&self, text: &str) -> usize {
-        let count = |token: &str| match self.of_cell(token) {
-            Some(_) => token.chars().count(),
-            None => token.chars().filter(|&mark| self.has(mark)).count(),
+    fn has_word(&self, text: &str) -> bool {
+        tokens(text).any(|it| self.named(it).is_none() && has_word(it, |it| self.is_strong(it)))
+    }
+}
+
+impl Kind for Marks {
+    type Value = u8;
+    const MOST: (usize, &str) = (usize::MAX, "marks");
+    const TO_DECIDE: &str = "remove a size, or write the rows with other marks; --marks names them";
+
+    fn value(&self, cell: &str) -> Result<u8, &'static str> {
+        self.meaning(cell).ok_or(self.advice)
+    }
+
+    /// Blank cells are free squares in a spreadsheet that has no free mark at all.
+    fn layout<'a>(&self, last: &str, mut lines: impl Iterator<Item = &'a str>) -> Layout {
+        let marks_free = |text: &str| {
+            let is_free = |cell| !str::is_empty(cell) && self.meaning(cell) == Some(FREE);
+            (tokens(text).any(is_free) || Layout::of(text).cells(text).any(is_free))
+                && !self.has_word(text)
+                && Size::read(text).is_none()
         };
-        tokens(text).map(count).sum()
-    }
-
-    pub(super) fn has_word(&self, text: &str) -> bool {
-        tokens(text).any(|token| self.of_text(token).is_none() && is_word(token, |it| self.has(it)))
-    }
-
-    pub(super) fn marks_free(&self, text: &str) -> bool {
-        let has_cells = tokens(text).nth(1).is_some();
-        tokens(text).any(|token| match self.of_token(token, has_cells) {
-            Some(meaning) => meaning == FREE,
-            None => token.chars().any(|mark| self.of_char(mark) == Some(FREE)),
-        })
-    }
-
-    /// How many cells of a line are marks.
-    pub(super) fn count_cells(&self, text: &str) -> usize {
-        fields(text).filter(|cell| self.of_cell(cell).is_some()).count()
-    }
-
-    /// Whether a line has this many cells, and most of them are marks.
-    pub(super) fn is_mostly_row(&self, text: &str, width: usize) -> bool {
-        fields(text).filter(|cell| !cell.is_empty()).count() == width
-            && 2 * self.count_cells(text) > width
-    }
-
-    /// Alone on its line, `1.0` is three marks.
-    fn of_token(&self, token: &str, is_cell: bool) -> Option<u8> {
-        if is_cell { self.of_cell(token) } else { self.of_text(token) }
-    }
-
-    /// The meaning of each square. The marks stand side by side, or each in a cell of its own.
-    pub(super) fn read_row(&self, text: &str) -> Result<Vec<u8>, String> {
-        // Large grids are bare ASCII marks, which need no splitting.
-        if self.others.is_empty() {
-            let meaning = |mark| self.ascii.get(usize::from(mark)).copied().unwrap_or(0);
-            if text.bytes().all(|mark| meaning(mark) != 0) {
-                return Ok(text.bytes().map(meaning).collect());
+        match (delimiter(last), Layout::of(last)) {
+            (None, _) if self.meaning(" ").is_some() => Layout::Verbatim,
+            (Some(it), _) if self.meaning("").is_some() && !lines.any(marks_free) => {
+                Layout::Sheet(it)
             }
-        }
-        let has_cells = tokens(text).nth(1).is_some();
-        let mut row = Vec::with_capacity(if has_cells { 0 } else { text.len() });
-        for token in tokens(text) {
-            if let Some(meaning) = self.of_token(token, has_cells) {
-                row.push(meaning);
-                continue;
+            (_, Layout::Bare) if tokens(last).any(|it| it.is_ascii() && self.named(it).is_some()) => {
+                Layout::Spaced
             }
-            let place = row.len() + 1;
-            for mark in token.chars() {
-                row.push(self.of_char(mark).ok_or_else(|| match token.chars().nth(1) {
-                    Some(_) if has_cells => {
-                        format!("square {place} is {:?}; {}", excerpt(token), self.advice)
-                    }
-                    _ => format!("square {} is {mark:?}; {}", row.len() + 1, self.advice),
-                })?);
-            }
-            if has_cells {
-                let cell = excerpt(token);
-                return Err(format!(
-                    "the cell {cell:?} has more than one mark; put one mark in each cell"
-                ));
-            }
-        }
-        // A spreadsheet pads short rows with empty cells, so those at the end mean nothing.
-        let text = text.trim_start().trim_end_matches(is_separator);
-        match text.split(DELIMITERS).position(|cell| cell.chars().all(is_padding)) {
-            Some(index) => Err(format!("square {} is empty; {}", index + 1, self.advice)),
-            None => Ok(row),
+            (_, layout) => layout,
         }
     }
+
+    /// A title is less than half marks, and is not one slip away from a row.
+    fn is_title(&self, text: &str, layout: Layout, width: usize) -> bool {
+        let strong = |token: &str| match self.meaning(token) {
+            Some(_) if token.len() > 1 => token.chars().count(),
+            _ => token.chars().filter(|&mark| self.is_strong(mark)).count(),
+        };
+        let length = tokens(text).map(|token| token.chars().count()).sum::<usize>();
+        let has_word = self.has_word(text);
+        let is_phrase = has_word && !matches!(layout, Layout::Sheet(_) | Layout::Delimited(_));
+        let cells = || if is_phrase { Layout::of(text) } else { layout }.cells(text);
+        let marks = cells().filter(|it| !it.is_empty() && self.meaning(it).is_some()).count();
+        let (count, others) = (cells().count(), cells().filter(|it| self.meaning(it).is_none()).count());
+        let is_like_row = if has_word {
+            let is_one_word = text.trim().chars().all(char::is_alphabetic);
+            length == width && is_chess_row(text)
+                || count == width && others == 1 && marks > usize::from(is_phrase) && !is_one_word
+        } else {
+            length == width || count == width || others == 0 && count.abs_diff(width) == 1
+        };
+        2 * tokens(text).map(strong).sum::<usize>() < length && !is_like_row
+    }
+}
+
+/// Whether every letter of a line is that of a chess piece.
+pub(super) fn is_chess_row(text: &str) -> bool {
+    text.chars().filter(|mark| mark.is_alphabetic()).all(is_chess_piece)
 }
 
 /// Reads `free=1,blocked=0/2`. A kind that is not named keeps those of its usual marks that are left.
@@ -195,16 +174,15 @@ impl FromStr for Marks {
             let (_, meanings) = kind.ok_or(
                 "give marks for free, blocked, start or target, such as free=1,blocked=0/2",
             )?;
-            marks.ascii[1..]
+            marks.ascii
                 .iter_mut()
                 .filter(|old| meanings.contains(old))
                 .for_each(|old| *old = 0);
-            for mark in list.split('/').map(str::trim) {
-                if !tokens(mark).eq([mark]) {
-                    return Err(
-                        "a mark cannot be empty, or have a space, a quote or a semicolon".into()
-                    );
+            for mark in list.split('/').map(|mark| if mark == " " { mark } else { mark.trim() }) {
+                if mark != " " && !tokens(mark).eq([mark]) {
+                    return Err("a mark is one space, or has no space, quote or semicolon".into());
                 }
+                marks.weak = marks.weak.replace(&mark.to_ascii_uppercase(), "");
                 if given.iter().any(|&(other, meaning)| other == mark && meaning != meanings[0]) {
                     return Err(format!("{:?} is given two meanings; keep one", excerpt(mark)));
                 }

@@ -1,35 +1,41 @@
 //! Matrices in brackets, as JSON, Python, C and MATLAB write them.
 
-use super::row::{Remark, Row};
-use crate::cli::input::cells::{CLOSING, OPENING};
+use super::file::Remark;
+use crate::cli::input::records::{CLOSING, OPENING, RECORD_END, records};
 
-/// The line on which a matrix begins, and its rows under any lines above it.
-type Matrix = (u64, Vec<Row<'static>>);
-
-/// Gives `None` unless the file ends in a matrix.
-pub(super) fn rows(lines: &[Row], most: usize) -> Result<Option<Matrix>, Remark> {
-    let is_closed =
-        |last: &Row| last.text.trim_end().trim_end_matches([';', ',']).ends_with(CLOSING);
-    let first = lines.iter().position(|line| from_bracket(&line.text).is_some());
-    let Some(first) = first.filter(|_| lines.last().is_some_and(is_closed)) else {
+/// The line on which a matrix begins, and the text with a record for each row and no brackets. Lines
+/// keep their numbers. Gives `None` unless the text ends in a matrix.
+pub(super) fn unwrap(text: &str) -> Result<Option<(u32, String)>, Remark> {
+    let lines = records(text).filter(|record| !record.text.trim().is_empty());
+    let first = lines.clone().find_map(|it| Some((it.line, from_bracket(it.text)?)));
+    let Some(((first, opening), last)) = first.and_then(|it| Some((it, lines.clone().last()?)))
+    else {
         return Ok(None);
     };
-    let mut reader = Reader { most, ..Reader::default() };
-    for (index, Row { line, text }) in lines[first..].iter().enumerate() {
-        let text = from_bracket(text).filter(|_| index == 0).unwrap_or(text);
-        for mark in text.chars().chain(['\n']) {
-            reader.take(mark, *line).map_err(|problem| Remark::at(*line, problem))?;
+    if !last.text.trim_end().trim_end_matches([';', ',']).ends_with(CLOSING) {
+        return Ok(None);
+    }
+    let mut writer = Writer { text: String::with_capacity(text.len()), line: 1, ..Writer::default() };
+    for record in lines {
+        if record.line < first {
+            writer.write(record.line, record.text);
+            continue;
         }
+        for mark in if record.line == first { opening } else { record.text }.chars() {
+            writer.take(mark, record.line).map_err(|problem| Remark::at(record.line, problem))?;
+        }
+        writer.open.iter_mut().for_each(|(_, row)| row.push('\n'));
     }
-    if reader.depth > 0 {
-        return Err(lines[lines.len() - 1].remark("a bracket of the matrix is never closed"));
+    if writer.depth > 0 {
+        return Err(Remark::at(last.line, "a bracket of the matrix is never closed"));
     }
-    let rows = match &reader.rows[..] {
-        [only] if reader.row_depth == Some(1) => split_flat(only, most)?,
-        _ => reader.rows.into_iter().map(on_one_line).collect(),
-    };
-    let above = lines[..first].iter().map(|row| Row { text: row.text.to_string().into(), ..*row });
-    Ok(Some((lines[first].line, above.chain(rows).collect())))
+    match writer.held.take() {
+        Some((line, all)) if writer.row_depth == Some(1) && writer.rows == 1 => {
+            writer.write_flat(line, &all);
+        }
+        row => row.iter().for_each(|(line, row)| writer.write(*line, row)),
+    }
+    Ok(Some((first, writer.text)))
 }
 
 /// The line from the bracket that opens a matrix, which may follow `grid =` or `np.array`.
@@ -39,22 +45,25 @@ fn from_bracket(text: &str) -> Option<&str> {
     call.starts_with(OPENING).then_some(call)
 }
 
-/// Collects what stands in the innermost brackets.
+/// Writes what stands in the innermost brackets.
 #[derive(Default)]
-struct Reader {
-    rows: Vec<Row<'static>>,
-    most: usize,
+struct Writer {
+    text: String,
+    line: u32,
     depth: usize,
+    rows: usize,
     /// The depth of the first row.
     row_depth: Option<usize>,
     /// Whether the list that holds the rows has been closed.
     has_ended: bool,
     /// The line of the last opening bracket and the text since, until another bracket comes.
-    open: Option<(u64, String)>,
+    open: Option<(u32, String)>,
+    /// The last row, which may prove to be the whole matrix.
+    held: Option<(u32, String)>,
 }
 
-impl Reader {
-    fn take(&mut self, mark: char, line: u64) -> Result<(), String> {
+impl Writer {
+    fn take(&mut self, mark: char, line: u32) -> Result<(), String> {
         let is_between = |mark: char| mark.is_whitespace() || ",;".contains(mark);
         let stray = |mark: char| format!("{mark:?} is outside the rows; give the matrix alone");
         if OPENING.contains(&mark) {
@@ -64,7 +73,7 @@ impl Reader {
         }
         if CLOSING.contains(&mark) {
             match self.open.take() {
-                Some((line, text)) => self.push(Row { line, text: text.into() })?,
+                Some(row) => self.close(row)?,
                 None => self.has_ended = true,
             }
             self.depth =
@@ -79,36 +88,33 @@ impl Reader {
         Ok(())
     }
 
-    fn push(&mut self, row: Row<'static>) -> Result<(), String> {
+    fn close(&mut self, row: (u32, String)) -> Result<(), &'static str> {
         if self.has_ended || *self.row_depth.get_or_insert(self.depth) != self.depth {
-            return Err(
-                "the brackets do not make one list of rows; keep one board in each file".into()
-            );
+            return Err("the brackets do not make one list of rows; keep one board in each file");
         }
-        if row.text.trim().is_empty() || self.rows.len() == self.most {
-            return Err(format!("give from 1 to {} rows, none of them empty", self.most));
+        if row.1.trim().is_empty() {
+            return Err("a row of the matrix is empty");
         }
-        self.rows.push(row);
+        self.rows += 1;
+        self.held.replace(row).iter().for_each(|(line, row)| self.write(*line, row));
         Ok(())
     }
-}
 
-/// A long row may be wrapped, and indented with tabs.
-fn on_one_line(Row { line, text }: Row) -> Row<'static> {
-    Row { line, text: text.replace(char::is_whitespace, " ").into() }
-}
+    /// A long row may be wrapped, and indented with tabs.
+    fn write(&mut self, line: u32, row: &str) {
+        self.text.extend((self.line..line).map(|_| '\n'));
+        self.line = line;
+        self.text.extend(row.chars().map(|mark| if mark.is_whitespace() { ' ' } else { mark }));
+        self.text.push(RECORD_END);
+    }
 
-/// Splits what one pair of brackets holds: strings that are rows, or rows on lines or between semicolons.
-fn split_flat(all: &Row, most: usize) -> Result<Vec<Row<'static>>, Remark> {
-    let has_strings = all.text.split('"').nth(1).is_some_and(|first| first.chars().count() > 1);
-    let is_break = |mark| mark == ';' || has_strings && mark == ',';
-    if all.text.matches(is_break).count() > most {
-        return Err(all.remark(format!("a matrix may have at most {most} rows")));
+    /// Splits what one pair of brackets holds: strings that are rows, or rows on lines or between
+    /// semicolons.
+    fn write_flat(&mut self, first: u32, all: &str) {
+        let has_strings = all.split('"').nth(1).is_some_and(|first| first.chars().count() > 1);
+        for (line, text) in (first..).zip(all.lines()) {
+            let rows = text.split(|mark| mark == ';' || has_strings && mark == ',');
+            rows.for_each(|row| self.write(line, row));
+        }
     }
-    let mut rows = Vec::new();
-    for (line, text) in (all.line..).zip(all.text.lines()) {
-        let parts = text.split(is_break).filter(|part| !part.trim().is_empty());
-        rows.extend(parts.map(|part| on_one_line(Row { line, text: part.into() })));
-    }
-    Ok(rows)
 }

@@ -1,7 +1,8 @@
 //! Files with a cell for each square, as an editor, a spreadsheet, a program or a judge saves them.
 //!
-//! [`file`] gives the lines, with a bracketed [`matrix`] turned into lines first. [`grid`] and
-//! [`costs`] read those as they are and, if that fails, without their [`labels`].
+//! Every kind goes through the same stages. [`file`] turns bytes into text, and [`matrix`] puts rows
+//! in brackets on records of their own. [`rows`] then finds the rows and reads each cell, leaving out
+//! any [`labels`]. Only [`grid`] and [`costs`] know what a cell means.
 
 mod costs;
 mod file;
@@ -10,7 +11,7 @@ mod heading;
 mod labels;
 mod marks;
 mod matrix;
-mod row;
+mod rows;
 mod submission;
 
 pub(crate) use costs::Costs;

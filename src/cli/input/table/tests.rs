@@ -1,18 +1,19 @@
 use proptest::prelude::*;
 
-use super::file::Table;
 use super::{Costs, Grid, Marks};
 use crate::testing::{at, seeded};
 
 fn grid(text: &str, marks: Option<&str>) -> Result<Grid, String> {
     let marks = marks.map(str::parse::<Marks>).transpose()?;
-    let reading = Table::new(text.as_bytes()).and_then(|table| Grid::parse(&table, marks.as_ref()));
-    reading.map(|(grid, _)| grid).map_err(|fault| fault.to_string())
+    Grid::parse(text, marks.as_ref()).map(|(grid, _)| grid).map_err(|fault| fault.to_string())
+}
+
+fn rows(text: &str, marks: Option<&str>) -> Result<Vec<String>, String> {
+    grid(text, marks).map(|grid| grid.rows("").unwrap())
 }
 
 fn costs(text: &str, shape: Option<(usize, usize)>) -> Result<Costs, String> {
-    let reading = Table::new(text.as_bytes()).and_then(|table| Costs::parse(&table, shape));
-    reading.map(|(costs, _)| costs).map_err(|fault| fault.to_string())
+    Costs::parse(text, shape).map(|(costs, _)| costs).map_err(|fault| fault.to_string())
 }
 
 /// Ways in which programs save a table of numbers.
@@ -54,6 +55,10 @@ fn saved_forms(table: &[Vec<i32>]) -> Vec<String> {
     ]
 }
 
+fn differs_in_one_place<T: PartialEq>(one: &[T], other: &[T]) -> bool {
+    one.len() == other.len() && one.iter().zip(other).filter(|(one, other)| one != other).count() <= 1
+}
+
 fn any_table(cell: impl Strategy<Value = i32> + Clone) -> impl Strategy<Value = Vec<Vec<i32>>> {
     (3..13_usize).prop_flat_map(move |columns| {
         prop::collection::vec(prop::collection::vec(cell.clone(), columns), 3..13)
@@ -66,9 +71,9 @@ proptest! {
     #[test]
     fn every_saved_form_gives_the_same_grid(table in any_table(0..2)) {
         let marks = |row: &Vec<i32>| row.iter().map(|&cell| if cell == 0 { '.' } else { '#' }).collect();
-        let expected = Grid { rows: table.iter().map(marks).collect(), ..Grid::default() };
+        let expected: Vec<String> = table.iter().map(marks).collect();
         for text in saved_forms(&table) {
-            prop_assert_eq!(grid(&text, None).map(|grid| grid.rows), Ok(expected.rows.clone()), "{}", text);
+            prop_assert_eq!(rows(&text, None), Ok(expected.clone()), "{}", text);
         }
     }
 
@@ -90,10 +95,48 @@ proptest! {
         }
     }
 
+    /// A slip may change the cell that it touches, and nothing else.
+    #[test]
+    fn a_damaged_file_is_refused_or_read_as_it_stands(
+        table in any_table(0..2),
+        place in any::<prop::sample::Index>(),
+        slip in prop::sample::select(&["", "?", "q", ",", ";", "\t", " ", "\n", "0", "7"]),
+        replaces in any::<bool>(),
+    ) {
+        let marks = |row: &Vec<i32>| row.iter().map(|&cell| if cell == 0 { '.' } else { '#' }).collect();
+        let clean: Vec<String> = table.iter().map(marks).collect();
+        for mut text in saved_forms(&table).into_iter().chain([clean.join("\n")]) {
+            let at = place.index(text.len());
+            text.replace_range(at..at + usize::from(replaces), slip);
+            if let Ok(found) = rows(&text, None) {
+                prop_assert!(differs_in_one_place(&found.concat().into_bytes(), &clean.concat().into_bytes()), "{}", text);
+                prop_assert_eq!(found.len(), clean.len(), "{}", text);
+            }
+            if let Ok(found) = costs(&text, None) {
+                prop_assert!(differs_in_one_place(&found.values, &table.concat()), "{}", text);
+                prop_assert_eq!(found.rows, table.len(), "{}", text);
+            }
+        }
+    }
+
+    #[test]
+    fn a_mistyped_first_row_is_never_a_title(
+        top in "[._#X]{0,3}S[._#X]{0,2}E[._#X]{1,3}",
+        place in any::<prop::sample::Index>(),
+        slip in prop::sample::select(&["", "?", "-", "2", "__"]),
+        gap in prop::sample::select(&["", " ", ",", ";"]),
+    ) {
+        let mut cells: Vec<_> = top.matches(|_| true).collect();
+        let free = vec!["."; cells.len()].join(gap);
+        cells[place.index(top.len())] = slip;
+        let text = format!("{}\n{free}\n{free}", cells.join(gap));
+        prop_assert!(grid(&text, None).is_err(), "{}", text);
+    }
+
     #[test]
     fn any_text_is_a_rectangle_or_a_short_error(text in "[.#01KST*2aé,;\t \"\\[\\]\n\n]{0,24}") {
-        match grid(&text, None) {
-            Ok(grid) => prop_assert!(crate::board::Board::from_grid(&grid.rows).is_ok()),
+        match rows(&text, None) {
+            Ok(rows) => prop_assert!(crate::board::Board::from_grid(&rows).is_ok()),
             Err(problem) => prop_assert!(problem.len() < 300),
         }
         match costs(&text, None) {
@@ -105,8 +148,7 @@ proptest! {
 
 #[test]
 fn usual_and_named_marks_give_the_same_grid() {
-    let rows = vec!["..#".to_owned(), "#..".to_owned()];
-    let expected = Grid { rows, start: Some(at("A1")), targets: vec![at("C2")] };
+    let expected = Grid { columns: 3, squares: b"..##..".into(), start: Some(at("A1")), targets: vec![at("C2")] };
     for (text, marks) in [
         ("S.#\n#.T", None),
         ("Test\nk_*\n*_h", None),
@@ -120,6 +162,9 @@ fn usual_and_named_marks_give_the_same_grid() {
         ("10 0 -1\n-1 0 20", Some("blocked=-1,start=10,target=20")),
         ("AoO\nOob", Some("free=o,blocked=O,start=a,target=b")),
         ("♞·█\n█·T", Some("free=·,blocked=█,start=♞")),
+        ("S #\n# T", Some("free= ")),
+        ("My maze\nS.#\n# T", Some("free=./ ")),
+        ("```text\nS.#\n#.T\n```", None),
         ("K,false,TRUE\ntrue,false,T", Some("free=false,blocked=true")),
     ] {
         assert_eq!(grid(text, marks).as_ref(), Ok(&expected), "{text}");
@@ -128,7 +173,7 @@ fn usual_and_named_marks_give_the_same_grid() {
 
 #[test]
 fn a_digit_among_blank_cells_is_a_mark_and_not_a_size() {
-    let rows = |text, marks| grid(text, marks).unwrap().rows;
+    let rows = |text, marks| rows(text, marks).unwrap();
     assert_eq!(rows(",1,\n,,1\n,,", None), [".#.", "..#", "..."]);
     assert_eq!(rows("3,3,\n,1,\n,,1\n,,", None), [".#.", "..#", "..."]);
     assert_eq!(rows(",2,,4\n,,,\n,,1,", Some("start=2,target=4")), ["....", "....", "..#."]);
@@ -139,10 +184,14 @@ fn doubtful_grids_are_refused_at_their_first_bad_line() {
     for (text, marks, cause) in [
         ("S.T\n..T", None, "line 2: the marks on C1 and C2 could be targets or walls"),
         ("#.*\n...", None, "line 1: the single '*' could be a wall, the start or the target"),
-        ("..?\n.?.\n?..", None, "line 1: square 3 is '?'"),
-        (".?.\n...\n?..", None, "line 1: square 2 is '?'"),
+        ("..?\n.?.\n?..", None, "line 1: square 3 is \"?\""),
+        ("0,0;0,0\n0,0;1,0", None, "line 1: square 1 is \"0,0\"; use one delimiter"),
+        ("0;0;0\n0,0,0", None, "line 1: square 1 is \"0;0;0\"; use one delimiter"),
+        ("S_E_T\n.....", None, "line 1: the marks on C1 and E1"),
+        ("x,y\n0,1\n1,1", None, "line 1: under this header each line is one square"),
+        (".?.\n...\n?..", None, "line 1: square 2 is \"?\""),
         ("...\n...\n\n...\n?..", None, "line 3: a blank line"),
-        ("3 3\n...\n...\n...\nend", None, "line 5: square 2 is 'n'"),
+        ("3 3\n...\n...\n...\nend", None, "line 5: square 2 is \"n\""),
         ("Maze,,\n,,\nK,,X", None, "line 2: this could be a row of free squares or a gap"),
         ("Start,,X\n,X,\n,,T", None, "line 1: square 1 is \"Start\""),
         ("K,,.\n.,.,.", None, "line 1: square 2 is empty"),
@@ -153,10 +202,10 @@ fn doubtful_grids_are_refused_at_their_first_bad_line() {
         ("[[0,0],\n[0,0]", None, "line 2: a bracket of the matrix is never closed"),
         ("[[0,0],[0,0]]\n[[0,0]]", None, "line 2: the brackets do not make one list"),
         ("[[0 0]\n ...\n [0 0]]", None, "line 2: '.' is outside the rows"),
-        ("type octile\nheight 3\nwidth 2\nmap\n..\n..", None, "line 2: the header says 3x2"),
+        ("type octile\nheight 3\nwidth 2\nmap\n..\n..", None, "is 2x2 but the board is 3x2"),
         ("+---+---+\n| r | k |\n+---+---+", None, "--fen"),
         ("♜ . .\n. . .", None, "--fen"),
-        ("01\n10", Some("free=1"), "line 1: square 1 is '0'; --marks does not list it"),
+        ("01\n10", Some("free=1"), "line 1: square 1 is \"0\"; --marks does not list it"),
         ("..", Some("free=a,blocked=a"), "two meanings"),
         ("..", Some("wall=a"), "give marks for free, blocked, start or target"),
     ] {
@@ -176,7 +225,9 @@ fn doubtful_costs_are_refused_unless_the_board_decides() {
         ("1,5;2\n3;4", "line 1: square 1 is \"1,5\""),
         ("1,2,3\n\"1,000\",2,3", "line 2: square 1 is \"1,000\""),
         ("1;2;3\n1.000;2;3", "a decimal point or a thousands separator"),
-        ("1,2,3\n4,,6", "line 2: square 2 is \"\""),
+        ("1,2,3\n4,,6", "line 2: square 2 is empty"),
+        ("Row;Col;Weight\n0;0;3\n0;1;5", "line 1: under this header each line is one square"),
+        ("row,a,b\n1,5,5\n2,5,5\n4,5,5", "line 1: this labels 2 columns"),
         ("7 2 3\n4 5", "line 2: this row has 2 squares"),
         ("wall,2,3\n4,5,6", "line 1: square 1 is \"wall\""),
         ("7 1000001 1", "from 0 to 1000000"),

@@ -1,0 +1,171 @@
+//! Queries as a judge's program reads them: a stream of values, whatever the line breaks.
+
+use std::io::Read;
+use std::str::FromStr;
+
+use clap::ValueEnum;
+
+use super::lines::Lines;
+use super::number::whole_number;
+use super::queries::{Queries, Query};
+use super::records::{CLOSING, OPENING, is_separator, tokens};
+use super::squares::Squares;
+use crate::board::{Board, excerpt};
+use crate::cli::Error;
+
+const LONGEST_LINE: usize = 64 << 20;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Word {
+    Count,
+    Start,
+    Target,
+    Size,
+    Rows,
+    Columns,
+    #[value(name = "_")]
+    Skip,
+}
+
+/// What each value of the stream is.
+#[derive(Clone)]
+pub(crate) struct Pattern(Vec<Word>);
+
+impl FromStr for Pattern {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let words = tokens(text).map(|word| Word::from_str(word, true)).collect::<Result<Vec<_>, _>>();
+        let words = words.or(Err("the words are count, start, target, size, rows, columns and _"))?;
+        let times = |word| words.iter().filter(|&&it| it == word).count();
+        if times(Word::Start).max(times(Word::Target)) != 1 {
+            Err("give start, target or both, once each")
+        } else if words[1..].contains(&Word::Count) {
+            Err("count can only come first")
+        } else if times(Word::Rows) != times(Word::Columns) || times(Word::Rows) + times(Word::Size) > 1 {
+            Err("give one size, or rows and columns once each")
+        } else {
+            Ok(Self(words))
+        }
+    }
+}
+
+impl Pattern {
+    pub fn has_size(&self) -> bool {
+        self.0.contains(&Word::Size) || self.0.contains(&Word::Rows)
+    }
+}
+
+pub(crate) struct ScannedQueries<R> {
+    lines: Lines<R>,
+    /// The present line, its number, and how much of it has been read.
+    line: (String, u64, usize),
+    words: Vec<Word>,
+    /// The place in `words` of the next value.
+    next: usize,
+    /// The queries still to come, once a count has been read.
+    left: Option<i64>,
+    /// The first number of a square.
+    row: Option<String>,
+    ends: [Squares; 2],
+    sides: [Option<i64>; 2],
+}
+
+impl<R: Read> ScannedQueries<R> {
+    /// `given` is the end that the pattern leaves out, if it does.
+    pub fn new(source: R, Pattern(words): Pattern, given: Squares) -> Result<Self, Error> {
+        match (words.contains(&Word::Start) && words.contains(&Word::Target), given.len()) {
+            (true, 0) | (false, 1) => Ok(Self {
+                lines: Lines::new(source, LONGEST_LINE),
+                line: Default::default(),
+                words,
+                next: 0,
+                left: None,
+                row: None,
+                ends: [given.clone(), given],
+                sides: [None; 2],
+            }),
+            (true, _) => Err(Error::invalid("--scan", "it reads both ends, so give no square")),
+            (false, _) => Err(Error::invalid("--scan", "give the other end as the one argument")),
+        }
+    }
+
+    /// Gives the query that a value completes.
+    fn take(&mut self, value: &str) -> Result<Option<Query>, String> {
+        if self.left == Some(0) {
+            return Err(format!("{:?} is past the last query that was counted", excerpt(value)));
+        }
+        let number = |what| {
+            let number = whole_number(value).filter(|&number| number >= 0);
+            number.ok_or_else(|| format!("{:?} is not {what}", excerpt(value)))
+        };
+        match self.words[self.next] {
+            Word::Count => {
+                self.left = Some(number("a count")?);
+                self.words.remove(0);
+                return Ok(None);
+            }
+            Word::Size => self.sides = [Some(number("a size")?); 2],
+            Word::Rows => self.sides[0] = Some(number("a number of rows")?),
+            Word::Columns => self.sides[1] = Some(number("a number of columns")?),
+            Word::Skip => {}
+            _ if self.row.is_none() && !value.starts_with(char::is_alphabetic) => {
+                self.row = Some(value.into());
+                return Ok(None);
+            }
+            end => {
+                let text = self.row.take().map_or(value.into(), |row| format!("{row} {value}"));
+                let square = Some(text.parse::<Squares>()?).filter(|square| square.len() == 1);
+                self.ends[usize::from(end == Word::Target)] =
+                    square.ok_or_else(|| format!("{:?} is not one square", excerpt(&text)))?;
+            }
+        }
+        self.next = (self.next + 1) % self.words.len();
+        if self.next > 0 {
+            return Ok(None);
+        }
+        self.left = self.left.map(|left| left - 1);
+        let mut squares = self.ends[0].clone();
+        squares.append(&self.ends[1]);
+        let board = self.sides[0].zip(self.sides[1]).map(|(rows, columns)| Board::rectangle(rows, columns));
+        let board = board.transpose().map_err(|error| error.to_string())?;
+        Ok(Some(Query { line: self.line.1, squares: Ok(squares), board }))
+    }
+
+    fn fault(&self, problem: impl std::fmt::Display) -> Error {
+        Error::invalid(format_args!("line {}", self.line.1), format_args!("{problem}; check --scan"))
+    }
+}
+
+impl<R: Read> Queries for ScannedQueries<R> {
+    fn is_ready(&self) -> bool {
+        self.line.2 < self.line.0.len() || self.lines.is_ready()
+    }
+
+    fn read(&mut self, add: impl FnMut(Query)) -> Result<bool, Error> {
+        let is_gap = |mark| is_separator(mark) || OPENING.contains(&mark) || CLOSING.contains(&mark);
+        let (text, _, done) = &mut self.line;
+        if let Some(piece) = text[*done..].split_inclusive(is_gap).next() {
+            *done += piece.len();
+            let value = piece.trim_end_matches(is_gap).to_owned();
+            if !value.is_empty() {
+                self.take(&value).map_err(|problem| self.fault(problem))?.into_iter().for_each(add);
+            }
+            return Ok(true);
+        }
+        match self.lines.next().transpose().map_err(|it| Error::invalid("standard input", it))? {
+            Some(line) => {
+                self.line.1 = line.number;
+                (self.line.0, self.line.2) = (line.text.map_err(|problem| self.fault(problem))?, 0);
+                Ok(true)
+            }
+            None if self.next > 0 || self.row.is_some() => {
+                Err(self.fault("the input ends in the middle of a query"))
+            }
+            None => match self.left {
+                Some(left @ 1..) => Err(self.fault(format_args!("the input ends {left} short of its count"))),
+                _ => Ok(false),
+            },
+        }
+    }
+}
