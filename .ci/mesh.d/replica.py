@@ -18,7 +18,7 @@ KNIGHT = os.environ["KNIGHT"]
 DEPLOY = Path(__file__).parents[2] / "deploy"
 UNLIMITED = "--max-work=10000000000000000000"
 # Seconds to wait for an event before calling the proof failed.
-PATIENCE = 60
+TIMEOUT = 60
 
 A1 = pb.Square(name="A1")
 SMALL_PATH = pb.FindPathRequest(start=A1, target=pb.Square(name="H8"))
@@ -32,7 +32,7 @@ def free_port() -> int:
 
 
 def wait_for(what: str, has_happened: Callable[[], object]) -> None:
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not has_happened():
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.01)
@@ -57,11 +57,11 @@ def running(command: Sequence[str | Path], **options: Any) -> Iterator["subproce
 class Replica:
     """A server that keeps its ports when it is started again."""
 
-    def __init__(self, *flags: str) -> None:
+    def __init__(self, *flags: str, program: Sequence[str] = (KNIGHT,)) -> None:
         self.port, self.metrics_port = free_port(), free_port()
         self.address = f"127.0.0.1:{self.port}"
         ports = [f"--listen={self.address}", f"--metrics-listen=127.0.0.1:{self.metrics_port}"]
-        self.command = [KNIGHT, "serve", "--log-level=warn", *ports, *flags]
+        self.command = [*program, "serve", "--log-level=warn", *ports, *flags]
         self.start()
 
     def __enter__(self) -> Self:
@@ -75,8 +75,11 @@ class Replica:
         self.process = subprocess.Popen(self.command)
         wait_for("the server to listen", lambda: is_listening(self.metrics_port))
 
+    def is_open(self) -> bool:
+        return is_listening(self.port)
+
     def metrics(self) -> str:
-        connection = HTTPConnection("127.0.0.1", self.metrics_port, timeout=PATIENCE)
+        connection = HTTPConnection("127.0.0.1", self.metrics_port, timeout=TIMEOUT)
         connection.request("GET", "/metrics", headers={"Connection": "close"})
         return connection.getresponse().read().decode()
 
@@ -118,12 +121,12 @@ class Client:
     def unary(self, rpc: str) -> Any:
         return self.channel.unary_unary(f"/knight.v1.KnightService/{rpc}", serialize)
 
-    def layers(self, request: pb.StreamLayersRequest, timeout: float = PATIENCE) -> Any:
+    def layers(self, request: pb.StreamLayersRequest, timeout: float = TIMEOUT) -> Any:
         call: Any = self.channel.unary_stream("/knight.v1.KnightService/StreamLayers", serialize)
         return call(request, timeout=timeout)
 
     def find_small_path(self) -> None:
-        response = self.unary("FindPath")(SMALL_PATH, timeout=PATIENCE)
+        response = self.unary("FindPath")(SMALL_PATH, timeout=TIMEOUT)
         assert pb.FindPathResponse.FromString(response).moves == 6
 
 

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 import pytest
 from knight.v1 import knight_pb2 as pb
 
-from replica import A1, PATIENCE, Replica, running
+from replica import A1, TIMEOUT, Replica, running
 
 REQUEST = pb.StreamLayersRequest(board=pb.Board(size=3), start=A1, steps=3)
 CHROMIUM = [
@@ -60,6 +60,6 @@ def test_a_page_reads_a_stream(host: str, expected: object, tmp_path: Path) -> N
         query = urlencode({"server": replica.address, "request": REQUEST.SerializeToString().hex()})
         page = f"http://{host}:{site.server_port}/?{query}"
         with running([*CHROMIUM, f"--user-data-dir={tmp_path}", page], stderr=subprocess.DEVNULL):
-            report = reports.get(timeout=PATIENCE)
+            report = reports.get(timeout=TIMEOUT)
         site.shutdown()
     assert report == expected

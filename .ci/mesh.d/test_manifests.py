@@ -22,7 +22,7 @@ BASE = {"Deployment", "Service", "HorizontalPodAutoscaler", "PodDisruptionBudget
     [
         ("kubernetes", set()),
         ("istio", {"VirtualService", "DestinationRule"}),
-        ("linkerd", {"GRPCRoute"}),
+        ("linkerd", {"GRPCRoute", "HTTPRoute"}),
     ],
 )
 def test_manifests_build_and_set_only_real_variables(folder: str, more_kinds: set[str]) -> None:

@@ -1,4 +1,4 @@
-"""The server and its clients behind HAProxy and nginx."""
+"""The server and its clients behind HAProxy, nginx and Consul Connect."""
 
 import subprocess
 import threading
@@ -14,12 +14,12 @@ from knight.v1 import knight_pb2 as pb
 from knight.v1.knight_pb2_grpc import KnightServiceStub
 from resume import layers
 
-from cluster import Cluster, behind, haproxy, nginx
+from cluster import Cluster, behind, consul, haproxy, nginx
 from replica import (
     A1,
     HEAVY,
     KNIGHT,
-    PATIENCE,
+    TIMEOUT,
     Client,
     Replica,
     running,
@@ -30,14 +30,14 @@ from replica import (
 STARTED = "grpc_server_call_started_total"
 
 
-@pytest.fixture(params=[haproxy, nginx])
+@pytest.fixture(params=[haproxy, nginx, consul])
 def cluster(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[Cluster]:
     with behind(request.param, tmp_path) as cluster:
         yield cluster
 
 
 # nginx has no readiness checks.
-@pytest.mark.parametrize("cluster", [haproxy], indirect=True)
+@pytest.mark.parametrize("cluster", [haproxy, consul], indirect=True)
 def test_a_rolling_restart_under_load_fails_no_call(cluster: Cluster) -> None:
     rolled = threading.Event()
     stream = pb.StreamLayersRequest(board=pb.Board(size=50), start=A1, steps=20)
@@ -52,11 +52,14 @@ def test_a_rolling_restart_under_load_fails_no_call(cluster: Cluster) -> None:
         for count in range(100_000):
             if rolled.is_set() and count >= 2_500:
                 return statuses
+            if count % 100 == 0:
+                # Consul's proxy balances connections, so only new ones reach a new replica.
+                client = Client(cluster.address)
             statuses[status_of(client.find_small_path if count % 20 else read_stream)] += 1
         raise AssertionError("the load ran out before the restart was over")
 
     def wait_for_traffic(replica: Replica) -> None:
-        wait_for("calls to reach a replica", lambda: replica.metric(STARTED) >= 200)
+        wait_for("calls to reach a replica", lambda: replica.metric(STARTED, "FindPath") >= 200)
 
     with ThreadPoolExecutor() as pool:
         loads = [pool.submit(load) for _ in range(4)]
@@ -64,7 +67,7 @@ def test_a_rolling_restart_under_load_fails_no_call(cluster: Cluster) -> None:
             for replica in cluster.replicas:
                 wait_for_traffic(replica)
                 replica.process.terminate()
-                assert replica.process.wait(PATIENCE) == 0
+                assert replica.process.wait(TIMEOUT) == 0
                 replica.start()
                 wait_for_traffic(replica)
         finally:
@@ -126,3 +129,22 @@ def test_a_cancel_passes_through_the_proxy(cluster: Cluster) -> None:
     replica = cluster.busy_with("ComputeSurvival")
     call.cancel()
     replica.wait_for_rest()
+
+
+@pytest.mark.parametrize("cluster", [consul], indirect=True)
+def test_the_mesh_follows_health_and_intentions(cluster: Cluster) -> None:
+    cluster.replicas[0].process.terminate()
+    wait_for("the health check to fail", lambda: cluster.healthy_in_mesh() == 1)
+    for _ in range(10):
+        Client(cluster.address).find_small_path()
+
+    denial = {"SourceName": "knight-client", "DestinationName": "knight", "Action": "deny"}
+    cluster.ask_agent("connect/intentions", denial | {"SourceType": "consul"})
+
+    def is_denied() -> bool:
+        return status_of(Client(cluster.address).find_small_path) == grpc.StatusCode.UNAVAILABLE
+
+    wait_for("the intention to hold", is_denied)
+    started = cluster.replicas[1].metric(STARTED, "FindPath")
+    assert all(is_denied() for _ in range(5))
+    assert cluster.replicas[1].metric(STARTED, "FindPath") == started

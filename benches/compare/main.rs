@@ -7,6 +7,7 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod charges;
 mod duel;
 mod every_start;
 mod game;
@@ -72,6 +73,9 @@ async fn main() -> ExitCode {
     }
     if wants("growth") {
         growth::report().await;
+    }
+    if wants("charges") {
+        charges::report().await;
     }
     if wants("limits") {
         limits::report().await;

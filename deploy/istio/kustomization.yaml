@@ -4,6 +4,7 @@ resources:
   - ../kubernetes
   - routes.yaml
 patches:
+  # A port of this protocol takes HTTP/1.1 too, which the sidecar passes on as HTTP/2.
   - target:
       kind: Service
     patch: |

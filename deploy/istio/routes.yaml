@@ -13,7 +13,7 @@ spec:
       timeout: 3600s
       retries:
         attempts: 2
-        retryOn: connect-failure,refused-stream,reset,unavailable
+        retryOn: connect-failure,refused-stream,reset,unavailable,503
       route:
         - destination:
             host: knight
@@ -28,9 +28,10 @@ spec:
     - name: unary
       timeout: 60s
       # Istio's default also retries CANCELLED. `reset` is a replica that was lost before it answered.
+      # `unavailable` is for gRPC, and 503 is the same in JSON.
       retries:
         attempts: 2
-        retryOn: connect-failure,refused-stream,reset,unavailable
+        retryOn: connect-failure,refused-stream,reset,unavailable,503
       route:
         - destination:
             host: knight

@@ -4,6 +4,15 @@ resources:
   - ../kubernetes
   - routes.yaml
 patches:
+  # Linkerd forces HTTP/2 on the gRPC port, and allows only one kind of route on a port. So gRPC-Web,
+  # JSON and the page have a second one.
+  - target:
+      kind: Service
+      name: knight
+    patch: |
+      - op: add
+        path: /spec/ports/-
+        value: { name: http, port: 80, targetPort: grpc }
   - patch: |
       apiVersion: apps/v1
       kind: Deployment

@@ -44,3 +44,19 @@ spec:
         - method: { service: grpc.health.v1.Health }
         - method: { service: grpc.reflection.v1.ServerReflection }
         - method: { service: grpc.reflection.v1alpha.ServerReflection }
+---
+# gRPC-Web, JSON and the page. One route serves streams too, so its timeout is theirs.
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata:
+  name: knight-http
+  annotations:
+    timeout.linkerd.io/request: 1h
+    retry.linkerd.io/http: "503"
+    retry.linkerd.io/limit: "2"
+spec:
+  parentRefs:
+    - { group: core, kind: Service, name: knight, port: 80 }
+  rules:
+    - matches:
+        - path: { type: PathPrefix, value: / }

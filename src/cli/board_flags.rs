@@ -146,7 +146,8 @@ impl TerrainFlags {
     /// For queries that each give a size: the board is the largest, until a query cuts it down.
     pub fn leave_size_open(&mut self) -> Result<(), Error> {
         if self.board.has_shape() || self.costs.is_some() {
-            let problem = "it reads the size, so leave out --size, --infinite, --grid, --fen and --costs";
+            let problem =
+                "it reads the size, so leave out --size, --infinite, --grid, --fen and --costs";
             return Err(Error::invalid("--scan", problem));
         }
         self.board.size = Some(Size { rows: MAX_SIDE, columns: MAX_SIDE });

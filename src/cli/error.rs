@@ -43,7 +43,9 @@ impl Error {
         let mut room = Vec::<u8>::new();
         room.try_reserve_exact(bytes).map_err(|_| {
             let problem = format!("needs about {} MiB, which is not available", bytes >> 20);
-            Self::Refused(format!("{source}: it {problem}; use a smaller board, or allow more memory"))
+            Self::Refused(format!(
+                "{source}: it {problem}; use a smaller board, or allow more memory"
+            ))
         })?;
         // The compiler may remove an allocation that nothing uses.
         std::hint::black_box(room);

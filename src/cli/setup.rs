@@ -40,9 +40,9 @@ impl Setup {
             arguments.read(|flag| usize::from(flag != "targets" || self.start.is_none()))?;
         match (&self.locate(&squares)?[..], self.start) {
             (&[start], _) | (&[], Some(start)) => {
- self.note_wall(start);
- Ok(start)
-}
+                self.note_wall(start);
+                Ok(start)
+            }
             ([], None) => Err(Error::Invalid(
                 "the start is missing; give a square such as D4, or a --grid with a K".into(),
             )),
@@ -67,7 +67,11 @@ impl Setup {
         let mut blocked = self.message.blocked.iter().map(from_numbered);
         blocked.try_for_each(|it| board.block(it)).map_err(|it| Error::invalid("--blocked", it))?;
         let (rows, columns) = board.bounds().map(|it| (it.rows(), it.columns())).unzip();
-        Ok(Self { message: pb::Board { rows, columns, ..self.message.clone() }, board, ..self.clone() })
+        Ok(Self {
+            message: pb::Board { rows, columns, ..self.message.clone() },
+            board,
+            ..self.clone()
+        })
     }
 
     pub fn locate(&self, squares: &Squares) -> Result<Vec<Square>, Error> {
@@ -80,7 +84,7 @@ impl Setup {
         let mut squares = Vec::new();
         for list in lists {
             self.note_form(list);
- list.check_list(starts)?;
+            list.check_list(starts)?;
             list.add_to(&mut squares, &self.board, self.notation)?;
         }
         Ok(squares)

@@ -29,6 +29,7 @@ mod transport;
 use std::time::Duration;
 
 pub(crate) use self::error::Error;
+pub(crate) use self::grpc::VERSION_HEADER;
 use self::serve::{Sockets, serve};
 pub(crate) use self::settings::Settings;
 use self::signals::Signals;
@@ -43,8 +44,6 @@ pub(crate) fn run(settings: &Settings) -> Result<(), Error> {
     let tls = Tls::load(settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(settings::cores())
-        // The pool bounds its jobs. One that had its turn but no thread would block the paused ones.
-        .max_blocking_threads(1 << 20)
         .enable_all()
         .build()
         .map_err(Error::Runtime)?;

@@ -142,7 +142,7 @@ pub const FAILURES: &[(&str, i32, &str)] = &[
     ("check b1 Nbd2", 2, "\"Nbd2\" is not a square"),
     ("check Z9 A1", 2, "Z9 is off"),
     ("duel 3 --white 1,1 --black 1,1 --origin 1", 2, "1,1 is fixed as both"),
-    ("survival A1 --steps 1e9 --exact", 1, "ask without --exact"),
+    ("survival A1 --steps 1e9 --exact", 1, "leave out --exact"),
     ("walk A1 --at 2e18", 2, "--at: "),
     ("analyze A1 --targets b3 --blocked b3", 2, "--targets: B3 "),
     ("analyze A1 --infinite", 2, "infinite"),

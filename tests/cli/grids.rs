@@ -52,7 +52,7 @@ fn every_way_to_save_a_duel_board_gives_the_same_score() {
 #[test]
 fn a_size_made_of_marks_is_told_from_a_row() {
     let rows = "0000000000\n".repeat(10);
-    let height = |grid: &str| feed(&mut knight("map A1 --grid -"), grid).answer().lines().count();
+    let height = |grid: &str| feed(&mut knight("map A2 --grid -"), grid).answer().lines().count();
     for size in ["10", "10 10", "10x10"] {
         assert_eq!(height(&format!("{size}\n{rows}")), 10, "{size}");
     }

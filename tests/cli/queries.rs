@@ -53,7 +53,8 @@ fn queries_read_back_in_every_form() {
         for gap in [",", ";", "\t", " "] {
             let mut order = [0, 1, 2, 3, 4];
             random.shuffle(if is_ordered { &mut order[1..] } else { &mut order });
-            let line = |cells: [&str; 4], id| order.map(|at| *cells.get(at).unwrap_or(&id)).join(gap);
+            let line =
+                |cells: [&str; 4], id| order.map(|at| *cells.get(at).unwrap_or(&id)).join(gap);
             let rows = queries.iter().map(|query| line(query.each_ref().map(String::as_str), "7"));
             let mut lines: Vec<_> = [line(names, "id")].into_iter().chain(rows).collect();
             assert_eq!(ask(&lines.join("\r\n")).remarked("a header"), expected, "{lines:?}");
@@ -68,8 +69,14 @@ fn queries_read_back_in_every_form() {
         }
     }
     let pairs = queries.iter().map(|[a, b, c, d]| format!("{c},{d};{a},{b}\n"));
-    assert_eq!(ask(&format!("to;from\n{}", pairs.collect::<String>())).remarked("a header"), expected);
-    let values = queries.concat().into_iter().map(|it| it + random.choice([" ", "\n", ",", "\r\n\t"]).unwrap());
+    assert_eq!(
+        ask(&format!("to;from\n{}", pairs.collect::<String>())).remarked("a header"),
+        expected
+    );
+    let values = queries
+        .concat()
+        .into_iter()
+        .map(|it| it + random.choice([" ", "\n", ",", "\r\n\t"]).unwrap());
     let stream = format!("20 {}", values.collect::<String>());
     assert_eq!(scan("--size 30x50 --numbers", "count start target", &stream).answer(), expected);
 }

@@ -204,3 +204,36 @@ fn a_refusal_points_to_its_cause_in_this_process_and_through_a_server() {
         }
     }
 }
+
+/// Gives every call an empty response with no `knight-version`, as release 0.1 could.
+async fn serve_as_an_older_release(listener: tokio::net::TcpListener) {
+    while let Ok((socket, _)) = listener.accept().await {
+        let mut calls = h2::server::handshake(socket).await.unwrap();
+        let mut requests = Vec::new();
+        while let Some(Ok((request, mut reply))) = calls.accept().await {
+            requests.push(request);
+            let head = http::Response::builder().header("content-type", "application/grpc");
+            let mut body = reply.send_response(head.body(()).unwrap(), false).unwrap();
+            body.send_data(vec![0; 5].into(), false).unwrap();
+            let status = ("grpc-status".parse().unwrap(), http::HeaderValue::from(0));
+            body.send_trailers(std::iter::once(status).collect()).unwrap();
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_older_server_gets_a_warning_only_for_a_field_that_it_may_ignore() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (older, present) = (listener.local_addr().unwrap(), Server::start(&[]));
+    tokio::spawn(serve_as_an_older_release(listener));
+    for (arguments, flag) in [
+        ("path a1 c2 --fen 3/3", "--capturable black"),
+        ("check a1 c2", "--targets c2"),
+        ("path a1 c2 --any-order", "--count-paths"),
+    ] {
+        let ask = |flag, server| run(&format!("{arguments} {flag} --json --server {server}"));
+        ask(flag, older).remarked(&format!("may have ignored {}", flag.split(' ').next().unwrap()));
+        ask("", older).answer();
+        ask(flag, present.address).answer();
+    }
+}

@@ -20,7 +20,10 @@ fn typed_and_saved_input_is_read_or_refused() {
         let arguments = arguments.map(|it| it.replace("FILE", file.path().to_str().unwrap()));
         let outcome = feed(knight("").args(arguments), case["stdin"].as_str().unwrap_or(""));
         let passes = match outcome.code.unwrap() {
-            0 => case["prints"] == outcome.stdout.trim() && outcome.stderr.contains(case["note"].as_str().unwrap_or("")),
+            0 => {
+                case["prints"] == outcome.stdout.trim()
+                    && outcome.stderr.contains(case["note"].as_str().unwrap_or(""))
+            }
             2 => case["refusal"].as_str().is_some_and(|words| outcome.stderr.contains(words)),
             code => case["exit"] == code,
         };

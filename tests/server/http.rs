@@ -220,3 +220,41 @@ async fn one_flag_leaves_only_grpc() {
     let server = Server::start(&["--no-http", "--grpc-web-origins=*"]);
     assert!(send(&server, post_json("FindPath"), ROUTE).await.status().is_client_error());
 }
+
+#[tokio::test]
+async fn a_stream_that_is_not_read_ends_at_its_deadline() {
+    let server = Server::start(&[UNLIMITED]);
+    let request = post_json("StreamLayers").header("connect-timeout-ms", "2000");
+    let _stalled = send(&server, request, ENDLESS).await;
+    server.metric_reaches("grpc_server_call_duration_seconds_count DEADLINE_EXCEEDED", 1).await;
+    server.at_rest().await;
+}
+
+#[tokio::test]
+async fn an_unknown_codec_or_coding_is_refused_by_name() {
+    let server = Server::start(&["--grpc-web-origins=*"]);
+    let web = send(&server, post("FindPath", "application/grpc-web+json"), ROUTE).await;
+    assert_eq!(web.status(), 415);
+    let brotli = send(&server, post_json("FindPath").header("content-encoding", "br"), ROUTE).await;
+    assert!(last_line(brotli).await["message"].as_str().unwrap().contains("gzip"));
+
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(ROUTE.as_bytes()).unwrap();
+    let request = post_json("FindPath").header("content-encoding", "GZIP");
+    assert_eq!(
+        last_line(send(&server, request, encoder.finish().unwrap()).await).await["moves"],
+        "2"
+    );
+
+    let curl = |flags: &[&str], path| {
+        let mut curl = Command::new("curl");
+        curl.args(["-si", "--noproxy", "*", "--http2-prior-knowledge"]).args(flags);
+        let output = curl.arg(format!("{}{path}", server.url())).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let head = curl(&["-I"], "/");
+    assert!(head.starts_with("HTTP/2 200") && head.contains("date: "), "{head}");
+    let flags = ["-d", "{}", "-H", "content-type: application/grpc+json"];
+    assert!(curl(&flags, "/knight.v1.KnightService/FindPath").starts_with("HTTP/2 415"));
+}

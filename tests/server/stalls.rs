@@ -106,6 +106,20 @@ async fn a_stalled_upload_is_cut_off() {
 }
 
 #[tokio::test]
+async fn an_upload_that_only_trickles_is_cut_off() {
+    let server = Server::start(&["--stall-timeout=500ms"]);
+    let wire = Wire::connect(server.address).await;
+    let (response, mut upload) = begin_upload(&wire, 200_000).await;
+    for _ in 0..2_000 {
+        if upload.send_data(Bytes::from_static(&[0]), false).is_err() {
+            return assert!(response.await.is_err_and(|error| error.is_reset()));
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+    }
+    panic!("the upload still holds its room");
+}
+
+#[tokio::test]
 async fn uploads_are_counted_against_the_pool() {
     let server = Server::start(&["--max-total-memory=8MiB", "--max-call-memory=1MiB"]);
     let wire = Wire::connect(server.address).await;

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
+use prost_reflect::DynamicMessage;
 use tonic::transport::Channel;
 use tonic::{Code, Response, Status};
 use tonic_types::StatusExt;
@@ -17,6 +18,7 @@ use crate::api::Unary;
 use crate::api::pb::{self, knight_service_client::KnightServiceClient};
 use crate::cli::Error;
 use crate::cli::error::warn;
+use crate::server::VERSION_HEADER;
 
 pub(crate) type Client = KnightServiceClient<Channel>;
 
@@ -35,6 +37,29 @@ macro_rules! impl_rpc {
     )*};
 }
 pb::with_unary_rpcs!(impl_rpc);
+
+/// The fields that came with the header that names a server's release, and their flags.
+const NEW_FIELDS: [(&str, &str); 3] = [
+    ("knight.v1.Board.capturable", "--capturable"),
+    ("knight.v1.CheckPathRequest.targets", "--targets"),
+    ("knight.v1.VisitSquaresRequest.count_paths", "--count-paths"),
+];
+
+/// A server ignores a field that it does not know, and so answers another question.
+fn warn_of_new_fields<R: Rpc>(request: &R) {
+    let Ok(request) = DynamicMessage::decode(pb::descriptor::<R>(), &*request.encode_to_vec())
+    else {
+        return;
+    };
+    let inner = request.fields().filter_map(|(_, value)| value.as_message());
+    for (field, _) in inner.chain([&request]).flat_map(DynamicMessage::fields) {
+        if let Some((_, flag)) = NEW_FIELDS.iter().find(|new| new.0 == field.full_name()) {
+            warn(format_args!(
+                "the server seems older than 0.2.0, and may have ignored {flag}; upgrade it"
+            ));
+        }
+    }
+}
 
 const FIRST_DELAY: Duration = Duration::from_millis(50);
 const LONGEST_DELAY: Duration = Duration::from_secs(2);
@@ -60,7 +85,10 @@ impl Remote {
             loop {
                 match R::send(&mut self.client(), request.clone()).await {
                     Ok(response) => {
-                        self.connection.has_answered.set(true);
+                        let is_first = !self.connection.has_answered.replace(true);
+                        if is_first && !response.metadata().contains_key(VERSION_HEADER.as_str()) {
+                            warn_of_new_fields(request);
+                        }
                         return Ok(response.into_inner());
                     }
                     Err(status) => tokio::time::sleep(self.delay(status, &mut outage)?).await,

@@ -70,7 +70,8 @@ fn decode(text: &str) -> String {
         if index > 0 && !is_past_placement {
             let next = part.split_whitespace().next().unwrap_or("").to_lowercase();
             let words = spaced.split_whitespace().skip_while(is_leading).take(2).count();
-            is_past_placement = words > 1 || words == 1 && ["", "w", "b", "moves"].contains(&&*next);
+            is_past_placement =
+                words > 1 || words == 1 && ["", "w", "b", "moves"].contains(&&*next);
             let is_leading = words == 0 && !spaced.is_empty();
             spaced.push(if is_past_placement || is_leading { ' ' } else { '+' });
         } else if index > 0 {

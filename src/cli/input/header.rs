@@ -1,7 +1,7 @@
 //! A header above queries, whose names choose the columns.
 
-use super::squares::Squares;
 use super::records::{Layout, is_separator};
+use super::squares::Squares;
 use crate::board::excerpt;
 
 /// Words in the names of the columns for the start, and for the target.
@@ -43,13 +43,16 @@ impl Header {
         if let [first, _, _, _] = columns[..] {
             // Of x and y, the one that comes first is the row.
             let row = axis(names[first]).filter(|&axis| axis != 'c');
-            let is_column = |&at: &usize| row.map_or(axis(names[at]) == Some('c'), |row| axis(names[at]) != Some(row));
+            let is_column = |&at: &usize| {
+                row.map_or(axis(names[at]) == Some('c'), |row| axis(names[at]) != Some(row))
+            };
             columns.sort_by_key(|at| (is_column(at), order(at)));
             let [a, b, c, d] = [0, 1, 2, 3].map(|at| axis(names[columns[at]]));
             (a == b && c == d && a != c).then(|| columns.swap(1, 2))?;
         } else {
-            (columns, others) =
-                used.partition(|&at| digits(at) == 0 && axis(names[at]).is_none() && end(names[at]) != End::Unknown);
+            (columns, others) = used.partition(|&at| {
+                digits(at) == 0 && axis(names[at]).is_none() && end(names[at]) != End::Unknown
+            });
             (columns.len() == 2).then(|| columns.sort_by_key(order))?;
         }
         if let Some(&other) = others.first() {
@@ -61,8 +64,8 @@ impl Header {
                 ))
             });
         }
-        let named: Vec<_> = columns.iter().map(|&at| excerpt(names[at])).collect();
-        let (start, target) = named.split_at(named.len() / 2);
+        let chosen: Vec<_> = columns.iter().map(|&at| excerpt(names[at])).collect();
+        let (start, target) = chosen.split_at(chosen.len() / 2);
         let form = if start.len() == 2 { ", as row,column" } else { "" };
         let meaning = format!("from {:?} to {:?}{form}", start.join(","), target.join(","));
         Some(Ok(Self { layout, width: names.len(), columns, meaning }))
@@ -96,7 +99,8 @@ impl Header {
 /// Whether a line has cells that name a row and a column, as in `row,column,cost`.
 pub(super) fn names_coordinates(text: &str) -> bool {
     let cells = || Layout::of_header(text).cells(text);
-    let has = |names: &[&str]| cells().any(|it| names.iter().any(|name| it.eq_ignore_ascii_case(name)));
+    let has =
+        |names: &[&str]| cells().any(|it| names.iter().any(|name| it.eq_ignore_ascii_case(name)));
     has(&["row", "rank", "r", "x", "i"]) && has(&["column", "col", "file", "c", "y", "j"])
 }
 

@@ -62,7 +62,11 @@ impl<R: Read> Queries for LineQueries<R> {
             return Ok(true);
         }
         self.found += 1;
-        add(Query { line: number, squares: text.and_then(|text| self.squares(&text)), board: None });
+        add(Query {
+            line: number,
+            squares: text.and_then(|text| self.squares(&text)),
+            board: None,
+        });
         Ok(true)
     }
 }
@@ -114,7 +118,8 @@ impl<R: Read> LineQueries<R> {
         if text.parse::<Squares>().is_ok() && !(is_numbered_alike(text) && self.numbers_follow()?) {
             return Ok(false);
         }
-        let header = header.map_err(|problem| Error::invalid(format_args!("line {number}"), problem))?;
+        let header =
+            header.map_err(|problem| Error::invalid(format_args!("line {number}"), problem))?;
         let header = self.header.insert(header);
         skip(&format!("a header; each query goes {}", header.meaning))
     }
@@ -124,7 +129,9 @@ impl<R: Read> LineQueries<R> {
     fn numbers_follow(&mut self) -> Result<bool, Error> {
         while let Some(line) = self.line()? {
             if line.text.as_deref().map_or(true, is_filled) {
-                let is_name = |token: &str| token.contains(char::is_alphabetic) && token.parse::<f64>().is_err();
+                let is_name = |token: &str| {
+                    token.contains(char::is_alphabetic) && token.parse::<f64>().is_err()
+                };
                 let are_numbers = line.text.as_ref().is_ok_and(|text| !tokens(text).any(is_name));
                 self.ahead = Some(line);
                 return Ok(are_numbers);
@@ -136,7 +143,8 @@ impl<R: Read> LineQueries<R> {
 
 /// Whether names that are squares too have two letters and two numbers among them, as in `x1,y1,x2,y2`.
 fn is_numbered_alike(text: &str) -> bool {
-    let parts = tokens(text).map(|name| name.split_at(name.trim_end_matches(['0', '1', '2']).len()));
+    let parts =
+        tokens(text).map(|name| name.split_at(name.trim_end_matches(['0', '1', '2']).len()));
     let mut parts: Vec<_> = parts.collect();
     parts.sort_unstable();
     matches!(parts[..], [a, b, c, d] if a.0 == b.0 && c.0 == d.0 && a.1 == c.1 && b.1 == d.1 && a.1 != b.1)

@@ -35,14 +35,18 @@ impl FromStr for Pattern {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let words = tokens(text).map(|word| Word::from_str(word, true)).collect::<Result<Vec<_>, _>>();
-        let words = words.or(Err("the words are count, start, target, size, rows, columns and _"))?;
+        let words =
+            tokens(text).map(|word| Word::from_str(word, true)).collect::<Result<Vec<_>, _>>();
+        let words =
+            words.or(Err("the words are count, start, target, size, rows, columns and _"))?;
         let times = |word| words.iter().filter(|&&it| it == word).count();
         if times(Word::Start).max(times(Word::Target)) != 1 {
             Err("give start, target or both, once each")
         } else if words[1..].contains(&Word::Count) {
             Err("count can only come first")
-        } else if times(Word::Rows) != times(Word::Columns) || times(Word::Rows) + times(Word::Size) > 1 {
+        } else if times(Word::Rows) != times(Word::Columns)
+            || times(Word::Rows) + times(Word::Size) > 1
+        {
             Err("give one size, or rows and columns once each")
         } else {
             Ok(Self(words))
@@ -127,13 +131,17 @@ impl<R: Read> ScannedQueries<R> {
         self.left = self.left.map(|left| left - 1);
         let mut squares = self.ends[0].clone();
         squares.append(&self.ends[1]);
-        let board = self.sides[0].zip(self.sides[1]).map(|(rows, columns)| Board::rectangle(rows, columns));
+        let board =
+            self.sides[0].zip(self.sides[1]).map(|(rows, columns)| Board::rectangle(rows, columns));
         let board = board.transpose().map_err(|error| error.to_string())?;
         Ok(Some(Query { line: self.line.1, squares: Ok(squares), board }))
     }
 
     fn fault(&self, problem: impl std::fmt::Display) -> Error {
-        Error::invalid(format_args!("line {}", self.line.1), format_args!("{problem}; check --scan"))
+        Error::invalid(
+            format_args!("line {}", self.line.1),
+            format_args!("{problem}; check --scan"),
+        )
     }
 }
 
@@ -143,7 +151,8 @@ impl<R: Read> Queries for ScannedQueries<R> {
     }
 
     fn read(&mut self, add: impl FnMut(Query)) -> Result<bool, Error> {
-        let is_gap = |mark| is_separator(mark) || OPENING.contains(&mark) || CLOSING.contains(&mark);
+        let is_gap =
+            |mark| is_separator(mark) || OPENING.contains(&mark) || CLOSING.contains(&mark);
         let (text, _, done) = &mut self.line;
         if let Some(piece) = text[*done..].split_inclusive(is_gap).next() {
             *done += piece.len();
@@ -163,7 +172,9 @@ impl<R: Read> Queries for ScannedQueries<R> {
                 Err(self.fault("the input ends in the middle of a query"))
             }
             None => match self.left {
-                Some(left @ 1..) => Err(self.fault(format_args!("the input ends {left} short of its count"))),
+                Some(left @ 1..) => {
+                    Err(self.fault(format_args!("the input ends {left} short of its count")))
+                }
                 _ => Ok(false),
             },
         }

@@ -49,8 +49,8 @@ impl Squares {
     /// Finds each square on a board.
     pub fn on(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
         let locate = |typed: &Typed| {
-            self.locate(typed, board, notation)
-                .map_err(|error| self.explain(typed, &error, notation))
+            Self::locate(typed, board, notation)
+                .map_err(|error| Self::explain(typed, &error, notation))
         };
         self.typed.iter().map(locate).collect()
     }
@@ -58,7 +58,7 @@ impl Squares {
     /// Like [`on`](Self::on), for a player's route, in which any square but the first may be off the board.
     pub fn near(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
         let locate = |(index, typed): (usize, &Typed)| {
-            let found = match (self.locate(typed, board, notation), typed) {
+            let found = match (Self::locate(typed, board, notation), typed) {
                 (Err(board::Error::OffBoard { square, .. }), Typed::Numbers(_)) if index > 0 => {
                     Ok(square)
                 }
@@ -67,16 +67,21 @@ impl Squares {
                         // Taken for a far square, another piece's move would look like an illegal one.
                         [b'K' | b'Q' | b'R' | b'B', b'a'..=b'z', ..]
                         | [b'a'..=b'h', b'x', b'a'..=b'h', ..]
-                            if board.read_name(name).is_ok_and(|it| !board.contains(Square::new(0, it.column))) =>
+                            if board
+                                .read_name(name)
+                                .is_ok_and(|it| !board.contains(Square::new(0, it.column))) =>
                         {
-                            return Err(format!("{:?} is another piece's move; give only the knight's", excerpt(name)));
+                            return Err(format!(
+                                "{:?} is another piece's move; give only the knight's",
+                                excerpt(name)
+                            ));
                         }
                         _ => board.read_landing(name),
                     }
                 }
                 (found, _) => found,
             };
-            found.map_err(|error| self.explain(typed, &error, notation))
+            found.map_err(|error| Self::explain(typed, &error, notation))
         };
         self.typed.iter().enumerate().map(locate).collect()
     }
@@ -129,8 +134,7 @@ impl Squares {
                 .into());
         }
         let mut squares = self.on(board, notation)?.into_iter().enumerate().peekable();
-        let is_corner =
-            |(index, _): &(usize, Square)| self.joints[*index] == Joint::Colon;
+        let is_corner = |(index, _): &(usize, Square)| self.joints[*index] == Joint::Colon;
         while let Some((_, square)) = squares.next() {
             let corner = squares.next_if(is_corner).map_or(square, |(_, corner)| corner);
             let rectangle = Window::around(square, 0).including(corner);
@@ -143,7 +147,6 @@ impl Squares {
     }
 
     fn locate(
-        &self,
         typed: &Typed,
         board: &Board,
         Notation { origin, .. }: Notation,
@@ -158,7 +161,7 @@ impl Squares {
     }
 
     /// Says what is wrong in the form that was typed.
-    fn explain(&self, typed: &Typed, error: &board::Error, notation: Notation) -> String {
+    fn explain(typed: &Typed, error: &board::Error, notation: Notation) -> String {
         let show = |square| notation.in_numbers().show(square);
         match (typed, error) {
             (Typed::Numbers(_), &board::Error::OffBoard { square, bounds }) => {

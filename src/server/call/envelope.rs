@@ -35,8 +35,9 @@ impl Enveloped {
                 self.inner = Body::empty();
                 break;
             };
-            stall::client_moved();
+            let before = self.buffered.len() as u64;
             self.buffered.extend_from_slice(&frame?.into_data().unwrap_or_default());
+            stall::uploaded(before, self.buffered.len() as u64);
             self.account
                 .hold_request(self.buffered.len() as u64)
                 .map_err(|error| self.account.status(error))?;

@@ -9,15 +9,14 @@ mod timeout;
 
 use std::sync::Arc;
 
-use http::header::CONTENT_TYPE;
-use http::{HeaderMap, HeaderValue, Request, Response, StatusCode};
+use http::{Request, Response, StatusCode};
 use tonic::Status;
 use tonic::body::Body;
 
 use self::response_body::ResponseBody;
 use self::state::Call;
 pub(super) use self::state::Shared;
-use super::grpc::Method;
+use super::grpc::{Method, is_grpc};
 use super::pool::MemoryGuard;
 use super::rpc::{Dispatcher, shorten_encoding};
 use super::transport::{Service, stall};
@@ -40,7 +39,7 @@ async fn serve<F: Future<Output = Response<Body>>>(
     mut request: Request<Body>,
     route: impl FnOnce(Method, Request<Body>) -> F,
 ) -> Response<Body> {
-    if !is_grpc(request.headers()) {
+    if !is_grpc(request.headers(), "") {
         let mut refusal = Response::default();
         *refusal.status_mut() = StatusCode::UNSUPPORTED_MEDIA_TYPE;
         return refusal;
@@ -57,11 +56,6 @@ async fn serve<F: Future<Output = Response<Body>>>(
     }
     let memory = response.extensions_mut().remove::<MemoryGuard>();
     response.map(|messages| Body::new(ResponseBody::new(call, messages, memory)))
-}
-
-fn is_grpc(headers: &HeaderMap) -> bool {
-    let content_type = headers.get(CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
-    matches!(content_type.strip_prefix(b"application/grpc"), Some([] | [b'+' | b';', ..]))
 }
 
 #[cfg(test)]
@@ -82,7 +76,7 @@ mod tests {
         let metrics = Metrics::new(Arc::clone(&pool));
         let shared = Arc::new(Shared { pool, metrics, lifecycle: Lifecycle::start().await });
         let request = Request::post("/knight.v1.KnightService/StreamLayers")
-            .header(CONTENT_TYPE, "application/grpc")
+            .header("content-type", "application/grpc")
             .body(Body::empty());
         serve(shared, request.unwrap(), |_, _| handler).await
     }

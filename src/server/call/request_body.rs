@@ -110,12 +110,14 @@ impl http_body::Body for RequestBody {
             stall::await_client();
             return Poll::Pending;
         };
-        stall::client_moved();
         self.has_ended = !matches!(polled, Some(Ok(_)));
         match &polled {
             Some(Ok(frame)) => {
                 self.frames.add(frame.data_ref().map_or(&[], |data| data));
-                self.stats.bytes.store(self.frames.bytes, Relaxed);
+                stall::uploaded(
+                    self.stats.bytes.swap(self.frames.bytes, Relaxed),
+                    self.frames.bytes,
+                );
                 self.stats.announced_bytes.store(self.frames.expected_bytes(), Relaxed);
             }
             // Only the transport's errors have a source.
@@ -123,6 +125,9 @@ impl http_body::Body for RequestBody {
                 self.stats.is_abandoned.store(status.source().is_some(), Relaxed);
             }
             None => {}
+        }
+        if self.has_ended {
+            stall::client_moved();
         }
         Poll::Ready(polled)
     }

@@ -50,7 +50,10 @@ impl ResponseBody {
     pub(super) fn new(call: Call, messages: Body, memory: Option<MemoryGuard>) -> Self {
         // A unary answer that has been computed may as well be sent.
         let interruption = call.method.streams().then(|| Box::pin(call.interruption()) as _);
-        stall::set_account(memory.as_ref().map(|_| Arc::clone(&call.context.account)));
+        stall::set_response(
+            memory.as_ref().map(|_| Arc::clone(&call.context.account)),
+            call.deadline,
+        );
         let source = Source::Open { messages, interruption };
         Self { call, source, rest: Bytes::new(), unwritten: None, _memory: memory }
     }
@@ -112,7 +115,7 @@ impl ResponseBody {
 impl Drop for ResponseBody {
     fn drop(&mut self) {
         // Under HTTP/1 the task goes on to the next call.
-        stall::set_account(None);
+        stall::set_response(None, None);
     }
 }
 

@@ -42,7 +42,7 @@ pub(super) struct Call {
     pub(super) method: Method,
     pub(super) context: CallContext,
     began: Instant,
-    deadline: Option<Instant>,
+    pub(super) deadline: Option<Instant>,
     connection: Option<OpenCallGuard>,
     traceparent: Option<HeaderValue>,
     request_id: Option<HeaderValue>,
@@ -180,18 +180,20 @@ impl Drop for Call {
         let (code, message) = match (&self.outcome, stall::cut_off()) {
             (Some(Ok(())), _) => (Code::Ok, None),
             (Some(Err(status)), _) => (status.code(), Some(status.message())),
-            (None, Some(reason)) => {
-                metrics.stalled_calls.inc();
-                let message = match reason {
-                    CutOff::Timeout => "cut off after --stall-timeout",
-                    CutOff::Eviction => {
-                        "cut off while stalled, since other calls needed its memory"
-                    }
-                };
-                (Code::Cancelled, Some(message))
+            (None, Some(CutOff::Deadline)) => {
+                (Code::DeadlineExceeded, Some("cut off while stalled"))
+            }
+            (None, Some(CutOff::Timeout)) => {
+                (Code::Cancelled, Some("cut off after --stall-timeout"))
+            }
+            (None, Some(CutOff::Eviction)) => {
+                (Code::Cancelled, Some("cut off, since other calls needed its memory"))
             }
             (None, None) => (Code::Cancelled, None),
         };
+        if self.outcome.is_none() && message.is_some() {
+            metrics.stalled_calls.inc();
+        }
         let mut spending = self.context.account.spending();
         spending.refusal = spending.refusal.filter(|_| code == Code::Unavailable);
         metrics.count_spending(self.method, &spending);

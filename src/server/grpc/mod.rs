@@ -10,6 +10,9 @@ use tonic::Code;
 pub(super) use self::frame_counter::{FrameCounter, Piece};
 use crate::api::pb;
 
+/// The response header that names the release.
+pub(crate) const VERSION_HEADER: http::HeaderName = http::HeaderName::from_static("knight-version");
+
 /// Up to this size a message is cheap to decode on an I/O thread, and not worth counting as memory.
 pub(super) const SMALL_MESSAGE: usize = 16 << 10;
 
@@ -105,6 +108,14 @@ impl Method {
     pub(super) fn is_endless(self) -> bool {
         self.streams() && self.kind != Kind::Stream
     }
+}
+
+/// Whether a request is gRPC of this `kind`, which is "" or a form of "-web", with protobuf messages.
+pub(super) fn is_grpc(headers: &http::HeaderMap, kind: &str) -> bool {
+    let content_type = headers.get(http::header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
+    let essence =
+        content_type.and_then(|it| it.split(';').next()?.strip_prefix("application/grpc"));
+    essence.is_some_and(|it| it.trim_end().trim_end_matches("+proto") == kind)
 }
 
 /// A status code as gRPC spells it.

@@ -20,7 +20,7 @@ use tonic::body::Body;
 use tower::Layer;
 
 use self::protocol::Protocol;
-use super::grpc::Method;
+use super::grpc::{Method, is_grpc};
 use super::transport::Service;
 
 /// Answers what is not gRPC, and passes the rest on.
@@ -90,12 +90,9 @@ impl HttpLayer {
     }
 
     fn is_grpc(self, request: &Request<Body>) -> bool {
-        let content_type =
-            request.headers().get(CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
-        match content_type.strip_prefix(b"application/grpc") {
-            Some(rest) if rest.starts_with(b"-web") => self.passes_grpc_web,
-            rest => rest.is_some() && request.version() == Version::HTTP_2,
-        }
+        let is = |kind| is_grpc(request.headers(), kind);
+        is("") && request.version() == Version::HTTP_2
+            || self.passes_grpc_web && (is("-web") || is("-web-text"))
     }
 
     /// The protocol of a call, or the whole answer to any other request.

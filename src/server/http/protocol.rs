@@ -1,6 +1,6 @@
 //! The ways of calling an RPC over plain HTTP, and how such a request becomes a gRPC one.
 
-use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
+use http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use http::{HeaderMap, HeaderValue, Request, Version};
 use http_body::Body as _;
 use tonic::body::Body;
@@ -62,11 +62,9 @@ impl Protocol {
         if let Some(timeout) = headers.remove("connect-timeout-ms") {
             headers.insert("grpc-timeout", grpc_timeout(&timeout)?);
         }
-        let encoding = if is_framed {
-            headers.remove("connect-content-encoding")
-        } else {
-            headers.remove(CONTENT_ENCODING)
-        };
+        let name = if is_framed { "connect-content-encoding" } else { "content-encoding" };
+        let encoding = headers.remove(name).map(|it| it.as_bytes().to_ascii_lowercase());
+        let encoding = encoding.and_then(|it| HeaderValue::from_bytes(&it).ok());
         let encoding = encoding.unwrap_or(HeaderValue::from_static("identity"));
         let is_compressed = encoding != "identity";
         headers.insert("grpc-encoding", encoding);

@@ -20,7 +20,13 @@ use crate::server::grpc::{Format, FrameCounter, Piece};
 const END_OF_STREAM: u8 = 2;
 
 pub(super) fn rewrite(protocol: Protocol, response: Response<Body>) -> Response<Body> {
-    let refusal = Status::from_header_map(response.headers());
+    let mut refusal = Status::from_header_map(response.headers());
+    if let (Some(status), Some(known)) =
+        (&mut refusal, response.headers().get("grpc-accept-encoding"))
+    {
+        let known = String::from_utf8_lossy(known.as_bytes());
+        *status = Status::new(status.code(), format!("{}; use one of {known}", status.message()));
+    }
     let (mut rewritten, mut content_type) = (Response::default(), protocol.content_type());
     *rewritten.body_mut() = match refusal {
         None => Body::new(Messages {

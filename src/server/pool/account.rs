@@ -15,6 +15,7 @@ use super::record::{Activity, Record, Spending};
 use super::resources::Pool;
 use super::scheduler::{Interruption, Turn};
 use super::share::Share;
+use super::threads;
 use crate::api::{Error, Limits, Refusal};
 use crate::solver::{self, Budget, Host, Lease};
 
@@ -213,7 +214,7 @@ async fn on_turn<T: Send + 'static>(
     job: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Error> {
     turn.await.map_err(|_| Error::Internal)??;
-    tokio::task::spawn_blocking(job).await.map_err(|_| Error::Internal)
+    threads::run(job).await
 }
 
 impl From<Interruption> for Error {
@@ -264,7 +265,7 @@ impl Slot {
         record.turn_to(Some(Activity::Queued));
         record.advance(0);
         drop(record);
-        Attempt::Deferred(self, pool.scheduler.defer(*id, needs))
+        Attempt::Deferred(self, pool.scheduler.defer(*id, needs, pool.limits.memory))
     }
 }
 

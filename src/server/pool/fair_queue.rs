@@ -4,9 +4,9 @@
 //!
 //! 1. Jobs fall into classes by the work that they have done or foreseen, and the classes share the
 //!    threads. So a job never waits for one that is ten times its size, and no size is starved.
-//! 2. Within a class, the connection that has been served least goes next. A job that has begun
-//!    keeps its place until it ends or outgrows the class. Sharing among equals would only make them
-//!    all finish late, and all hold their memory at once.
+//! 2. Within a class, connections take turns, and a newcomer goes last. Among short jobs the one that
+//!    has been served least goes next, so that a quiet client passes busy ones. A job that has begun
+//!    keeps its place: sharing among equals would make them all finish late, and all hold memory.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -125,6 +125,10 @@ impl<S> FairQueue<S> {
         if rivals.clone().any(|job| Arc::ptr_eq(&job.share, share)) {
             return;
         }
+        if class != SHORT {
+            self.clocks[class] += 1;
+            return share.served[class].store(self.clocks[class], Relaxed);
+        }
         let floor = self.clocks[class].saturating_sub(QUANTUM);
         let is_new = share.served[class].fetch_max(floor, Relaxed) == 0;
         if is_new {
@@ -145,7 +149,7 @@ impl<S> FairQueue<S> {
         }
         // More would change nothing, as no class has more credit.
         let work = work.min(CREDIT);
-        share.served[class].fetch_add(work, Relaxed);
+        share.served[SHORT].fetch_add(if class == SHORT { work } else { 0 }, Relaxed);
         // The short class has twice the weight, to sort new calls quickly.
         self.served[class] += if class == SHORT { work / 2 } else { work };
         let floor = self.served[class].saturating_sub(CREDIT);
@@ -180,6 +184,10 @@ impl<S> FairQueue<S> {
             None => {
                 let job = peers.min_by_key(|job| job.served())?;
                 self.clocks[class] = self.clocks[class].max(job.served());
+                if class != SHORT {
+                    self.clocks[class] += 1;
+                    job.share.served[class].store(self.clocks[class], Relaxed);
+                }
                 job.id
             }
         };

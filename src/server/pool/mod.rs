@@ -12,6 +12,7 @@ mod scheduler;
 mod share;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 pub(super) use account::{Account, MemoryGuard};
 pub(super) use fair_queue::{JobKind, QueueLimits};

@@ -146,12 +146,12 @@ impl Scheduler {
     }
 
     /// Has a job that has given up its memory wait until `bytes` are free, or it is the oldest.
-    pub(super) fn defer(&self, id: u64, bytes: u64) -> Turn {
+    pub(super) fn defer(&self, id: u64, bytes: u64, most_bytes: u64) -> Turn {
         let mut state = self.lock();
         state.end_turn(id);
         let job = &mut state.queue.get(id).expect("its slot keeps a job in the queue").state;
         // What it was refused is only a lower bound, and doubling keeps the restarts few.
-        job.needs = bytes.max(job.needs.saturating_mul(2));
+        job.needs = bytes.max(job.needs.saturating_mul(2).min(most_bytes));
         job.is_deferred = true;
         job.interruption.take_if(|reason| *reason == Interruption::Evicted);
         let turn = job.wait();

@@ -116,7 +116,8 @@ impl Producer {
                 slice = self.account.run_slice(self.budget.clone(), move || producer.slice()) => slice,
                 () = sender.closed() => return,
             };
-            let Ok(slice) = slice else { return };
+            let slice = slice
+                .unwrap_or_else(|it| Slice { layers: Vec::new().into_iter(), end: Some(Err(it)) });
             let is_last = slice.end.is_some();
             room.send(slice);
             if is_last {
@@ -146,7 +147,7 @@ impl Stream for LayerStream {
             }
             match ready!(self.slices.poll_recv(cx)) {
                 Some(slice) => self.slice = slice,
-                // Only a slice can end the stream well. A producer that just vanished has panicked.
+                // Only a slice can end the stream well.
                 None => self.slice.end = Some(Err(Error::Internal)),
             }
         }

@@ -1,4 +1,4 @@
-//! Serves one connection, and closes it when it is idle, old, dead or no longer wanted.
+//! Serves one connection, and closes it when it is idle, old or no longer wanted.
 
 use std::convert::Infallible;
 use std::future::pending;
@@ -6,7 +6,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http::{Request, Response};
+use http::{HeaderValue, Method, Request, Response};
 use hyper::body::Incoming;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
@@ -23,13 +23,11 @@ use super::idle::{OpenCallGuard, OpenCalls};
 use super::linger::Lingering;
 use super::peer::Peer;
 use super::stall::{self, MAX_CHUNK};
+use crate::server::grpc::VERSION_HEADER;
 use crate::server::settings::Settings;
 
 /// The least time that a connection has to answer a GOAWAY.
 const GOAWAY_GRACE: Duration = Duration::from_secs(1);
-
-/// The silence after which HTTP/2 pings a peer, which has the rest of the stall timeout to answer.
-const PING_AFTER: Duration = Duration::from_secs(10);
 
 /// What answers the requests of a connection.
 pub(crate) trait Service:
@@ -125,7 +123,9 @@ impl Rules {
         let counted = Arc::clone(&open_calls);
         let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(OpenCallGuard::new(&counted));
-            service.clone().oneshot(request.map(Body::new))
+            let is_head = request.method() == Method::HEAD;
+            let service = service.clone().map_response(move |response| finish(response, is_head));
+            service.oneshot(request.map(Body::new))
         });
         let http = self.http();
         let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
@@ -156,15 +156,7 @@ impl Rules {
             .max_concurrent_streams(self.max_streams)
             // By default, 20 calls that are cancelled before they are read end the whole connection.
             .max_pending_accept_reset_streams(self.max_streams as usize)
-            .max_send_buf_size(MAX_CHUNK)
-            .auto_date_header(false);
-        // With no timeout on readers, only a ping tells a slow one from a dead one.
-        if self.stall.spares_readers {
-            http.http2()
-                .timer(TokioTimer::new())
-                .keep_alive_interval(PING_AFTER)
-                .keep_alive_timeout(self.stall.timeout.saturating_sub(PING_AFTER));
-        }
+            .max_send_buf_size(MAX_CHUNK);
         if self.http1 { http } else { http.http2_only() }
     }
 
@@ -181,4 +173,11 @@ impl Rules {
             () = closing => {}
         }
     }
+}
+
+/// What every response needs. hyper leaves out the body of a HEAD only in HTTP/1.
+fn finish(mut response: Response<Body>, is_head: bool) -> Response<Body> {
+    let version = HeaderValue::from_static(env!("CARGO_PKG_VERSION"));
+    response.headers_mut().insert(VERSION_HEADER, version);
+    if is_head { response.map(|_| Body::empty()) } else { response }
 }

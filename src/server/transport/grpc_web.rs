@@ -6,8 +6,9 @@ use http::{HeaderName, HeaderValue, Method};
 use tonic_web::GrpcWebLayer;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-/// What a page must be allowed to read when a call fails before its first message.
-const STATUS_HEADERS: [&str; 5] = [
+/// What a page must be allowed to read in a response.
+const EXPOSED_HEADERS: [&str; 6] = [
+    "knight-version",
     "grpc-status",
     "grpc-message",
     "grpc-status-details-bin",
@@ -26,7 +27,7 @@ pub(crate) fn layer(origins: &[HeaderValue]) -> Option<(CorsLayer, GrpcWebLayer)
         .allow_origin(allowed)
         .allow_methods([Method::POST])
         .allow_headers(AllowHeaders::mirror_request())
-        .expose_headers(STATUS_HEADERS.map(HeaderName::from_static))
+        .expose_headers(EXPOSED_HEADERS.map(HeaderName::from_static))
         .max_age(Duration::from_hours(1));
     Some((cors, GrpcWebLayer::new()))
 }

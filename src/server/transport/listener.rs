@@ -19,8 +19,9 @@ use super::stall;
 /// The pause after a failed accept. Out of file descriptors, the next would fail at once.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 
-/// The silence after which TCP checks that a peer is still there.
-const KEEPALIVE: Duration = Duration::from_mins(1);
+/// TCP probes a peer after each such silence, and gives up on the third. HTTP/2's pings would not do:
+/// a proxy stops answering them while its own client is not reading.
+const KEEPALIVE: Option<Duration> = Some(Duration::from_secs(10));
 
 pub(crate) struct Listener {
     pub(crate) socket: TcpListener,
@@ -46,8 +47,11 @@ impl Listener {
         F: Future<Output = ()> + Send + 'static,
     {
         let Self { socket, rules, max_connections, when_full, open } = self;
-        let mut incoming =
-            TcpIncoming::from(socket).with_nodelay(Some(true)).with_keepalive(Some(KEEPALIVE));
+        let mut incoming = TcpIncoming::from(socket)
+            .with_nodelay(Some(true))
+            .with_keepalive(KEEPALIVE)
+            .with_keepalive_interval(KEEPALIVE)
+            .with_keepalive_retries(Some(2));
         let rules = Arc::new(rules);
         let mut connections = JoinSet::new();
         let mut by_age = VecDeque::<AbortHandle>::new();

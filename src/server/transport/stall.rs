@@ -19,10 +19,10 @@ use tokio::time::{Instant, Sleep, sleep_until};
 use crate::server::pool::{Account, Offer};
 
 /// hyper takes a frame of any size as soon as there is room for one byte of it. Handing it a
-/// large message in chunks shows whether the client is still reading.
+/// large message in chunks shows whether the client is still reading. An upload must move by as much.
 pub(crate) const MAX_CHUNK: usize = 256 << 10;
 
-/// A shorter wait than this is only the network, and never costs a reader its memory.
+/// A shorter wait than this is only the network, and never costs a reader its memory or its status.
 const EVICTABLE_AFTER: Duration = Duration::from_secs(1);
 
 /// How long a call may wait for its client.
@@ -38,17 +38,24 @@ pub(crate) struct Policy {
 pub(crate) enum CutOff {
     Timeout,
     Eviction,
+    Deadline,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Turn {
+    #[default]
     Server,
-    Client { since: Instant },
+    Client {
+        since: Instant,
+    },
     CutOff(CutOff),
 }
 
+#[derive(Default)]
 struct Task {
     turn: Cell<Turn>,
+    /// Of the call whose response is being sent.
+    deadline: Cell<Option<Instant>>,
     /// The account that counts the response being sent, if one does.
     account: RefCell<Option<Arc<Account>>>,
 }
@@ -71,9 +78,16 @@ pub(crate) fn client_moved() {
     _ = TASK.try_with(|task| task.turn.set(Turn::Server));
 }
 
-/// Notes the account that counts this task's response, or that none does any more.
-pub(crate) fn set_account(account: Option<Arc<Account>>) {
-    _ = TASK.try_with(|task| task.account.replace(account));
+/// Notes an upload's new length. A trickle is no move, or it could hold its room for days.
+pub(crate) fn uploaded(before: u64, now: u64) {
+    if before / MAX_CHUNK as u64 != now / MAX_CHUNK as u64 {
+        client_moved();
+    }
+}
+
+/// Notes the account that counts this task's response, and its deadline.
+pub(crate) fn set_response(account: Option<Arc<Account>>, deadline: Option<Instant>) {
+    _ = TASK.try_with(|task| (task.account.replace(account), task.deadline.set(deadline)));
 }
 
 /// Why this task is being dropped by its guard, if it is.
@@ -86,7 +100,7 @@ pub(crate) fn cut_off() -> Option<CutOff> {
 
 /// Runs a task until it ends or its client is cut off. It sets no timer for a task that never waits.
 pub(crate) fn guard(task: impl Future, policy: Policy) -> impl Future<Output = ()> {
-    TASK.scope(Task { turn: Cell::new(Turn::Server), account: RefCell::default() }, async move {
+    TASK.scope(Task::default(), async move {
         let mut task = pin!(task);
         let mut timer = pin!(None::<Sleep>);
         let mut offer = None;
@@ -118,24 +132,30 @@ impl Task {
         if reader.is_some_and(|reader| reader.is_evicted()) {
             return Poll::Ready(CutOff::Eviction);
         }
-        let (Turn::Client { since }, None) = (self.turn.get(), &offer) else {
-            return Poll::Pending;
-        };
-        let limit = since + if reader.is_some() { EVICTABLE_AFTER } else { policy.timeout };
-        match timer.as_mut().as_pin_mut() {
-            Some(timer) => timer.reset(limit),
-            None => timer.set(Some(sleep_until(limit))),
+        let Turn::Client { since } = self.turn.get() else { return Poll::Pending };
+        let expiry = self.deadline.get().map(|deadline| deadline.max(since) + EVICTABLE_AFTER);
+        let wait = if reader.is_some() { EVICTABLE_AFTER } else { policy.timeout };
+        while let Some(limit) =
+            expiry.into_iter().chain(offer.is_none().then(|| since + wait)).min()
+        {
+            match timer.as_mut().as_pin_mut() {
+                Some(timer) => timer.reset(limit),
+                None => timer.set(Some(sleep_until(limit))),
+            }
+            ready!(timer.as_mut().as_pin_mut().expect("it was just set").poll(cx));
+            match reader {
+                _ if Some(limit) == expiry => return Poll::Ready(CutOff::Deadline),
+                None => return Poll::Ready(CutOff::Timeout),
+                Some(it) => *offer = Some((since, it.offer_memory(since, cx.waker().clone()))),
+            }
         }
-        ready!(timer.as_pin_mut().expect("it was just set").poll(cx));
-        let Some(reader) = reader else { return Poll::Ready(CutOff::Timeout) };
-        *offer = Some((since, reader.offer_memory(since, cx.waker().clone())));
         Poll::Pending
     }
 }
 
 /// Gives each HTTP/2 stream a guarded task.
 #[derive(Clone, Copy)]
-pub(crate) struct Executor(pub(in crate::server) Policy);
+pub(crate) struct Executor(pub(crate) Policy);
 
 impl<F: Future + Send + 'static> hyper::rt::Executor<F> for Executor {
     fn execute(&self, task: F) {

@@ -11,7 +11,9 @@ use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::TerrainFlags;
 use crate::cli::error::warn;
-use crate::cli::input::{LineQueries, PROMPT, Pattern, Prompt, Queries, Query, ScannedQueries, Squares};
+use crate::cli::input::{
+    LineQueries, PROMPT, Pattern, Prompt, Queries, Query, ScannedQueries, Squares,
+};
 use crate::cli::output::Output;
 use crate::cli::picture::Sheet;
 use crate::cli::square_arguments::{self, SquareArguments};
@@ -87,7 +89,11 @@ impl Path {
         if reads_lines && !(has_route && is_typed) {
             let mut session = Session { router: &router, output, prefix: "", outcome: Ok(()) };
             if let Some(pattern) = self.scan {
-                session.run_pipe(ScannedQueries::new(io::stdin(), pattern, self.squares.read(|_| 1)?)?)?;
+                session.run_pipe(ScannedQueries::new(
+                    io::stdin(),
+                    pattern,
+                    self.squares.read(|_| 1)?,
+                )?)?;
                 return session.outcome;
             }
             if is_typed && session.output.screen().is_some() {
@@ -98,8 +104,11 @@ impl Path {
                 return session.outcome;
             }
             if !has_route {
-                let missing = if marked.0 { "a start but no target" } else { "a target but no start" };
-                let problem = format!("it marks {missing}; give that as an argument, or name its mark with --marks");
+                let missing =
+                    if marked.0 { "a start but no target" } else { "a target but no start" };
+                let problem = format!(
+                    "it marks {missing}; give that as an argument, or name its mark with --marks"
+                );
                 return Err(Error::invalid("--grid", problem));
             }
         }
@@ -148,7 +157,8 @@ impl Session<'_> {
         loop {
             let has_more = queries.read(|Query { line, squares, board }| {
                 let routes = self.read(squares, board);
-                (route_count, total) = (route_count + routes.as_ref().map_or(1, Vec::len), total + 1);
+                (route_count, total) =
+                    (route_count + routes.as_ref().map_or(1, Vec::len), total + 1);
                 waiting.push((Some(line), routes));
             });
             if route_count >= BATCH || !matches!(has_more, Ok(true)) || !queries.is_ready() {
@@ -161,7 +171,11 @@ impl Session<'_> {
         }
     }
 
-    fn read(&self, squares: Result<Squares, String>, board: Option<Board>) -> Result<Vec<Question>, Error> {
+    fn read(
+        &self,
+        squares: Result<Squares, String>,
+        board: Option<Board>,
+    ) -> Result<Vec<Question>, Error> {
         match squares.map_err(Error::Invalid)? {
             // Only the arguments may leave the whole route to the grid.
             squares if squares.len() == 0 => Err(question::missing_squares()),

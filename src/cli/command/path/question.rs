@@ -20,7 +20,11 @@ pub(super) enum Question {
 
 impl Question {
     /// One question for each leg. The start and the target that a grid marks stand in for missing ones.
-    pub fn legs(squares: &Squares, setup: &Setup, own_board: Option<&Rc<Setup>>) -> Result<Vec<Self>, Error> {
+    pub fn legs(
+        squares: &Squares,
+        setup: &Setup,
+        own_board: Option<&Rc<Setup>>,
+    ) -> Result<Vec<Self>, Error> {
         let setup = own_board.map_or(setup, |own| own);
         squares.check_route(setup.start.is_some()).map_err(Error::Invalid)?;
         let squares = match (&setup.locate(squares)?[..], setup.start, &setup.targets[..]) {
@@ -43,7 +47,7 @@ impl Question {
         let leg = |(index, &ends)| Self::Leg {
             ends,
             vacated: (is_vacated && index > 0).then_some(first),
- own_board: own_board.cloned(),
+            own_board: own_board.cloned(),
         };
         Ok(squares.array_windows().enumerate().map(leg).collect())
     }
@@ -92,7 +96,7 @@ impl Question {
     /// The board as it is when this route begins.
     pub fn setup<'a>(&'a self, given: &'a Setup) -> Result<Cow<'a, Setup>, Error> {
         let mut setup = Cow::Borrowed(match self {
-            Self::Leg { own_board: Some(own), .. } => own,
+            Self::Leg { own_board: Some(own), .. } => &**own,
             _ => given,
         });
         if let Self::Leg { vacated: Some(first), .. } = *self {

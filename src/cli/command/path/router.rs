@@ -117,7 +117,7 @@ impl Router {
             ))
         } else {
             let own_board = board.map(|board| self.setup.cut_to(board).map(Rc::new)).transpose()?;
- Question::legs(squares, &self.setup, own_board.as_ref())
+            Question::legs(squares, &self.setup, own_board.as_ref())
         }
     }
 

@@ -33,7 +33,10 @@ impl Costs {
             Ok((whole, titles)) => match reader.unlabelled() {
                 Some(Ok((inner, _))) if could_label(&whole, &inner) || !titles.is_empty() => {
                     let problem = "the first row or column could be costs or labels";
-                    return Err(Remark::at(whole.lines[0], format!("{problem}; {}", Numbers::TO_DECIDE)));
+                    return Err(Remark::at(
+                        whole.lines[0],
+                        format!("{problem}; {}", Numbers::TO_DECIDE),
+                    ));
                 }
                 _ => (whole, titles),
             },
@@ -91,13 +94,17 @@ impl Kind for Numbers {
     }
 
     /// A title has a word, and no number unless it is a phrase such as "Level 2".
-    fn is_title(&self, text: &str, layout: Layout, _: usize) -> bool {
+    fn is_title(&self, text: &str, layout: Layout, width: usize) -> bool {
         let numbers = tokens(text).filter(|token| token.parse::<f64>().is_ok()).count();
         let is_phrase = match (layout, Layout::of(text)) {
             (_, Layout::Delimited(_)) => false,
             (Layout::Delimited(_), _) => true,
             _ => numbers == 1 && !text.trim().starts_with(char::is_numeric),
         };
-        has_word(text, |_| false) && (numbers == 0 || is_phrase)
+        // A header that is one short may leave out the name of a column of labels.
+        let is_short = matches!(layout, Layout::Delimited(_))
+            && Layout::of(text) == layout
+            && layout.cells(text).count() + 1 == width;
+        has_word(text, |_| false) && !is_short && (numbers == 0 || is_phrase)
     }
 }

@@ -60,7 +60,9 @@ pub(super) fn load<T>(path: &Path, parse: impl FnOnce(&str) -> Reading<T>) -> Re
     };
     let (value, mut notes) = reading.map_err(|fault| Error::invalid(&name, fault))?;
     notes.sort();
-    notes.iter().for_each(|note| warn(format_args!("{name}: {note}")));
+    for note in notes {
+        warn(format_args!("{name}: {note}"));
+    }
     Ok(value)
 }
 

@@ -65,9 +65,12 @@ impl Grid {
             let mut places = (0..values.len()).filter(|&index| values[index] == mark);
             if let (true, Some(only), None) = (is_doubtful, places.next(), places.next()) {
                 let mark = char::from(mark);
-                return refuse(only, format!(
-                    "the single {mark:?} could be a wall, the start or the target; say which, as in --marks 'start={mark}'"
-                ));
+                return refuse(
+                    only,
+                    format!(
+                        "the single {mark:?} could be a wall, the start or the target; say which, as in --marks 'start={mark}'"
+                    ),
+                );
             }
         }
         let (mut start, mut targets) = (None, Vec::new());
@@ -80,14 +83,20 @@ impl Grid {
                     return refuse(index, format!("{both} are marked as the start; keep one"));
                 }
                 (SOLE_TARGET, _, [first, ..]) => {
-                    return refuse(index, format!(
-                        "the marks on {first} and {} could be targets or walls; say which, as in \
+                    return refuse(
+                        index,
+                        format!(
+                            "the marks on {first} and {} could be targets or walls; say which, as in \
                          --marks target=T or --marks blocked=T",
-                        place(index)
-                    ));
+                            place(index)
+                        ),
+                    );
                 }
                 (TARGET, ..) if targets.len() == MOST_TARGETS => {
-                    return refuse(index, format!("a grid may have at most {MOST_TARGETS} targets"));
+                    return refuse(
+                        index,
+                        format!("a grid may have at most {MOST_TARGETS} targets"),
+                    );
                 }
                 (TARGET | SOLE_TARGET, ..) => {
                     targets.push(place(index));

@@ -83,7 +83,8 @@ fn cells(text: &str) -> impl Iterator<Item = &str> {
 fn split_label(text: &str) -> (&str, &str) {
     let text = text.trim_start_matches(' ');
     let is_after_label = |mark| is_separator(mark) && mark != '"';
-    let parts = delimiter(text).map_or_else(|| text.split_once(is_after_label), |it| text.split_once(it));
+    let parts =
+        delimiter(text).map_or_else(|| text.split_once(is_after_label), |it| text.split_once(it));
     let (label, rest) = parts.unwrap_or((text, ""));
     (label.trim_matches(is_padding), rest)
 }
@@ -100,7 +101,8 @@ pub(super) fn count_columns(text: &str) -> Option<usize> {
 /// `0 1 2`, `A B C` or `V1 V2 V3`.
 fn count<'a>(mut labels: impl Iterator<Item = &'a str>, step: i64) -> Option<usize> {
     let (kind, first) = ordinal(labels.next()?)?;
-    let next = |last: i64, label| ordinal(label).filter(|&it| it == (kind, last + step)).map(|it| it.1);
+    let next =
+        |last: i64, label| ordinal(label).filter(|&it| it == (kind, last + step)).map(|it| it.1);
     let last = labels.try_fold(first, next)?;
     (0..=1).contains(&first.min(last)).then_some(first.abs_diff(last) as usize + 1)
 }

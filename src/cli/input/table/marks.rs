@@ -126,7 +126,9 @@ impl Kind for Marks {
             (Some(it), _) if self.meaning("").is_some() && !lines.any(marks_free) => {
                 Layout::Sheet(it)
             }
-            (_, Layout::Bare) if tokens(last).any(|it| it.is_ascii() && self.named(it).is_some()) => {
+            (_, Layout::Bare)
+                if tokens(last).any(|it| it.is_ascii() && self.named(it).is_some()) =>
+            {
                 Layout::Spaced
             }
             (_, layout) => layout,
@@ -144,7 +146,8 @@ impl Kind for Marks {
         let is_phrase = has_word && !matches!(layout, Layout::Sheet(_) | Layout::Delimited(_));
         let cells = || if is_phrase { Layout::of(text) } else { layout }.cells(text);
         let marks = cells().filter(|it| !it.is_empty() && self.meaning(it).is_some()).count();
-        let (count, others) = (cells().count(), cells().filter(|it| self.meaning(it).is_none()).count());
+        let (count, others) =
+            (cells().count(), cells().filter(|it| self.meaning(it).is_none()).count());
         let is_like_row = if has_word {
             let is_one_word = text.trim().chars().all(char::is_alphabetic);
             length == width && is_chess_row(text)
@@ -174,10 +177,7 @@ impl FromStr for Marks {
             let (_, meanings) = kind.ok_or(
                 "give marks for free, blocked, start or target, such as free=1,blocked=0/2",
             )?;
-            marks.ascii
-                .iter_mut()
-                .filter(|old| meanings.contains(old))
-                .for_each(|old| *old = 0);
+            marks.ascii.iter_mut().filter(|old| meanings.contains(old)).for_each(|old| *old = 0);
             for mark in list.split('/').map(|mark| if mark == " " { mark } else { mark.trim() }) {
                 if mark != " " && !tokens(mark).eq([mark]) {
                     return Err("a mark is one space, or has no space, quote or semicolon".into());

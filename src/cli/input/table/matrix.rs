@@ -15,7 +15,8 @@ pub(super) fn unwrap(text: &str) -> Result<Option<(u32, String)>, Remark> {
     if !last.text.trim_end().trim_end_matches([';', ',']).ends_with(CLOSING) {
         return Ok(None);
     }
-    let mut writer = Writer { text: String::with_capacity(text.len()), line: 1, ..Writer::default() };
+    let mut writer =
+        Writer { text: String::with_capacity(text.len()), line: 1, ..Writer::default() };
     for record in lines {
         if record.line < first {
             writer.write(record.line, record.text);

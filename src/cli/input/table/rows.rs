@@ -199,14 +199,18 @@ impl<'a, K: Kind> Reader<'a, K> {
                 && line - last != second - first
             {
                 let gap: u32 = if line - last > second - first { last } else { first };
-                let problem = "a blank line separates the rows; remove it, or keep one board in each file";
+                let problem =
+                    "a blank line separates the rows; remove it, or keep one board in each file";
                 return Err(Remark::at(gap + 1, problem));
             }
             let before = values.len();
             for (index, cell) in layout.cells(text).enumerate() {
                 let value = self.kind.value(cell);
                 if cell.is_empty() && !matches!(layout, Layout::Sheet(_)) {
-                    return Err(Remark::at(line, format!("square {} is empty; fill it", index + 1)));
+                    return Err(Remark::at(
+                        line,
+                        format!("square {} is empty; fill it", index + 1),
+                    ));
                 }
                 values.push(value.map_err(|advice| bad_cell(line, index, cell, advice))?);
             }
@@ -225,9 +229,7 @@ impl<'a, K: Kind> Reader<'a, K> {
 
 #[cold]
 fn bad_cell(line: u32, index: usize, cell: &str, advice: &str) -> Remark {
-    let advice = match tokens(cell).eq([cell]) {
-        true => advice,
-        false => "use one delimiter throughout, and no decimal commas or thousands separators",
-    };
+    let mixed = "use one delimiter throughout, and no decimal commas or thousands separators";
+    let advice = if tokens(cell).eq([cell]) { advice } else { mixed };
     Remark::at(line, format!("square {} is {:?}; {advice}", index + 1, excerpt(cell)))
 }

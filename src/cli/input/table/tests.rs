@@ -56,7 +56,8 @@ fn saved_forms(table: &[Vec<i32>]) -> Vec<String> {
 }
 
 fn differs_in_one_place<T: PartialEq>(one: &[T], other: &[T]) -> bool {
-    one.len() == other.len() && one.iter().zip(other).filter(|(one, other)| one != other).count() <= 1
+    one.len() == other.len()
+        && one.iter().zip(other).filter(|(one, other)| one != other).count() <= 1
 }
 
 fn any_table(cell: impl Strategy<Value = i32> + Clone) -> impl Strategy<Value = Vec<Vec<i32>>> {
@@ -65,11 +66,19 @@ fn any_table(cell: impl Strategy<Value = i32> + Clone) -> impl Strategy<Value = 
     })
 }
 
+/// It has a free square, and enough rows for their labels to be told from squares.
+fn any_board() -> impl Strategy<Value = Vec<Vec<i32>>> {
+    any_table(0..2).prop_map(|mut table| {
+        table.push(vec![0; table[0].len()]);
+        table
+    })
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn every_saved_form_gives_the_same_grid(table in any_table(0..2)) {
+    fn every_saved_form_gives_the_same_grid(table in any_board()) {
         let marks = |row: &Vec<i32>| row.iter().map(|&cell| if cell == 0 { '.' } else { '#' }).collect();
         let expected: Vec<String> = table.iter().map(marks).collect();
         for text in saved_forms(&table) {
@@ -98,7 +107,7 @@ proptest! {
     /// A slip may change the cell that it touches, and nothing else.
     #[test]
     fn a_damaged_file_is_refused_or_read_as_it_stands(
-        table in any_table(0..2),
+        table in any_board(),
         place in any::<prop::sample::Index>(),
         slip in prop::sample::select(&["", "?", "q", ",", ";", "\t", " ", "\n", "0", "7"]),
         replaces in any::<bool>(),
@@ -112,7 +121,9 @@ proptest! {
                 prop_assert!(differs_in_one_place(&found.concat().into_bytes(), &clean.concat().into_bytes()), "{}", text);
                 prop_assert_eq!(found.len(), clean.len(), "{}", text);
             }
-            if let Ok(found) = costs(&text, None) {
+            // A number in the corner makes the labels a row and a column of costs.
+            let is_filled_in = at == 0 && text.starts_with(slip) && slip.parse::<u8>().is_ok();
+            if let Some(found) = costs(&text, None).ok().filter(|_| !is_filled_in) {
                 prop_assert!(differs_in_one_place(&found.values, &table.concat()), "{}", text);
                 prop_assert_eq!(found.rows, table.len(), "{}", text);
             }
@@ -148,7 +159,12 @@ proptest! {
 
 #[test]
 fn usual_and_named_marks_give_the_same_grid() {
-    let expected = Grid { columns: 3, squares: b"..##..".into(), start: Some(at("A1")), targets: vec![at("C2")] };
+    let expected = Grid {
+        columns: 3,
+        squares: b"..##..".into(),
+        start: Some(at("A1")),
+        targets: vec![at("C2")],
+    };
     for (text, marks) in [
         ("S.#\n#.T", None),
         ("Test\nk_*\n*_h", None),

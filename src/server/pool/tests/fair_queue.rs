@@ -136,3 +136,19 @@ fn a_full_queue_drops_from_the_connection_with_the_most_calls() {
     let expected = [None, None, None, None, Some(5), Some(4), Some(3), Some(8)];
     assert_eq!(calls.map(&mut dropped), expected);
 }
+
+#[test]
+fn a_connection_that_stays_gets_as_much_as_each_of_those_that_reconnect() {
+    for (size, at_once) in [(20, 1), (90, 1), (90, 10), (400, 3)] {
+        let (mut model, steady) = (Model::new(), Arc::default());
+        (0..at_once).for_each(|_| _ = model.call(&steady, size));
+        (0..4).for_each(|_| _ = model.call(&Arc::default(), size));
+        let mut answered = 0;
+        for _ in 0..200 {
+            let is_steady = Arc::ptr_eq(&model.finish_one().1, &steady);
+            answered += u32::from(is_steady);
+            model.call(&if is_steady { Arc::clone(&steady) } else { Arc::default() }, size);
+        }
+        assert!((30..=55).contains(&answered), "{answered} of 200 calls of {size} ms");
+    }
+}

@@ -1,2 +1,3 @@
 mod accounts;
 mod fair_queue;
+mod scheduler;

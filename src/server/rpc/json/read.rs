@@ -5,7 +5,8 @@ use std::fmt;
 
 use prost::encoding::{self, WireType, encode_key, encode_varint};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
 use crate::api::Error;
 use crate::board::excerpt;
@@ -16,24 +17,21 @@ pub(crate) const GROWTH: u64 = 8;
 
 pub(crate) fn to_binary(kind: &MessageDescriptor, json: &[u8]) -> Result<Vec<u8>, Error> {
     let (mut out, path) = (Vec::new(), RefCell::default());
+    let text = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let mut reader =
-        serde_json::Deserializer::from_slice(if json.is_empty() { b"{}" } else { json });
+        serde_json::Deserializer::from_slice(if text.is_empty() { b"{}" } else { text });
     let fields = Fields { kind: kind.clone(), out: &mut out, path: &path };
-    match reader.deserialize_any(fields).and_then(|()| reader.end()) {
-        Ok(()) => Ok(out),
-        Err(error) => {
-            let path: String = path.into_inner().into_iter().rev().collect();
-            let field = path.strip_prefix('.').unwrap_or("request");
-            Err(Error::invalid(
-                field,
-                if error.is_data() {
-                    error.to_string()
-                } else {
-                    format!("this is not JSON: {error}")
-                },
-            ))
-        }
-    }
+    let Err(error) = reader.deserialize_any(fields).and_then(|()| reader.end()) else {
+        return Ok(out);
+    };
+    let problem = match text {
+        _ if error.is_data() => error.to_string(),
+        [0xfe | 0xff | 0, ..] | [_, 0, ..] => "this is UTF-16; send JSON as UTF-8".into(),
+        _ if text.contains(&b'"') => format!("this is not JSON: {error}"),
+        _ => format!("this is not JSON: {error}; a shell may have removed its double quotes"),
+    };
+    let path: String = path.into_inner().into_iter().rev().collect();
+    Err(Error::invalid(path.strip_prefix('.').unwrap_or("request"), problem))
 }
 
 /// The way to the value at fault, from the inside out. It is written as an error passes outwards.
@@ -104,7 +102,14 @@ impl<'de> DeserializeSeed<'de> for Value<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
+        if !matches!(self.kind(), Some(Kind::Int32 | Kind::Int64 | Kind::Sint64)) {
+            return deserializer.deserialize_any(self);
+        }
+        // The text of a number is read, since a double may have lost some of its digits.
+        match <&RawValue>::deserialize(deserializer)?.get() {
+            "null" => self.visit_unit(),
+            text => self.put_number(text.trim_matches('"')),
+        }
     }
 }
 
@@ -112,6 +117,26 @@ impl Value<'_> {
     /// The kind of the value, unless it must be a list.
     fn kind(&self) -> Option<Kind> {
         (self.is_element || !self.field.is_list()).then(|| self.field.kind())
+    }
+
+    /// Takes any way of writing a whole number, such as `7.0` or `2.5e3`.
+    fn put_number<E: de::Error>(self, text: &str) -> Result<(), E> {
+        let whole = || {
+            let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+            let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+            let digits = [whole, fraction].concat();
+            let short = digits.trim_end_matches('0');
+            let zeros = exponent.parse::<i32>().ok().map(i64::from)?
+                + short.len().abs_diff(digits.len()) as i64;
+            match short {
+                "" | "-" => digits.parse().ok(),
+                _ => short.parse::<i64>().ok()?.checked_mul(
+                    10_i64.checked_pow((zeros - fraction.len() as i64).try_into().ok()?)?,
+                ),
+            }
+        };
+        let whole = text.parse().ok().or_else(whole).ok_or_else(|| self.refuse(excerpt(text)))?;
+        self.visit_i64(whole)
     }
 
     fn refuse<E: de::Error>(&self, found: impl fmt::Display) -> E {
@@ -168,15 +193,8 @@ impl<'de> Visitor<'de> for Value<'_> {
         self.visit_i64(signed)
     }
 
-    /// Takes `1e18`, but no number with more digits than a double is sure to have kept.
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
-        let text = value.to_string();
-        let whole = text
-            .parse()
-            .ok()
-            .filter(|_| text.trim_start_matches('-').trim_end_matches('0').len() <= 15);
-        let whole = whole.ok_or_else(|| self.refuse(format_args!("{value:?}")))?;
-        self.visit_i64(whole)
+        self.put_number(&value.to_string())
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
@@ -190,11 +208,7 @@ impl<'de> Visitor<'de> for Value<'_> {
                 let value = kind.get_value_by_name(text).ok_or_else(|| refuse(&self))?;
                 self.visit_i64(value.number().into())
             }
-            _ => match (text.parse(), text.parse()) {
-                (Ok(whole), _) => self.visit_i64(whole),
-                (_, Ok(number)) => self.visit_f64(number),
-                _ => Err(refuse(&self)),
-            },
+            _ => Err(refuse(&self)),
         }
     }
 

@@ -48,10 +48,15 @@ fn numbers_are_read_as_people_write_them() {
         ("1e18", Some(10_i64.pow(18))),
         (r#""2.5e3""#, Some(2_500)),
         ("7.0", Some(7)),
+        ("-0.0e-5", Some(0)),
+        ("7564132524773700.0", Some(7_564_132_524_773_700)),
+        ("1000000000000000001.0", Some(10_i64.pow(18) + 1)),
+        ("-12300e-2", Some(-123)),
         ("null", None),
     ] {
         assert_eq!(read(&format!(r#"{{"steps": {json}}}"#)).unwrap().steps, steps);
     }
+    assert_eq!(read("\u{feff}{}"), read(""));
     assert_eq!(read(""), Ok(pb::StreamLayersRequest::default()));
 }
 
@@ -73,11 +78,18 @@ fn a_fault_names_its_field() {
             "targets[0]: give an object (its fields: name, row, column), not null",
         ),
         (r#"{"steps": 1.5}"#, "steps: give a whole number of at most 64 bits, not 1.5"),
-        (r#"{"steps": 9007199254740993.0}"#, "steps: give a whole number"),
+        (r#"{"steps": 1.0000000000000000001}"#, "steps: give a whole number"),
+        (r#"{"steps": 1e19}"#, "steps: give a whole number"),
+        (r#"{"steps": [1]}"#, "steps: give a whole number"),
+        (r#"{"steps": ""}"#, "steps: give a whole number"),
+        ("{\0}\0", "request: this is UTF-16"),
         (r#"{"leaper": {"a": 4294967298}}"#, "leaper.a: give a whole number of at most 32 bits"),
         (r#"{"edgeRule": "legal"}"#, "edgeRule: give EDGE_RULE_UNSPECIFIED or"),
         (r#"{"first_step": 1, "firstStep": 2}"#, "firstStep: it is given twice"),
-        ("{steps: 1}", "request: this is not JSON"),
+        (
+            "{steps: 1}",
+            "request: this is not JSON: key must be a string at line 1 column 2; a shell",
+        ),
         ("{} {}", "request: this is not JSON"),
     ] {
         let message = read(json).unwrap_err();

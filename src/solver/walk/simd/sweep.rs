@@ -6,6 +6,7 @@
 //! done last. Every cell is still the same sum of the same cells, so no bit depends on how.
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::thread;
 
 use super::stencil::{CellGrid, Stencil};
@@ -45,23 +46,25 @@ pub(crate) fn pass(
     if seams.is_empty() {
         return rest.wave(steps, |_| first..end);
     }
-    thread::scope(|scope| {
-        let mut top = None;
-        for bottom in seams.iter().copied().map(Some).chain([None]) {
-            let rows = move |taken: i64| {
+    let mut bands: Vec<_> = seams.iter().map(|&seam| rest.split_off_before(seam)).collect();
+    bands.push(rest);
+    let bands = Mutex::new(bands.into_iter().enumerate());
+    let next_band = || bands.lock().expect("taking a band cannot panic").next();
+    let work = || {
+        while let Some((index, mut band)) = next_band() {
+            let (top, bottom) = (index.checked_sub(1).map(|above| seams[above]), seams.get(index));
+            band.wave(steps.clone(), |taken| {
                 top.map_or(first, |top| top + taken * halo)
                     ..bottom.map_or(end, |bottom| bottom - taken * halo - 1)
-            };
-            let steps = steps.clone();
-            match bottom {
-                Some(seam) => {
-                    let mut band = rest.split_off_before(seam);
-                    scope.spawn(move || band.wave(steps, rows));
-                }
-                None => rest.wave(steps, rows),
-            }
-            top = bottom;
+            });
         }
+    };
+    thread::scope(|scope| {
+        // A thread that cannot start leaves its band to the others.
+        for _ in &seams {
+            _ = thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
     });
     let [even, odd] = grids;
     let mut whole = Band { stencil, reach, grids: [even, odd], base: 0 };
