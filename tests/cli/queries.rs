@@ -48,7 +48,7 @@ fn queries_read_back_in_every_form() {
         (["row", "col", "goal_row", "goal_col"], false),
         (["X1", "Y1", "X2", "Y2"], true),
         (["sx", "sy", "tx", "ty"], true),
-        (["ky", "kx", "y", "x"], true),
+        (["kx", "ky", "x", "y"], true),
     ] {
         for gap in [",", ";", "\t", " "] {
             let mut order = [0, 1, 2, 3, 4];
@@ -131,6 +131,7 @@ fn doubtful_queries_are_refused() {
         ("a1 1 2", "invalid\n", "\"1\" is not a square"),
         ("hello\n0 0 1 2", "invalid\n0,0 1,2\n", "line 1: \"hello\" is not a square"),
         ("size,start,target\n5,a1,b3", "", "line 1: the column \"size\" may change the queries"),
+        ("y2,x2,y1,x1\n0,1,0,2", "", "either coordinate could be the row"),
         ("from,to\n0,0,1,2", "invalid\n", "this row has 4 cells but the header has 2"),
         ("from,to\na1 b3,c2", "invalid\n", "\"a1 b3\" is not one square"),
         ("x1;y1;x2;y2\n0,5;1,5;;", "invalid\n", "line 2"),

@@ -49,6 +49,10 @@ impl Header {
             columns.sort_by_key(|at| (is_column(at), order(at)));
             let [a, b, c, d] = [0, 1, 2, 3].map(|at| axis(names[columns[at]]));
             (a == b && c == d && a != c).then(|| columns.swap(1, 2))?;
+            if matches!(row, Some('y' | 'j')) && !columns.is_sorted() {
+                let advice = "name the columns r1,c1,r2,c2 to say which";
+                return Some(Err(format!("either coordinate could be the row; {advice}")));
+            }
         } else {
             (columns, others) = used.partition(|&at| {
                 digits(at) == 0 && axis(names[at]).is_none() && end(names[at]) != End::Unknown
