@@ -18,11 +18,11 @@ export class Board {
   /** The place under the pointer or the keyboard's cursor, or -1. */
   #cursor = -1;
 
-  /** @param {(name: string, isDrag: boolean) => void} onPick */
+  /** @param {(name: string, isDrag: boolean, scene: Scene) => void} onPick */
   constructor(onPick) {
     const canvas = this.#canvas;
     const pick = (/** @type {boolean} */ isDrag) => {
-      if (this.#scene && this.#cursor >= 0) onPick(nameOf(this.#scene.terrain, this.#cursor), isDrag);
+      if (this.#scene && this.#cursor >= 0) onPick(nameOf(this.#scene.terrain, this.#cursor), isDrag, this.#scene);
     };
     // A tap picks when it ends, since it may turn into a scroll. A stroke of paint picks at once.
     const paints = () => canvas.classList.contains("paints");
@@ -35,7 +35,7 @@ export class Board {
       if (this.#moveTo(this.#placeAt(event)) && event.buttons === 1 && paints()) pick(true);
     });
     canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && this.#moveTo(-1));
-    canvas.addEventListener("focus", () => this.#moveTo(Math.max(this.#cursor, 0)));
+    canvas.addEventListener("focus", () => this.#cursor < 0 && this.#moveTo(this.#scene?.knight ?? this.#scene?.chosen ?? 0));
     canvas.addEventListener("blur", () => this.#moveTo(-1));
     canvas.addEventListener("keydown", (event) => {
       const arrow = ARROWS[event.key];
@@ -48,19 +48,11 @@ export class Board {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#draw());
   }
 
-  /** @param {Scene} scene */
+  /** @param {Scene | undefined} scene None if the fields describe no board. */
   show(scene) {
     this.#scene = scene;
-    if (this.#cursor >= scene.terrain.rows * scene.terrain.columns) this.#cursor = 0;
+    if (scene && this.#cursor >= scene.terrain.rows * scene.terrain.columns) this.#cursor = 0;
     this.#draw();
-  }
-
-  /**
-   * Takes away an answer that no longer holds.
-   * @param {Scene["terrain"] | undefined} terrain Left out, the one on show.
-   */
-  clear(terrain = this.#scene?.terrain) {
-    if (terrain) this.show({ terrain });
   }
 
   /**
@@ -101,13 +93,13 @@ export class Board {
 
   #draw() {
     const [canvas, scene, pen] = [this.#canvas, this.#scene, this.#canvas.getContext("2d")];
-    if (!scene || !pen) return;
+    if (!pen) return;
     const pixels = Math.round(canvas.clientWidth * devicePixelRatio);
     if (canvas.width !== pixels || canvas.height !== pixels) canvas.width = canvas.height = pixels;
     pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
-    new Picture(pen, layOut(canvas.clientWidth, scene.terrain), scene).draw(this.#cursor);
-    say("readout", this.#cursor < 0 ? "" : describe(scene, this.#cursor));
+    if (scene) new Picture(pen, layOut(canvas.clientWidth, scene.terrain), scene).draw(this.#cursor);
+    say("readout", !scene || this.#cursor < 0 ? "" : describe(scene, this.#cursor));
   }
 }
 

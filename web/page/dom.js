@@ -49,7 +49,7 @@ export function showAnswer(headline, detail) {
  * @param {string[]} ticks Evenly spaced, from the low end.
  */
 export function showLegend(title, ticks) {
-  find("legend", HTMLElement).hidden = !title;
+  find("legend", HTMLElement).classList.toggle("unused", !title);
   say("legend-title", title);
   find("legend-ticks", HTMLElement).replaceChildren(...ticks.map((tick) => make("span", {}, tick)));
 }

@@ -3,7 +3,6 @@
 import { showAnswer, showLegend } from "./dom.js";
 import { count } from "./format.js";
 import * as requests from "./requests.js";
-import { call } from "./rpc.js";
 import { listFlag } from "./snippets.js";
 import { placesOf } from "./squares.js";
 
@@ -16,11 +15,11 @@ import { placesOf } from "./squares.js";
  * @param {Job} job
  * @returns {Promise<void>}
  */
-export async function showDuel({ state, terrain, board, signal, offer }) {
+export async function showDuel({ state, terrain, board, client, offer }) {
   const request = { ...requests.common(state), white: requests.squares(state.white), black: requests.squares(state.black) };
   offer({ method: "BuildDuelBoard", request, words: ["duel", ...listFlag("white", state.white), ...listFlag("black", state.black)] });
   /** @type {Required<BuildDuelBoardResponseJson>} */
-  const { grid, duels, attackingPairs } = await call("BuildDuelBoard", request, signal);
+  const { grid, duels, attackingPairs } = await client.call("BuildDuelBoard", request);
   const [knights, lost] = [grid.join(""), BigInt(attackingPairs) - BigInt(duels)];
   const rings = placesOf(terrain, `${state.white} ${state.black}`);
   board.show({

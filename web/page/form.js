@@ -1,6 +1,6 @@
-// The form's fields, which mirror the state, and the errors next to them.
+// The form, whose fields hold the state.
 
-import { find, make, say } from "./dom.js";
+import { find, say } from "./dom.js";
 import { KEYS } from "./state.js";
 import { HINTS, paints } from "./tools.js";
 
@@ -11,74 +11,62 @@ const FIELDS = {
   rows: "size",
   columns: "size",
   attacked_by: "attacked",
-  cleared: "start",
   target: "targets",
   path: "played",
+  "path[0]": "start",
   allow_capture: "capture",
   first_step: "step",
 };
 
 /**
  * @param {string} key
- * @returns {(HTMLInputElement | HTMLSelectElement)[]}
+ * @returns {HTMLInputElement} Or a select or a group of radio buttons, which have a `value` too.
  */
-function inputs(key) {
-  return /** @type {(HTMLInputElement | HTMLSelectElement)[]} */ ([...document.getElementsByName(key)]);
+export function field(key) {
+  return /** @type {HTMLInputElement} */ (find("form", HTMLFormElement).elements.namedItem(key));
 }
 
-/** @param {(change: Partial<State>) => void} onChange */
-export function watchForm(onChange) {
-  document.addEventListener("change", ({ target }) => {
-    if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
-    const isOff = target instanceof HTMLInputElement && target.type === "checkbox" && !target.checked;
-    onChange({ [target.name]: isOff ? "" : target.value });
-  });
+/** @returns {State} */
+export function readForm() {
+  const text = (/** @type {HTMLInputElement} */ input) => (input.type === "checkbox" && !input.checked ? "" : input.value);
+  return /** @type {State} */ (Object.fromEntries(KEYS.map((key) => [key, text(field(key))])));
 }
 
-/**
- * Writes only what differs from `before`, so that a playing walk does not undo what is being typed.
- * @param {State} state
- * @param {Partial<State>} before
- */
-export function fillForm(state, before) {
-  for (const key of KEYS.filter((key) => state[key] !== before[key])) {
-    for (const input of inputs(key)) {
-      if (input instanceof HTMLInputElement && input.type === "radio") input.checked = input.value === state[key];
-      else if (input instanceof HTMLInputElement && input.type === "checkbox") input.checked = Boolean(state[key]);
-      else input.value = state[key];
-    }
+/** @param {State} state */
+export function writeForm(state) {
+  for (const key of KEYS) {
+    const input = field(key);
+    if (input.type === "checkbox") input.checked = Boolean(state[key]);
+    // Writing the same text would move the caret.
+    else if (input.value !== state[key]) input.value = state[key];
   }
   for (const element of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-jobs], [data-tools]"))) {
-    const { jobs, tools } = element.dataset;
-    element.hidden = !(jobs?.split(" ").includes(state.job) || tools === state.tool);
+    const { jobs = state.job, tools = state.tool } = element.dataset;
+    element.hidden = !(jobs.split(" ").includes(state.job) && tools.split(" ").includes(state.tool));
   }
-  inputs("size")[0].disabled = Boolean(state.fen.trim());
+  field("size").disabled = Boolean(state.fen.trim());
+  field("conditional").disabled = state.view !== "layer";
+  for (const id of ["rewind", "back", "play", "forward"]) field(id).disabled = state.view === "means";
+  find("give-hint", HTMLElement).ariaPressed = String(Boolean(state.hint));
   find("board", HTMLElement).classList.toggle("paints", paints(state.tool));
   say("tool-hint", HINTS[state.tool] ?? "");
 }
 
-export function clearErrors() {
-  say("other-error", "");
-  for (const error of document.querySelectorAll("label .error")) error.remove();
-  for (const input of document.querySelectorAll("[aria-invalid]")) input.removeAttribute("aria-invalid");
+export function clearInvalid() {
+  for (const input of document.querySelectorAll("[aria-invalid]")) {
+    for (const name of ["aria-invalid", "aria-describedby"]) input.removeAttribute(name);
+  }
 }
 
 /**
- * @param {State} state
- * @param {{field: string, message: string}} refusal
- * @returns {string} Where to look for it, since that may be out of sight.
+ * @param {string} part The part of a request that is at fault, such as "board.blocked[2]".
+ * @returns {string | undefined} The label of its field, if it has one.
  */
-export function showError(state, { field, message }) {
-  const [part] = field.replace(/^board\./, "").split(/[.[]/);
-  const key = state.job === "walk" && part === "targets" ? "stops" : (FIELDS[part] ?? part);
-  const input = inputs(key).find((input) => input.checkVisibility());
-  const sentence = message.charAt(0).toUpperCase() + message.slice(1);
-  if (!input) {
-    say("other-error", sentence);
-    return "";
-  }
-  const label = input.parentElement?.textContent.trim().split(/[\n,;]/)[0].trim();
+export function markInvalid(part) {
+  const [, item = "", name = ""] = /^(?:board\.)?((\w*)(?:\[\d+\])?)/.exec(part) ?? [];
+  const input = field(name === "targets" && field("job").value === "walk" ? "stops" : (FIELDS[item] ?? FIELDS[name] ?? name));
+  if (!input?.checkVisibility?.()) return undefined;
   input.setAttribute("aria-invalid", "true");
-  input.after(make("span", { className: "error", role: "alert" }, sentence));
-  return `See the message under “${label}”.`;
+  input.setAttribute("aria-describedby", "detail");
+  return input.parentElement?.textContent.trim().split(/[\n,;]/)[0].trim();
 }

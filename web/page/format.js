@@ -21,6 +21,24 @@ export function count(whole, noun) {
 }
 
 /**
+ * @param {string | undefined} moves
+ * @param {string} [cost]
+ * @returns {string} The length of a route.
+ */
+export function length(moves = "0", cost) {
+  return count(moves, "move") + (cost === undefined ? "" : ` at a cost of ${integer(cost)}`);
+}
+
+/**
+ * @param {number} value
+ * @param {number} digits
+ * @returns {string}
+ */
+export function decimal(value, digits) {
+  return value.toLocaleString("en", { maximumSignificantDigits: digits });
+}
+
+/**
  * @param {number} value From 0 to 1.
  * @param {number} digits
  * @returns {string}
@@ -38,7 +56,7 @@ export function percent(value, digits) {
  * @returns {string}
  */
 export function survival(value, log10) {
-  return log10 < -300 && log10 > -Infinity ? `10^${log10.toLocaleString("en", { maximumSignificantDigits: 8 })}` : percent(value, 4);
+  return log10 < -300 && log10 > -Infinity ? `10^${decimal(log10, 8)}` : percent(value, 4);
 }
 
 /**

@@ -1,19 +1,21 @@
 // What each of the three jobs is given.
 
 /** @import { Board } from "./board.js" */
+/** @import { Client } from "./rpc.js" */
 /** @import { Question } from "./snippets.js" */
 /** @import { State } from "./state.js" */
 /** @import { Terrain } from "./terrain.js" */
 
 /**
+ * A job draws only what its client gives it. The next question stops that client, and so the job.
  * @typedef {object} Job
  * @property {State} state As it was when the question was asked.
  * @property {Terrain} terrain
  * @property {Board} board
- * @property {AbortSignal} signal Aborted by the next question.
+ * @property {Client} client
  * @property {(question: Question) => void} offer Shows a question as a command to copy.
- * @property {(change: Partial<State>) => State} note Changes the state without asking anew.
- * @property {(error: unknown) => void} fail
+ * @property {boolean} plays Whether a walk goes on to its last step.
+ * @property {(step: bigint) => void} reach Says that a step of the walk is now on show.
  */
 
 export {};

@@ -1,131 +1,97 @@
-// Ties the page together: a change of state goes to the form and the address, and asks a new question.
+// Ties the page together. Every action writes the fields, and the address and the answer follow at once.
 
+import { pushAddress, replaceAddress, watchAddress } from "./address.js";
+import { Answer } from "./answer.js";
 import { Board } from "./board.js";
-import { find, make, say, showAnswer, showLegend } from "./dom.js";
-import { showDuel } from "./duel.js";
+import { find, make, say } from "./dom.js";
 import { EXAMPLES } from "./examples.js";
-import { clearErrors, fillForm, showError, watchForm } from "./form.js";
-import { listRoutes, showPath } from "./path.js";
-import { Refusal } from "./requests.js";
-import { snippet } from "./snippets.js";
-import { fromAddress, tidy, toAddress } from "./state.js";
-import { survey } from "./terrain.js";
-import { isMarked, useTool } from "./tools.js";
-import { showWalk } from "./walk.js";
+import { field, readForm, writeForm } from "./form.js";
+import { isPlaying, stepAfter } from "./player.js";
+import { DEFAULTS, fromAddress, questionOf, tidy, toAddress } from "./state.js";
+import { isMarked, undo, useTool } from "./tools.js";
 
-/** @import { Job } from "./job.js" */
 /** @import { State } from "./state.js" */
 
-/** @type {Record<string, (job: Job) => Promise<void>>} */
-const JOBS = { path: showPath, duel: showDuel, walk: showWalk };
-/** Browsers refuse to change the address much more often. */
-const ADDRESS_MILLISECONDS = 350;
+/** Half-typed text is seldom a question, so a request waits this long for the next key. */
+const TYPING_MILLISECONDS = 200;
 
-const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-let state = fromAddress(location.hash);
-let asking = new AbortController();
-let addressTimer = 0;
 let strokeErases = false;
-let writeSnippet = () => "";
-
-const board = new Board((name, isDrag) => {
+const board = new Board((name, isDrag, scene) => {
+  const state = readForm();
   if (!isDrag) strokeErases = isMarked(state, name);
-  change(useTool(state, name, strokeErases));
+  edit(useTool(state, name, strokeErases, scene));
 });
+let answer = new Answer(board);
+/** The question that `answer` is for. */
+let question = "";
+
+/** @param {State} state */
+function write(state) {
+  writeForm(state);
+  replaceAddress(toAddress(readForm()));
+  question = questionOf(readForm());
+}
+
+function ask({ delay = 0, plays = false } = {}) {
+  answer.stop();
+  answer = new Answer(board);
+  answer.ask({ delay, plays, onStep: (step) => write({ ...readForm(), step: String(step) }) });
+}
 
 /**
  * @param {Partial<State>} changes
- * @returns {State}
+ * @param {{delay?: number, plays?: boolean, isNewEntry?: boolean}} options
  */
-function note(changes) {
-  const before = state;
-  state = tidy({ ...state, ...changes });
-  fillForm(state, before);
-  addressTimer ||= setTimeout(() => {
-    addressTimer = 0;
-    history.replaceState(null, "", toAddress(state));
-  }, ADDRESS_MILLISECONDS);
-  return state;
+function edit(changes, options = {}) {
+  const edited = tidy({ ...readForm(), ...changes });
+  const isNew = questionOf(edited) !== question;
+  // A chosen route and a hint belong to one answer.
+  const state = isNew ? { ...edited, route: changes.route ?? DEFAULTS.route, hint: changes.hint ?? DEFAULTS.hint } : edited;
+  if (options.isNewEntry) pushAddress(toAddress(state));
+  write(state);
+  if (isNew || options.plays) ask(options);
+  else answer.showSnippet();
 }
 
-/** @param {Partial<State>} changes */
-function change(changes) {
-  const wasPlayed = state.tool === "played";
-  const isCosmetic = Object.keys(changes).every((key) => ["client", "speed", "brush", "tool"].includes(key));
-  note(isCosmetic ? changes : { route: "0", ...changes });
-  if (isCosmetic && wasPlayed === (state.tool === "played")) showSnippet();
-  else ask();
-}
-
-function showSnippet() {
-  const text = writeSnippet();
-  say("snippet", text);
-  say("copy", "Copy");
-  find("copy", HTMLButtonElement).disabled = !text;
-}
-
-function reset() {
-  // The address may lag behind the state, and only a change of it is noticed.
-  history.replaceState(null, "", toAddress(state));
-  location.hash = toAddress({ job: state.job });
-}
-
-async function ask() {
-  asking.abort();
-  asking = new AbortController();
-  const [{ signal }, asked] = [asking, state];
-  /** @type {Job["terrain"] | undefined} */
-  let surveyed;
-  /** @param {unknown} error */
-  function fail(error) {
-    if (signal.aborted || (error instanceof DOMException && error.name === "AbortError")) return;
-    asking.abort();
-    main.ariaBusy = "false";
-    board.clear(surveyed);
-    listRoutes([], 0);
-    showLegend("", []);
-    say("means", "");
-    find("curve", SVGElement).replaceChildren();
-    showSnippet();
-    showAnswer("No answer", showError(asked, error instanceof Refusal ? error : { field: "", message: `the page failed: ${error}` }));
-  }
-
-  main.ariaBusy = "true";
-  clearErrors();
-  writeSnippet = () => "";
-  try {
-    const terrain = (surveyed = await survey(asked, signal));
-    signal.throwIfAborted();
-    /** @type {Job["offer"]} */
-    const offer = (question) => {
-      writeSnippet = () => snippet({ ...asked, client: state.client }, terrain, question);
-      showSnippet();
-    };
-    await JOBS[asked.job]({ state: asked, terrain, board, signal, offer, note, fail });
-    if (!signal.aborted) main.ariaBusy = "false";
-  } catch (error) {
-    fail(error);
-  }
+/** @param {string} hash */
+function visit(hash) {
+  write(fromAddress(hash));
+  ask();
 }
 
 async function copySnippet() {
+  const snippet = find("snippet", HTMLElement);
   try {
-    await navigator.clipboard.writeText(writeSnippet());
+    await navigator.clipboard.writeText(snippet.textContent);
     say("copy", "Copied");
   } catch {
     // The clipboard is closed to a page that comes over plain HTTP from another machine.
-    getSelection()?.selectAllChildren(find("snippet", HTMLElement));
-    say("copy", "Now press Ctrl+C");
+    getSelection()?.selectAllChildren(snippet);
+    say("copy", "Ctrl+C");
   }
 }
 
+/** @type {Record<string, (state: State) => unknown>} */
+const BUTTONS = {
+  "give-hint": ({ hint }) => edit({ hint: hint ? "" : "on" }),
+  undo: (state) => edit(undo(state)),
+  restart: () => edit({ played: "" }),
+  rewind: (state) => edit(stepAfter("rewind", state)),
+  back: (state) => edit(stepAfter("back", state)),
+  forward: (state) => edit(stepAfter("forward", state)),
+  play: (state) => (isPlaying() ? ask() : edit(stepAfter("play", state), { plays: true })),
+  reset: ({ job }) => edit({ ...DEFAULTS, job }, { isNewEntry: true }),
+  retry: () => ask({ plays: isPlaying() }),
+  copy: copySnippet,
+};
+
+for (const [id, press] of Object.entries(BUTTONS)) find(id, HTMLElement).addEventListener("click", () => press(readForm()));
 find("examples", HTMLElement).append(...EXAMPLES.map(([title, example]) => make("a", { href: toAddress(example) }, title)));
-find("copy", HTMLElement).addEventListener("click", copySnippet);
-find("reset", HTMLElement).addEventListener("click", reset);
-addEventListener("hashchange", () => {
-  note(fromAddress(location.hash));
-  ask();
+addEventListener("input", ({ target }) => {
+  const { name, type, value } = /** @type {HTMLInputElement} */ (target);
+  edit(name === "listed-route" ? { route: value } : {}, { delay: type === "text" ? TYPING_MILLISECONDS : 0, isNewEntry: name === "job" });
 });
-watchForm(change);
-fillForm(state, {});
-ask();
+// A playing walk would write over what is being typed.
+field("step").addEventListener("focus", () => isPlaying() && ask());
+watchAddress(visit);
+visit(location.hash);

@@ -21,6 +21,10 @@ import { fileName } from "./squares.js";
  * @property {Line[]} [lines]
  * @property {number[]} [rings] The targets, or the fixed knights.
  * @property {number} [knight] Where the travelling knight stands.
+ * @property {number} [chosen] The square whose value the answer gives.
+ * @property {number[]} [moves] Where the knight may go next.
+ * @property {number[]} [hints] The best of those.
+ * @property {{played: string, legalMoves: number}} [verdict] The moves of a game, and how many are legal.
  *
  * @typedef {{left: number, top: number, side: number}} Layout In CSS pixels; `side` is a square's.
  */
@@ -39,6 +43,14 @@ const GLYPHS = { k: "♚", q: "♛", r: "♜", b: "♝", n: "♞", p: "♟\ufe0e
 export function layOut(width, { rows, columns }) {
   const side = (width - MARGIN - 12) / Math.max(rows, columns);
   return { left: (width + MARGIN - side * columns) / 2, top: (width - MARGIN - side * rows) / 2, side };
+}
+
+/**
+ * @param {number[]} places A route.
+ * @returns {(place: number) => string} A label: the moves that land on a place.
+ */
+export function moveNumbers(places) {
+  return (place) => places.flatMap((landing, move) => (landing === place ? [move] : [])).join(",");
 }
 
 export class Picture {
@@ -71,12 +83,33 @@ export class Picture {
     }
     for (const place of scene.rings ?? []) this.drawRing(place);
     if (scene.knight !== undefined) this.drawPiece(scene.knight, "N");
-    if (cursor >= 0) {
-      const [x, y] = this.centre(cursor);
-      const width = Math.max(side - 3, 6);
-      Object.assign(pen, { strokeStyle: colours.accent, lineWidth: 3 });
-      pen.strokeRect(x - width / 2, y - width / 2, width, width);
-    }
+    for (const place of scene.moves ?? []) this.drawMove(place);
+    for (const place of scene.hints ?? []) this.drawFrame(place, colours.good, 1 / 12);
+    if (scene.chosen !== undefined) this.drawFrame(scene.chosen, colours.route, 1 / 16);
+    if (cursor >= 0) this.drawFrame(cursor, colours.accent, 0);
+  }
+
+  /**
+   * @param {number} place
+   * @param {string} colour
+   * @param {number} thickness In squares.
+   */
+  drawFrame(place, colour, thickness) {
+    const [x, y] = this.centre(place);
+    const lineWidth = Math.max(thickness * this.layout.side, 3);
+    const width = Math.max(this.layout.side - lineWidth, 6);
+    Object.assign(this.pen, { strokeStyle: colour, lineWidth });
+    this.pen.strokeRect(x - width / 2, y - width / 2, width, width);
+  }
+
+  /**
+   * The rim keeps the dot visible on a piece or a line.
+   * @param {number} place
+   */
+  drawMove(place) {
+    const radius = Math.max(0.11, 2 / this.layout.side);
+    this.drawDisc(place, 1.3 * radius, this.colours.card);
+    this.drawDisc(place, radius, this.colours.accent);
   }
 
   /**

@@ -88,20 +88,50 @@ export function costs(state, shape) {
 }
 
 /**
+ * @param {string} text Such as 1,000 or 1e18.
+ * @returns {bigint | undefined}
+ */
+export function parseStep(text) {
+  const [, digits, power = "0"] = /^(\d{1,19})(?:e(\d\d?))?$/i.exec(text.replace(/[\s,]/g, "")) ?? [];
+  return digits ? BigInt(digits) * 10n ** BigInt(power) : undefined;
+}
+
+/**
+ * @param {State} state
+ * @param {"step" | "steps"} key
+ * @returns {bigint}
+ */
+export function step(state, key) {
+  const step = parseStep(state[key]);
+  if (step === undefined || step > 10n ** 18n) throw new Refusal(key, "give a whole number from 0 to 1e18");
+  return step;
+}
+
+/**
+ * @param {State} state
+ * @returns {{fen?: string, attackedBy?: string, capturable?: string}} Empty without a chess position.
+ */
+export function position(state) {
+  const fen = state.fen.trim();
+  if (!fen) return {};
+  if (/\smoves:?\s/i.test(fen)) throw new Refusal("fen", "moves after the position are not played; give the position after them");
+  const side = (/** @type {string} */ name) => (name ? `SIDE_${name.toUpperCase()}` : undefined);
+  return { fen, attackedBy: side(state.attacked), capturable: state.job === "path" ? side(state.capturable) : undefined };
+}
+
+/**
  * The fields that every request has.
  * @param {State} state
  * @param {number[]} [costs]
  * @returns {{board: object, leaper?: object}}
  */
 export function common(state, costs) {
-  const [fen, legs] = [state.fen.trim(), leaper(state)];
-  if (/\smoves:?\s/i.test(fen)) throw new Refusal("fen", "moves after the position are not played; give the position after them");
-  const shape = fen ? undefined : size(state);
+  const [chess, legs] = [position(state), leaper(state)];
+  const shape = chess.fen ? undefined : size(state);
   return {
     board: {
       ...(shape && shape.rows === shape.columns ? { size: shape.rows } : shape),
-      fen: fen || undefined,
-      attackedBy: fen && state.attacked ? `SIDE_${state.attacked.toUpperCase()}` : undefined,
+      ...chess,
       blocked: squares(state.blocked),
       costs,
     },

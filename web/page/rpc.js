@@ -1,22 +1,21 @@
 // Calls to the service, as JSON over HTTP. While the server is away or busy they keep trying.
 
-import { find } from "./dom.js";
 import { Refusal } from "./requests.js";
 
-/** @import { StreamLayersResponseJson as Layer } from "../generated/knight/v1/knight_pb.js" */
+/** @import { StreamLayersResponseJson } from "../generated/knight/v1/knight_pb.js" */
+/** @typedef {Required<StreamLayersResponseJson>} Layer */
 
 export const SERVICE = "knight.v1.KnightService";
 const RETRY_MILLISECONDS = 700;
+/** A call that is silent for so long is reported. It goes on, since a large question can take longer. */
+const PATIENCE_MILLISECONDS = 3000;
 
 /**
- * @param {number} milliseconds
- * @param {AbortSignal} signal
- * @returns {Promise<void>}
+ * The last answer for each purpose. A request always gets the same answer, so a new question sends
+ * only the requests that have changed.
+ * @type {Map<string, {body: string, answer: any}>}
  */
-export async function sleep(milliseconds, signal) {
-  await new Promise((resolve) => setTimeout(resolve, milliseconds));
-  signal.throwIfAborted();
-}
+const latest = new Map();
 
 /**
  * @param {{code?: string, message?: string, details?: {debug?: {fieldViolations?: {field: string, description: string}[]}}[]}} error
@@ -28,62 +27,160 @@ function failure({ code, message = "", details = [] }) {
   return new Refusal(violation?.field ?? "", violation?.description ?? message);
 }
 
-/**
- * @param {string} method
- * @param {object} request
- * @param {AbortSignal} signal
- * @returns {Promise<Response>}
- */
-async function post(method, request, signal) {
-  const headers = { "Content-Type": "application/json" };
-  // Relative, so that the page works under a proxy's prefix too.
-  const response = await fetch(`./${SERVICE}/${method}`, { method: "POST", headers, body: JSON.stringify(request), signal });
-  const error = response.ok ? undefined : failure(await response.json());
-  if (!error || error instanceof Refusal) find("outage", HTMLElement).hidden = true;
-  if (error) throw error;
-  return response;
-}
+/** The calls of one question. Once it is stopped, every wait throws, so a late answer is never drawn. */
+export class Client {
+  #controller = new AbortController();
+  /** The calls that have failed or are silent. @type {Set<object>} */
+  #stalled = new Set();
+  #onStall;
 
-/**
- * Throws the error again, or waits until it is time for another try.
- * @param {unknown} error
- * @param {AbortSignal} signal
- * @returns {Promise<void>}
- */
-async function recover(error, signal) {
-  signal.throwIfAborted();
-  if (error instanceof Refusal) throw error;
-  find("outage", HTMLElement).hidden = false;
-  await sleep(RETRY_MILLISECONDS, signal);
-}
+  /** @param {(isStalled: boolean) => void} onStall */
+  constructor(onStall) {
+    this.#onStall = onStall;
+  }
 
-/**
- * Never gives an answer after `signal` has been aborted, so a late one cannot replace a newer one.
- * @template Answer
- * @param {string} method
- * @param {object} request
- * @param {AbortSignal} signal
- * @returns {Promise<Answer>}
- */
-export async function call(method, request, signal) {
-  for (;;) {
-    try {
-      const answer = await (await post(method, request, signal)).json();
-      signal.throwIfAborted();
-      return answer;
-    } catch (error) {
-      await recover(error, signal);
+  stop() {
+    this.#controller.abort();
+  }
+
+  get isStopped() {
+    return this.#controller.signal.aborted;
+  }
+
+  /**
+   * @template T
+   * @param {Promise<T>} promise
+   * @returns {Promise<T>}
+   */
+  wait(promise) {
+    return promise.finally(() => this.#controller.signal.throwIfAborted());
+  }
+
+  /** @param {number} milliseconds */
+  async sleep(milliseconds) {
+    await this.wait(new Promise((resolve) => setTimeout(resolve, milliseconds)));
+  }
+
+  /**
+   * @template Answer
+   * @param {string} method
+   * @param {object} request
+   * @param {string} purpose Tells apart two calls of one method.
+   * @returns {Promise<Answer>}
+   */
+  call(method, request, purpose = method) {
+    return this.#remember(purpose, request, async () => {
+      for (;;) {
+        try {
+          return await this.#watch(request, this.#post(method, request).then((response) => response.json()));
+        } catch (error) {
+          await this.#recover(request, error);
+        }
+      }
+    });
+  }
+
+  /**
+   * The layers of a walk, read no faster than the caller takes them. A broken stream is resumed.
+   * @param {{firstStep: string, steps: string}} request
+   * @returns {AsyncGenerator<Layer>}
+   */
+  async *layers(request) {
+    let { firstStep } = request;
+    while (BigInt(firstStep) <= BigInt(request.steps)) {
+      try {
+        const stream = lines(this.#post("StreamLayers", { ...request, firstStep }));
+        for (let line; !(line = await this.#watch(request, stream.next())).done; ) {
+          const layer = JSON.parse(line.value);
+          if (layer.error) throw failure(layer.error);
+          firstStep = String(BigInt(layer.step) + 1n);
+          yield layer;
+        }
+        if (BigInt(firstStep) <= BigInt(request.steps)) throw new Error("the stream ended early");
+      } catch (error) {
+        await this.#recover(request, error);
+      }
     }
+  }
+
+  /**
+   * @param {{firstStep: string, steps: string}} request
+   * @returns {Promise<Layer[]>}
+   */
+  allLayers(request) {
+    return this.#remember("StreamLayers", request, async () => {
+      const all = [];
+      for await (const layer of this.layers(request)) all.push(layer);
+      return all;
+    });
+  }
+
+  /**
+   * @param {string} purpose
+   * @param {object} request
+   * @param {() => Promise<any>} ask
+   * @returns {Promise<any>}
+   */
+  async #remember(purpose, request, ask) {
+    const [body, known] = [JSON.stringify(request), latest.get(purpose)];
+    const answer = await this.wait(known?.body === body ? Promise.resolve(known.answer) : ask());
+    latest.set(purpose, { body, answer });
+    return answer;
+  }
+
+  /**
+   * @param {string} method
+   * @param {object} request
+   * @returns {Promise<Response>}
+   */
+  async #post(method, request) {
+    const [headers, { signal }] = [{ "Content-Type": "application/json" }, this.#controller];
+    // Relative, so that the page works under a proxy's prefix too.
+    const response = await fetch(`./${SERVICE}/${method}`, { method: "POST", headers, body: JSON.stringify(request), signal });
+    if (!response.ok) throw failure(await response.json());
+    return response;
+  }
+
+  /**
+   * @template T
+   * @param {object} request
+   * @param {Promise<T>} reply
+   * @returns {Promise<T>}
+   */
+  async #watch(request, reply) {
+    const timer = setTimeout(() => this.#report(request, true), PATIENCE_MILLISECONDS);
+    const value = await this.wait(reply).finally(() => clearTimeout(timer));
+    this.#report(request, false);
+    return value;
+  }
+
+  /**
+   * Throws a refusal again, or waits until it is time for another try.
+   * @param {object} request
+   * @param {unknown} error
+   */
+  async #recover(request, error) {
+    this.#report(request, !(error instanceof Refusal));
+    if (error instanceof Refusal) throw error;
+    await this.sleep(RETRY_MILLISECONDS);
+  }
+
+  /**
+   * @param {object} request
+   * @param {boolean} isStalled
+   */
+  #report(request, isStalled) {
+    this.#stalled[isStalled ? "add" : "delete"](request);
+    if (!this.isStopped) this.#onStall(this.#stalled.size > 0);
   }
 }
 
 /**
- * Reads no faster than its caller, which slows the server too.
- * @param {Response} response
+ * @param {Promise<Response>} response
  * @returns {AsyncGenerator<string>}
  */
 async function* lines(response) {
-  const reader = (response.body ?? new ReadableStream()).getReader();
+  const reader = ((await response).body ?? new ReadableStream()).getReader();
   const decoder = new TextDecoder();
   let unfinished = "";
   for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
@@ -91,30 +188,5 @@ async function* lines(response) {
     parts[0] = unfinished + parts[0];
     unfinished = parts.pop() ?? "";
     yield* parts;
-  }
-}
-
-/**
- * The layers of a walk. A broken stream is resumed after the last one received.
- * @param {{firstStep: string, steps: string}} request
- * @param {AbortSignal} signal
- * @returns {AsyncGenerator<Required<Layer>>}
- */
-export async function* layers(request, signal) {
-  let { firstStep } = request;
-  for (;;) {
-    try {
-      for await (const line of lines(await post("StreamLayers", { ...request, firstStep }, signal))) {
-        signal.throwIfAborted();
-        const layer = JSON.parse(line);
-        if (layer.error) throw failure(layer.error);
-        firstStep = String(BigInt(layer.step) + 1n);
-        yield layer;
-      }
-      if (BigInt(firstStep) > BigInt(request.steps)) return;
-      throw new Error("the stream ended early");
-    } catch (error) {
-      await recover(error, signal);
-    }
   }
 }

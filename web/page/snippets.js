@@ -1,6 +1,6 @@
 // The present question as a command for a shell.
 
-import { leaper, size } from "./requests.js";
+import { leaper, position, size } from "./requests.js";
 import { SERVICE } from "./rpc.js";
 import { items } from "./squares.js";
 
@@ -11,8 +11,7 @@ import { items } from "./squares.js";
  * @typedef {object} Question
  * @property {string} method
  * @property {object} request
- * @property {string[]} words What follows `knight`, apart from the board.
- * @property {string} [blocked] The blocked squares, if they are not those of the form.
+ * @property {(string | undefined)[]} words What follows `knight`, apart from the board. Empty ones are left out.
  */
 
 /**
@@ -35,14 +34,15 @@ export function listFlag(name, list) {
 /**
  * @param {State} state
  * @param {Terrain} terrain
- * @param {string[]} words
+ * @param {Question["words"]} words
  * @returns {string}
  */
 function commandLine(state, { costs, rows, columns }, words) {
-  const [fen, { a, b }] = [state.fen.trim(), leaper(state)];
+  const [{ fen, attackedBy, capturable }, { a, b }] = [position(state), leaper(state)];
   const flags = [
     fen ? `--fen=${fen}` : `--size=${Object.values(size(state)).join("x")}`,
-    fen && state.attacked && `--attacked-by=${state.attacked}`,
+    attackedBy && `--attacked-by=${state.attacked}`,
+    capturable && `--capturable=${state.capturable}`,
     (a !== 2 || b !== 1) && `--leaper=${a},${b}`,
     ...listFlag("blocked", state.blocked),
     costs && "--costs=-",
@@ -58,8 +58,8 @@ function commandLine(state, { costs, rows, columns }, words) {
  * @param {Question} question
  * @returns {string}
  */
-export function snippet(state, terrain, { method, request, words, blocked = state.blocked }) {
-  if (state.client === "knight") return commandLine({ ...state, blocked }, terrain, words);
+export function snippet(state, terrain, { method, request, words }) {
+  if (state.client === "knight") return commandLine(state, terrain, words);
   const [body, url] = [quoted(JSON.stringify(request)), new URL(`./${SERVICE}/${method}`, location.href)];
   if (state.client === "curl") return `curl -sSN -H 'Content-Type: application/json' -d ${body} ${quoted(url.href)}`;
   const [flag, port] = url.protocol === "http:" ? ["-plaintext ", 80] : ["", 443];

@@ -1,5 +1,5 @@
-// Everything that the page shows follows from the state, and the address holds the state.
-// Each value is the text of the form's field of that name.
+// The state is the text of each of the form's fields, by name. The address, the requests, the picture
+// and the commands all follow from it. Links hold these names and rely on these defaults.
 
 export const DEFAULTS = {
   job: "path",
@@ -12,10 +12,13 @@ export const DEFAULTS = {
   start: "A1",
   targets: "H8",
   capture: "",
+  capturable: "",
   route: "0",
   played: "",
+  hint: "",
   white: "",
   black: "",
+  view: "layer",
   stops: "",
   rule: "fall-off",
   conditional: "",
@@ -43,6 +46,8 @@ const TOOLS = {
 const CHOICES = [
   ["job", Object.keys(TOOLS)],
   ["attacked", ["", "white", "black"]],
+  ["capturable", ["", "white", "black"]],
+  ["view", ["layer", "survival", "means"]],
   ["rule", ["fall-off", "legal-only"]],
   ["speed", ["2", "10", "30"]],
   ["client", ["curl", "grpcurl", "knight"]],
@@ -60,6 +65,14 @@ export function tidy(state) {
   }
   const tools = TOOLS[tidied.job];
   return { ...tidied, tool: tools.includes(state.tool) ? state.tool : tools[0] };
+}
+
+/**
+ * @param {State} state
+ * @returns {string} The same for two states if they differ only in what cannot change the answer.
+ */
+export function questionOf(state) {
+  return JSON.stringify({ ...state, tool: state.tool === "played", brush: "", speed: "", client: "" });
 }
 
 /**

@@ -1,10 +1,11 @@
 // What lies on the board before any answer is drawn: blocks, pieces, attacked squares and costs.
+// It is used only for drawing. No request or verdict depends on the pieces or the attacks found here.
 
 import * as requests from "./requests.js";
-import { call } from "./rpc.js";
-import { placesOf } from "./squares.js";
+import { placeOf, placesOf } from "./squares.js";
 
 /** @import { BuildDuelBoardResponseJson } from "../generated/knight/v1/knight_pb.js" */
+/** @import { Client } from "./rpc.js" */
 /** @import { Shape } from "./squares.js" */
 /** @import { State } from "./state.js" */
 
@@ -36,34 +37,26 @@ function piecesOf(fen, { rows, columns }) {
 }
 
 /**
+ * No RPC describes a position. But a duel board has its size, and marks every square that is not free.
  * @param {State} state
- * @param {AbortSignal} signal
- * @returns {Promise<Terrain>}
+ * @param {Client} client
+ * @returns {Promise<Terrain>} Without the costs.
  */
-export async function survey(state, signal) {
-  const fen = state.fen.trim();
-  /** @type {Pick<Terrain, "rows" | "columns" | "attacked" | "pieces">} */
-  const position = fen
-    ? await surveyPosition(state, fen, signal)
-    : { ...requests.size(state), attacked: new Set(), pieces: new Map() };
-  return { ...position, blocked: new Set(placesOf(position, state.blocked)), costs: requests.costs(state, position) };
-}
-
-/**
- * A duel board marks every square that is not free, so the server says which ones are attacked.
- * @param {State} state
- * @param {string} fen
- * @param {AbortSignal} signal
- * @returns {Promise<Pick<Terrain, "rows" | "columns" | "attacked" | "pieces">>}
- */
-async function surveyPosition(state, fen, signal) {
-  // The piece on the start travels, so it shields nothing.
-  const cleared = state.job === "duel" ? undefined : [requests.start(state)];
-  const board = { ...requests.common(state).board, blocked: undefined, cleared };
-  /** @type {Required<BuildDuelBoardResponseJson>} */
-  const { grid } = await call("BuildDuelBoard", { board }, signal);
-  const shape = requests.drawable("fen", { rows: grid.length, columns: grid[0].length });
-  const pieces = piecesOf(fen, shape);
-  const attacked = [...grid.join("")].flatMap((mark, place) => (mark === "#" && !pieces.has(place) ? [place] : []));
-  return { ...shape, pieces, attacked: new Set(attacked) };
+export async function survey(state, client) {
+  const { fen, attackedBy, capturable } = requests.position(state);
+  /** @type {(board: object, purpose: string) => Promise<Required<BuildDuelBoardResponseJson>>} */
+  const duel = (board, purpose) => client.call("BuildDuelBoard", { board }, purpose);
+  const { grid } = fen ? await duel({ fen }, "size") : {};
+  const shape = grid ? requests.drawable("fen", { rows: grid.length, columns: grid[0].length }) : requests.size(state);
+  const pieces = fen ? piecesOf(fen, shape) : new Map();
+  const attacked = new Set();
+  // Each capture changes the attacks, so no one set of them would be true for a whole route.
+  if (attackedBy && !capturable) {
+    // The piece on the start travels, so it shields nothing.
+    const travels = state.job === "path" || (state.job === "walk" && state.view === "layer");
+    const cleared = travels && pieces.has(placeOf(shape, state.start)) ? [requests.start(state)] : undefined;
+    const marks = (await duel({ fen, attackedBy, cleared }, "attacks")).grid.join("");
+    [...marks].forEach((mark, place) => mark === "#" && !pieces.has(place) && attacked.add(place));
+  }
+  return { ...shape, pieces, attacked, blocked: new Set(placesOf(shape, state.blocked)) };
 }

@@ -2,6 +2,7 @@
 
 import { items } from "./squares.js";
 
+/** @import { Scene } from "./picture.js" */
 /** @import { State } from "./state.js" */
 
 /** @type {Record<string, string>} */
@@ -10,7 +11,7 @@ export const HINTS = {
   stops: "The walk ends when it lands on a target. A second click removes one.",
   blocked: "Drag to paint. A knight jumps over a blocked square but cannot land on it.",
   costs: "Drag to paint. The best route is then the cheapest.",
-  played: "Click each square of your route in turn. Click the last one again to undo that move.",
+  played: "Click each square of your route in turn. Dots mark the legal moves.",
   black: "A duel is a white and a black knight that attack each other.",
   white: "A duel is a white and a black knight that attack each other.",
 };
@@ -21,6 +22,14 @@ export const HINTS = {
  */
 export function paints(tool) {
   return tool === "blocked" || tool === "costs";
+}
+
+/**
+ * @param {State} state
+ * @returns {Partial<State>}
+ */
+export function undo(state) {
+  return { played: items(state.played).slice(0, -1).join(" ") };
 }
 
 /**
@@ -37,13 +46,16 @@ export function isMarked(state, name) {
  * @param {State} state
  * @param {string} name
  * @param {boolean} erases
+ * @param {Scene} scene What the board shows.
  * @returns {Partial<State>}
  */
-export function useTool(state, name, erases) {
+export function useTool(state, name, erases, { verdict }) {
   const without = (/** @type {string} */ list) => items(list).filter((item) => item.split(":")[0] !== name);
   const marked = (/** @type {string} */ list, mark = name) => [...without(list), ...(erases ? [] : [mark])].join(" ");
   const [white, black] = [without(state.white).join(" "), without(state.black).join(" ")];
   const played = items(state.played);
+  // A move starts where the knight is shown, so it replaces any illegal moves.
+  const legal = verdict?.played === state.played ? played.slice(0, verdict.legalMoves) : played;
   switch (state.tool) {
     case "start":
       return { start: name, played: "" };
@@ -60,7 +72,7 @@ export function useTool(state, name, erases) {
     case "costs":
       return { costs: marked(state.costs, `${name}:${state.brush.trim()}`) };
     case "played":
-      return { played: (played.at(-1) === name ? played.slice(0, -1) : [...played, name]).join(" ") };
+      return played.at(-1) === name ? undo(state) : { played: [...legal, name].join(" ") };
     default:
       return { blocked: marked(state.blocked), white, black };
   }

@@ -16,5 +16,5 @@ export async function serve(port = 0) {
     });
     exited.then(() => reject(new Error("the server did not start")), reject);
   });
-  return { url, port: new URL(url).port, kill: () => child.kill("SIGKILL") && exited };
+  return { url, port: new URL(url).port, signal: (name) => child.kill(name), kill: () => child.kill("SIGKILL") && exited };
 }

@@ -18,9 +18,9 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files! {
     "index.html" "style.css" "icon.svg"
-    "board.js" "colours.js" "curve.js" "dom.js" "duel.js" "examples.js" "form.js" "format.js" "job.js"
-    "main.js" "path.js" "picture.js" "player.js" "requests.js" "rpc.js" "snippets.js" "squares.js"
-    "state.js" "terrain.js" "tools.js" "walk.js"
+    "address.js" "answer.js" "board.js" "colours.js" "curve.js" "dom.js" "duel.js" "examples.js" "form.js"
+    "format.js" "game.js" "job.js" "layers.js" "main.js" "path.js" "picture.js" "player.js" "requests.js"
+    "rpc.js" "snippets.js" "squares.js" "starts.js" "state.js" "terrain.js" "tools.js" "walk.js"
 };
 
 pub(super) fn file(path: &str) -> Option<Response<Body>> {
