@@ -35,7 +35,8 @@ export class Board {
       if (this.#moveTo(this.#placeAt(event)) && event.buttons === 1 && paints()) pick(true);
     });
     canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && this.#moveTo(-1));
-    canvas.addEventListener("focus", () => this.#cursor < 0 && this.#moveTo(this.#scene?.knight ?? this.#scene?.chosen ?? 0));
+    // Only the keyboard needs a first square. A click beside the squares must pick none.
+    canvas.addEventListener("focus", () => canvas.matches(":focus-visible") && this.#moveTo(this.#scene?.knight ?? this.#scene?.chosen ?? 0));
     canvas.addEventListener("blur", () => this.#moveTo(-1));
     canvas.addEventListener("keydown", (event) => {
       const arrow = ARROWS[event.key];

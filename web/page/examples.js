@@ -10,7 +10,7 @@ export const EXAMPLES = [
   ["Four corners", { start: "D4", targets: "A1 H1 A8 H8", tool: "targets" }],
   ["Costly squares", { costs: SWAMP.join(" "), tool: "costs" }],
   ["Your turn", { targets: "B2", tool: "played" }],
-  ["Take them all", { fen: "8/8/5p2/8/4r3/2b5/8/1N6", attacked: "black", capturable: "black", start: "B1", targets: "C3 E4 F6", tool: "played" }],
+  ["Take them all", { fen: "8/8/8/4b3/1r4p1/n7/8/1N6", attacked: "black", capturable: "black", start: "B1", targets: "A3 B4 E5 G4", tool: "played" }],
   ["Fixed colours", { job: "duel", size: "6", black: "C3", white: "D4" }],
   ["Fall off", { job: "walk", size: "3", step: "2", steps: "8" }],
   ["Return time", { job: "walk", rule: "legal-only", stops: "A1", step: "4", steps: "500" }],

@@ -49,7 +49,7 @@ export function writeForm(state) {
   for (const id of ["rewind", "back", "play", "forward"]) field(id).disabled = state.view === "means";
   find("give-hint", HTMLElement).ariaPressed = String(Boolean(state.hint));
   find("board", HTMLElement).classList.toggle("paints", paints(state.tool));
-  say("tool-hint", HINTS[state.tool] ?? "");
+  say("tool-hint", HINTS[state.tool]);
 }
 
 export function clearInvalid() {

@@ -66,25 +66,27 @@ function showVerdict({ state, terrain, board }, verdict) {
   showLegend("", []);
 
   const list = (/** @type {number[]} */ places, /** @type {string} */ between) => places.map((place) => nameOf(terrain, place)).join(between);
-  const hint = hints.length > 0 ? `Best next: ${list(hints, " or ")}. ` : "";
+  const hint = state.hint && (hints.length > 0 ? `Best next: ${list(hints, " or ")}.` : "There is no hint here.");
+  const show = (/** @type {string} */ headline, /** @type {string[]} */ ...sentences) => showAnswer(headline, sentences.filter(Boolean).join(" "));
   const played = length(verdict.legalMoves, verdict.cost);
   if (!verdict.legal) {
     const isDefended = verdict.fault === "MOVE_FAULT_ATTACKED" && pieces.has(places[legalMoves + 1]);
     const fault = isDefended ? "takes a defended piece" : FAULTS[verdict.fault ?? ""];
-    showAnswer(`Move ${legalMoves + 1} is illegal`, `${names[legalMoves]} to ${names[legalMoves + 1]} ${fault}. ${hint}${outlook(verdict)}`.trim());
-  } else if (!(verdict.solved ?? rings.length === 0)) {
-    showAnswer(legalMoves > 0 ? `${played} so far` : "Your move", `${hint}${outlook(verdict)}Reach ${list(rings, ", ")}.`);
-  } else {
+    show(`Move ${legalMoves + 1} is illegal`, `${names[legalMoves]} to ${names[legalMoves + 1]} ${fault}.`, hint, outlook(verdict));
+  } else if (verdict.solved ?? (rings.length === 0 && legalMoves > 0)) {
     const best = `The best route${verdict.solved ? "" : ` to ${names[legalMoves]}`} takes ${length(verdict.bestMoves, verdict.bestCost)}.`;
-    showAnswer(`${verdict.optimal ? "Optimal" : "Legal"}: ${played}`, verdict.optimal && verdict.solved ? "No route is better." : best);
+    show(`${verdict.optimal ? "Optimal" : "Legal"}: ${played}`, verdict.optimal && verdict.solved ? "No route is better." : best, hint);
+  } else {
+    const goal = rings.length > 0 ? `Reach ${list(rings, ", ")}.` : "Choose a target to see the legal moves and get hints.";
+    show(legalMoves > 0 ? `${played} so far` : "Your move", hint, outlook(verdict), goal);
   }
 }
 
 /**
  * @param {Verdict} verdict
- * @returns {string} A sentence and a space, or nothing.
+ * @returns {string}
  */
 function outlook({ solved, movesLeft }) {
   if (solved || movesLeft === undefined) return "";
-  return movesLeft === "-1" ? "There is no way to finish from here. " : `${count(movesLeft, "move")} left with best play. `;
+  return movesLeft === "-1" ? "There is no way to finish from here." : `${count(movesLeft, "move")} left with best play.`;
 }

@@ -83,8 +83,8 @@ export class Picture {
     }
     for (const place of scene.rings ?? []) this.drawRing(place);
     if (scene.knight !== undefined) this.drawPiece(scene.knight, "N");
-    for (const place of scene.moves ?? []) this.drawMove(place);
     for (const place of scene.hints ?? []) this.drawFrame(place, colours.good, 1 / 12);
+    for (const place of scene.moves ?? []) this.drawMove(place);
     if (scene.chosen !== undefined) this.drawFrame(scene.chosen, colours.route, 1 / 16);
     if (cursor >= 0) this.drawFrame(cursor, colours.accent, 0);
   }
@@ -103,13 +103,17 @@ export class Picture {
   }
 
   /**
-   * The rim keeps the dot visible on a piece or a line.
+   * A dot, which moves to a corner if it would hide a piece or a number.
    * @param {number} place
    */
   drawMove(place) {
     const radius = Math.max(0.11, 2 / this.layout.side);
+    const shift = this.scene.terrain.pieces.has(place) || this.scene.label?.(place) ? 0.3 * this.layout.side : 0;
+    this.pen.save();
+    this.pen.translate(shift, -shift);
     this.drawDisc(place, 1.3 * radius, this.colours.card);
     this.drawDisc(place, radius, this.colours.accent);
+    this.pen.restore();
   }
 
   /**

@@ -7,7 +7,9 @@ import { items } from "./squares.js";
 
 /** @type {Record<string, string>} */
 export const HINTS = {
-  targets: "The knight visits the targets in the best order. A second click removes one.",
+  target: "Click where the knight must go.",
+  start: "Click where the knight starts.",
+  targets: "The knight visits them in the best order. A second click removes one.",
   stops: "The walk ends when it lands on a target. A second click removes one.",
   blocked: "Drag to paint. A knight jumps over a blocked square but cannot land on it.",
   costs: "Drag to paint. The best route is then the cheapest.",

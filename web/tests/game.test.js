@@ -29,8 +29,8 @@ test("a capture puzzle takes one call for each move, and a wrong move says why",
   await move("E5", "D3 to E5 takes a defended piece");
   await move("C5", "D3 to C5 lands on an attacked square");
   await move("D4", "D3 to D4 is not a jump");
-  await move("F2", /1 move so far\s+.*3 moves left/s);
-  await move("G4", "2 moves left");
+  await move("F2", /1 move so far\s+.*4 moves left/s);
+  await move("G4", "3 moves left");
   await reads(page, "F6", "black pawn; a target; a legal move");
   await move("F6", "2 moves left");
   await move("D7", "1 move left");
@@ -87,6 +87,7 @@ test("squares may be typed in chess notation", async (t) => {
 
 test("links to games from earlier releases keep their verdicts", async (t) => {
   const queen = "fen=8/8/8/3q4/8/8/8/4N3&start=E1&targets=D5&attacked=black&capture=on";
+  const page = await open(t);
   for (const [hash, headline, output] of [
     ["targets=C2&played=B3+D4+C2", "Legal: 3 moves", /^legal in 3 moves/],
     ["targets=&played=B3+D4+C2", "Legal: 3 moves", /^legal in 3 moves/],
@@ -95,7 +96,7 @@ test("links to games from earlier releases keep their verdicts", async (t) => {
     [`${queen}&played=C2+E3+D5`, "Optimal: 3 moves", /^optimal in 3 moves/],
     [`${queen}&played=D3`, "Move 1 is illegal", /^illegal at move 1/],
   ]) {
-    const page = await open(t, `#job=path&${hash}&tool=played&client=knight`);
+    await page.goto(new URL(`#job=path&${hash}&tool=played&client=knight`, page.url()).href);
     await settled(page);
     assert.equal(await page.textContent("#headline"), headline, hash);
     assert.match(await runCommand(page), output, hash);

@@ -103,7 +103,7 @@ test("the walk from every start is explored with the keyboard alone", async (t) 
 });
 
 test("a long stream does not grow the page's memory", async (t) => {
-  const page = await open(t, "#job=walk&size=200&start=CV100&step=200&steps=1000&speed=30");
+  const page = await open(t, "#job=walk&size=100&start=AX50&step=100&steps=1000&speed=30");
   const inspector = await page.context().newCDPSession(page);
   const memoryAt = async (step) => {
     await page.waitForFunction((step) => document.querySelector("[name=step]").value >= step, step, { timeout: 120_000 });
@@ -112,9 +112,9 @@ test("a long stream does not grow the page's memory", async (t) => {
     return usedSize + backingStorageSize;
   };
   await tap(page, "#play");
-  const early = await memoryAt(220);
-  // Kept, these 100 layers would take 32 MB.
-  assert.ok((await memoryAt(320)) < early + 12e6);
+  const early = await memoryAt(120);
+  // Kept, these 150 layers would take 12 MB.
+  assert.ok((await memoryAt(270)) < early + 4e6);
 });
 
 test("an error marks its field, leaves nothing of the old answer, and text stays text", async (t) => {

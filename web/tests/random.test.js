@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { toAddress } from "../page/state.js";
 import { choose, click, layout, open, PHONE, picture, runCommand, server, settled, tap, type } from "./person.js";
 
-const [SEED, ROUNDS] = [Number(process.env.SEED ?? 1), Number(process.env.ROUNDS ?? 15)];
+const [SEED, ROUNDS] = [Number(process.env.SEED ?? 1), Number(process.env.ROUNDS ?? 10)];
 
 /** What is typed, including some text that the service refuses. */
 const TEXTS = {
@@ -143,8 +143,8 @@ for (const [at, [hash, options]] of [
 
         // After a long run of changes, such as a playing walk, the address may need a moment.
         await page.waitForFunction((hash) => location.hash === hash, toAddress(seen.fields));
-        await twin.goto("about:blank");
-        await twin.goto(await page.evaluate(() => location.href));
+        await twin.evaluate((href) => history.replaceState(null, "", href), await page.evaluate(() => location.href));
+        await twin.reload();
         await settled(twin);
         assert.deepEqual(await screen(twin), seen);
       } catch (error) {

@@ -21,6 +21,12 @@ test("a click uses what was typed, without Enter", async (t) => {
   await shows(page, "#headline", "1 move at a cost of 9");
 });
 
+test("a click beside the squares picks none", async (t) => {
+  const page = await open(t);
+  await page.locator("#board").click({ position: { x: 5, y: 100 } });
+  assert.equal(await page.inputValue("[name=targets]"), "H8");
+});
+
 test("no control moves when an answer or an error comes", async (t) => {
   for (const options of [{}, PHONE]) {
     const page = await open(t, "", options);
