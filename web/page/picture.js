@@ -260,6 +260,8 @@ export class Picture {
     const height = side * Math.min(parts.length > 1 ? 0.28 : 0.34, (line ? 0.7 : 1.3) / Math.max(...parts.map((part) => part.length)));
     pen.fillStyle = line ? inkOn(channels(this.colours[line.colour])) : ink;
     pen.font = `600 ${Math.max(height, 8)}px system-ui, sans-serif`;
+    // Squeezed any more, it could not be read.
+    if (parts.some((part) => pen.measureText(part).width > 1.2 * side)) return;
     parts.forEach((part, at) => pen.fillText(part, x, y + (1.25 * (at - (parts.length - 1) / 2) + 0.06) * height, side));
     if (parts.length > 1) {
       const { width } = pen.measureText(parts[1]);

@@ -118,5 +118,5 @@ function showTable(job, { title, meaning, values, fractions, targetChances, form
     values[chosen] === Infinity ? "This walk never ends." : `${meaning}${exact && ` is exactly ${exact}`}.`,
     targetChances && `It ends on a target${state.view === "survival" ? " by then" : ""} with chance ${percent(Number(targetChances[chosen]), 4)}.`,
   ];
-  showAnswer(`${title} from ${name}: ${format(values[chosen], 6)}`, sentences.filter(Boolean).join(" "));
+  showAnswer(`From ${name}: ${format(values[chosen], 6)}`, sentences.filter(Boolean).join(" "));
 }
