@@ -26,6 +26,17 @@ const TEXTS = {
   steps: ["4", "12"],
 };
 
+const CONTROLS = {
+  type: "input:not([type])",
+  choice: "[name=view], [name=client], [type=checkbox]",
+  select: "select:not([name=speed])",
+  button: "button:not(#copy, #retry, #reset)",
+  mode: "[name=job], [name=tool]",
+};
+
+/** A change of tab or tool is rare, so that a game or a walk lasts for a while. */
+const KINDS = Object.entries({ square: 5, type: 4, choice: 4, select: 2, button: 3, mode: 2 }).flatMap(([kind, weight]) => Array(weight).fill(kind));
+
 /** A linear congruential generator. */
 function generator(seed) {
   let state = seed;
@@ -34,14 +45,13 @@ function generator(seed) {
 
 /** Does one thing that the page offers, and says what it was. */
 async function act(page, pick) {
-  const kind = pick(["square", "square", "square", "type", "type", "radio", "radio", "select", "button", "button"]);
+  const kind = pick(KINDS);
   if (kind === "square") {
     const name = pick([..."ABCDE"]) + pick([..."12345"]);
     await click(page, name);
     return `click ${name}`;
   }
-  const selector = { type: "input:not([type])", radio: "[type=radio]:not(#routes *), [type=checkbox]", select: "select:not([name=speed])", button: "button:not(#copy, #retry, #reset)" }[kind];
-  const controls = await page.locator(selector).evaluateAll((all) =>
+  const controls = await page.locator(CONTROLS[kind]).evaluateAll((all) =>
     all.filter((control) => control.checkVisibility() && !control.disabled).map(({ id, name, value, type, options = [] }) => ({ id, name, value, type, options: [...options].map(({ value }) => value) })));
   if (controls.length === 0) return act(page, pick);
   const control = pick(controls);

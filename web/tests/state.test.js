@@ -150,10 +150,14 @@ test("a playing walk goes on after the server restarts, and stops for typing", a
   let own = await serve();
   t.after(() => own.kill());
   const page = await open(t, "#job=walk&step=0&steps=100000&speed=30", { url: own.url });
+  // The browser holds a whole call's layers, so the server stops just as a later call begins.
+  let calls = 0;
+  await page.route("**/StreamLayers", async (route) => {
+    if (++calls === 2) await own.kill();
+    await route.continue();
+  });
   await tap(page, "#play");
-  await shows(page, "#headline", /^Step [1-9]/);
-  await own.kill();
-  await page.waitForSelector("#outage", { timeout: 60_000 });
+  await page.waitForSelector("#outage");
   const step = Number(await page.inputValue("[name=step]"));
   own = await serve(own.port);
   await page.waitForSelector("#outage", { state: "hidden" });
