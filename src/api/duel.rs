@@ -45,7 +45,7 @@ impl Unary for pb::BuildDuelBoardRequest {
                 _ => error.into(),
             },
         )?;
-        budget.hold(window.area() + 32 * window.rows() as u64)?;
+        budget.hold(window.area() + 48 * window.rows() as u64)?;
         let response = pb::BuildDuelBoardResponse {
             window: Some(window.into()),
             duels: Some(built.duels().cast_signed()),

@@ -89,6 +89,11 @@ impl Terrain {
             _ => {}
         }
         let (costs, attackers) = (costs(&message.costs, &board)?, position.zip(attacker));
+        if let Some((position, side)) = &attackers {
+            // Attacked squares fill tiles too, in the threats and in their copy.
+            let area = position.board().bounds().map_or(0, board::Window::area);
+            budget.hold(8 * position.most_attacks(*side).min(area.saturating_mul(2)))?;
+        }
         Ok(Self { board, costs, attackers, is_capturable: prey.is_some() })
     }
 

@@ -11,7 +11,7 @@ use crate::board::Square;
 use crate::solver::{Budget, Error, Lease};
 
 /// The work of trying one next target for one entry of the table.
-const STEP_WORK: u64 = 3;
+const STEP_WORK: u64 = 4;
 
 /// The best ways to visit each set of some targets. Bit i of a set stands for target i.
 pub(super) struct HeldKarp<'a> {
