@@ -49,10 +49,10 @@ spec:
             # The CPU limit sets --threads. Memory is the pool, a fifth more, and the connections.
             requests:
               cpu: "2"
-              memory: 2560Mi
+              memory: 2688Mi
             limits:
               cpu: "2"
-              memory: 2560Mi
+              memory: 2688Mi
           securityContext:
             runAsNonRoot: true
             readOnlyRootFilesystem: true

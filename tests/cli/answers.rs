@@ -159,7 +159,7 @@ pub const FAILURES: &[(&str, i32, &str)] = &[
     ("walk A1 --steps 1e18", 1, "--max-work"),
     ("walk A1 --steps 1e18 --infinite", 1, "use --window"),
     ("map A1 --size 100000", 1, "--window: the answer needs at least"),
-    ("duel 1e6", 1, "set a smaller --window"),
+    ("duel 1e6", 1, "use a smaller --window"),
     ("walk A1 --steps 200 --svg unwritten.svg", 2, "201 steps are more than"),
 ];
 

@@ -2,7 +2,7 @@
 
 use dashu_int::UBig;
 
-use super::Walks;
+use super::walks::Walks;
 use crate::solver::Error;
 use crate::solver::walk::options::EdgeRule;
 use crate::solver::walk::table::Table;
