@@ -255,6 +255,7 @@ async fn an_unknown_codec_or_coding_is_refused_by_name() {
     };
     let head = curl(&["-I"], "/");
     assert!(head.starts_with("HTTP/2 200") && head.contains("date: "), "{head}");
-    let flags = ["-d", "{}", "-H", "content-type: application/grpc+json"];
+    // It has no body, since curl takes a refusal in the middle of its upload for a failure.
+    let flags = ["-X", "POST", "-H", "content-type: application/grpc+json"];
     assert!(curl(&flags, "/knight.v1.KnightService/FindPath").starts_with("HTTP/2 415"));
 }
