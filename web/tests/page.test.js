@@ -103,7 +103,7 @@ test("the walk from every start is explored with the keyboard alone", async (t) 
 });
 
 test("a long stream does not grow the page's memory", async (t) => {
-  const page = await open(t, "#job=walk&size=100&start=AX50&step=100&steps=1000&speed=30");
+  const page = await open(t, "#job=walk&size=200&start=CV100&step=200&steps=1000&speed=30");
   const inspector = await page.context().newCDPSession(page);
   const memoryAt = async (step) => {
     await page.waitForFunction((step) => document.querySelector("[name=step]").value >= step, step, { timeout: 120_000 });
@@ -112,9 +112,10 @@ test("a long stream does not grow the page's memory", async (t) => {
     return usedSize + backingStorageSize;
   };
   await tap(page, "#play");
-  const early = await memoryAt(120);
-  // Kept, these 150 layers would take 12 MB.
-  assert.ok((await memoryAt(270)) < early + 4e6);
+  const early = await memoryAt(220);
+  const growth = (await memoryAt(420)) - early;
+  // Kept, these 200 layers would take 64 MB. The pieces of the stream that are in hand come and go, by up to 8 MB.
+  assert.ok(growth < 24e6, `it grew by ${growth} bytes`);
 });
 
 test("an error marks its field, leaves nothing of the old answer, and text stays text", async (t) => {
