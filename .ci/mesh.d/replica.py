@@ -19,6 +19,9 @@ DEPLOY = Path(__file__).parents[2] / "deploy"
 UNLIMITED = "--max-work=10000000000000000000"
 # Seconds to wait for an event before calling the proof failed.
 TIMEOUT = 60
+# Each is given out once. They lie below those that Linux gives to outgoing connections, which could
+# otherwise take one before its server starts, or while that restarts.
+PORTS = iter(range(22_000, 32_000))
 
 A1 = pb.Square(name="A1")
 SMALL_PATH = pb.FindPathRequest(start=A1, target=pb.Square(name="H8"))
@@ -27,8 +30,10 @@ HEAVY = pb.ComputeSurvivalRequest(board=pb.Board(size=100), start=A1, steps=30_0
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+    for port in PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("no port is free")
 
 
 def wait_for(what: str, has_happened: Callable[[], object]) -> None:
