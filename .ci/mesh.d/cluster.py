@@ -11,7 +11,22 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
-from replica import DEPLOY, TIMEOUT, UNLIMITED, Replica, free_port, is_listening, running, wait_for
+import grpc
+
+from replica import (
+    DEPLOY,
+    TIMEOUT,
+    UNLIMITED,
+    Client,
+    Replica,
+    free_port,
+    is_listening,
+    running,
+    status_of,
+    wait_for,
+)
+
+OK = grpc.StatusCode.OK
 
 
 @dataclass
@@ -105,6 +120,8 @@ def consul(cluster: Cluster) -> Iterator[None]:
                 -http-addr=127.0.0.1:{cluster.agent_port}"""
             stack.enter_context(running(sidecar.split(), stdout=subprocess.DEVNULL))
         wait_for("both replicas to be healthy", lambda: cluster.healthy_in_mesh() == 2)
+        # A sidecar listens before it has its certificate.
+        wait_for("a first answer", lambda: status_of(Client(cluster.address).find_small_path) == OK)
         yield
 
 

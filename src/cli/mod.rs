@@ -15,6 +15,7 @@ mod output;
 mod picture;
 mod setup;
 mod square_arguments;
+mod terminal;
 mod terms;
 
 use std::io::Write;

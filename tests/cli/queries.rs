@@ -130,6 +130,11 @@ fn doubtful_queries_are_refused() {
         ("1 000 2 000", "invalid\n", "thousands"),
         ("a1 1 2", "invalid\n", "\"1\" is not a square"),
         ("hello\n0 0 1 2", "invalid\n0,0 1,2\n", "line 1: \"hello\" is not a square"),
+        (
+            "Week one\nfrom,to\na1,b3",
+            "invalid\ninvalid\nA1 B3\n",
+            "line 2: a header must come first",
+        ),
         ("size,start,target\n5,a1,b3", "", "line 1: the column \"size\" may change the queries"),
         ("y2,x2,y1,x1\n0,1,0,2", "", "either coordinate could be the row"),
         ("from,to\n0,0,1,2", "invalid\n", "this row has 4 cells but the header has 2"),

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use super::view::canvas;
 use crate::cli::Error;
-use crate::cli::input::{Key, Keys};
 use crate::cli::output::Output;
 use crate::cli::picture::{Canvas, Picture};
+use crate::cli::terminal::{Key, Keys};
 
 /// How far back the user can step. A frame is no larger than the screen.
 const MOST_FRAMES: usize = 200;

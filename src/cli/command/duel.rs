@@ -7,7 +7,7 @@ use crate::api::{self, pb};
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::{BoardFlags, Size};
-use crate::cli::input::{Line, Lines, Squares};
+use crate::cli::input::{Lines, Squares};
 use crate::cli::output::Output;
 use crate::cli::picture::{Picture, Scenery};
 use crate::cli::setup::all_numbered;
@@ -87,43 +87,28 @@ impl Duel {
 /// Takes the size from a pipe, as a judge gives it, or else from `BOARD_SIZE` or the keyboard.
 fn ask_for_size() -> Result<Size, Error> {
     let invalid = |problem: String| Error::invalid("standard input", problem);
-    let is_typed = io::stdin().is_terminal();
-    if is_typed {
-        if let Some(size) = Size::from_environment() {
-            return size;
-        }
-        let _ = io::stderr().write_all(b"Board size: ");
-    }
     let mut text = String::new();
-    let read =
-        if is_typed { io::stdin().read_line(&mut text).map(drop) } else { sole_line(&mut text) };
-    read.map_err(|error| invalid(error.to_string()))?;
+    if !io::stdin().is_terminal() {
+        let mut input = io::stdin().take(LONGEST_INPUT);
+        let mut lines = Lines::new(&mut input, LONGEST_LINE);
+        if let Some(line) = lines.next(|| Ok(()))? {
+            text = line.text.map_err(invalid)?;
+        }
+        if let Some(line) = lines.next(|| Ok(()))? {
+            return Err(invalid(format!("line {}: give one size and nothing else", line.number)));
+        }
+        if input.limit() == 0 {
+            return Err(invalid("it has over 1 MiB of blank lines; give one size alone".into()));
+        }
+    } else if let Some(size) = Size::from_environment() {
+        return size;
+    } else {
+        let _ = io::stderr().write_all(b"Board size: ");
+        io::stdin().read_line(&mut text).map_err(|error| invalid(error.to_string()))?;
+    }
     if text.trim().is_empty() {
-        let missing =
-            || Err(Error::Invalid("the size is missing; give one, as in knight duel 8".into()));
-        return Size::from_environment().unwrap_or_else(missing);
+        let missing = Error::Invalid("the size is missing; give one, as in knight duel 8".into());
+        return Size::from_environment().unwrap_or(Err(missing));
     }
     text.trim().parse().map_err(invalid)
-}
-
-/// Reads the one line of standard input that is not blank, if there is any.
-fn sole_line(text: &mut String) -> io::Result<()> {
-    let mut input = io::stdin().take(LONGEST_INPUT);
-    for line in Lines::new(&mut input, LONGEST_LINE) {
-        match line? {
-            line if line.is_blank() => {}
-            Line { number, .. } if !text.is_empty() => {
-                return Err(io::Error::other(format!(
-                    "line {number}: give one size and nothing else"
-                )));
-            }
-            line => *text = line.text.map_err(io::Error::other)?,
-        }
-    }
-    if input.limit() == 0 {
-        return Err(io::Error::other(
-            "it has over 1 MiB of blank lines; give one size and nothing else",
-        ));
-    }
-    Ok(())
 }

@@ -2,10 +2,8 @@
 
 mod fen;
 mod header;
-mod keys;
 mod lines;
 mod number;
-mod prompt;
 mod queries;
 mod records;
 mod scan;
@@ -13,11 +11,9 @@ mod squares;
 mod table;
 
 pub(super) use fen::position;
-pub(super) use keys::{Key, Keys};
-pub(super) use lines::{Line, Lines};
+pub(super) use lines::Lines;
 pub(super) use number::whole_number;
-pub(super) use prompt::{PROMPT, Prompt};
-pub(super) use queries::{LineQueries, Queries, Query};
-pub(super) use scan::{Pattern, ScannedQueries};
+pub(super) use queries::{Answerer, Query, ask_lines};
+pub(super) use scan::Pattern;
 pub(super) use squares::Squares;
 pub(super) use table::{Costs, Grid, Marks, submission};

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use clap::ValueEnum;
 
-use super::lines::Lines;
+use super::lines::{Line, Lines};
 use super::number::whole_number;
-use super::queries::{Queries, Query};
+use super::queries::{Answerer, Query};
 use super::records::{CLOSING, OPENING, is_separator, tokens};
 use super::squares::Squares;
 use crate::board::{Board, excerpt};
@@ -58,12 +58,44 @@ impl Pattern {
     pub fn has_size(&self) -> bool {
         self.0.contains(&Word::Size) || self.0.contains(&Word::Rows)
     }
+
+    /// Asks each query of a stream. `given` is the end that the pattern leaves out, if it does.
+    pub fn ask(
+        self,
+        source: impl Read,
+        given: Squares,
+        answerer: &mut impl Answerer,
+    ) -> Result<(), Error> {
+        match (self.0.contains(&Word::Start) && self.0.contains(&Word::Target), given.len()) {
+            (true, 0) | (false, 1) => Ok(()),
+            (true, _) => Err(Error::invalid("--scan", "it reads both ends, so give no square")),
+            (false, _) => Err(Error::invalid("--scan", "give the other end as the one argument")),
+        }?;
+        let mut scan = Scan { words: self.0, ends: [given.clone(), given], ..Scan::default() };
+        let mut lines = Lines::new(source, LONGEST_LINE);
+        let is_gap = |it| is_separator(it) || OPENING.contains(&it) || CLOSING.contains(&it);
+        while let Some(Line { number, text }) = lines.next(|| answerer.catch_up())? {
+            scan.line = number;
+            for value in
+                text.map_err(|it| scan.fault(&it))?.split(is_gap).filter(|it| !it.is_empty())
+            {
+                if let Some(query) = scan.take(value).map_err(|it| scan.fault(&it))? {
+                    answerer.ask(query)?;
+                }
+            }
+        }
+        let end = match scan.left {
+            _ if scan.next > 0 || scan.row.is_some() => "in the middle of a query".into(),
+            Some(left @ 1..) => format!("{left} short of its count"),
+            _ => return Ok(()),
+        };
+        Err(scan.fault(&format!("the input ends {end}")))
+    }
 }
 
-pub(crate) struct ScannedQueries<R> {
-    lines: Lines<R>,
-    /// The present line, its number, and how much of it has been read.
-    line: (String, u64, usize),
+#[derive(Default)]
+struct Scan {
+    line: u64,
     words: Vec<Word>,
     /// The place in `words` of the next value.
     next: usize,
@@ -75,25 +107,7 @@ pub(crate) struct ScannedQueries<R> {
     sides: [Option<i64>; 2],
 }
 
-impl<R: Read> ScannedQueries<R> {
-    /// `given` is the end that the pattern leaves out, if it does.
-    pub fn new(source: R, Pattern(words): Pattern, given: Squares) -> Result<Self, Error> {
-        match (words.contains(&Word::Start) && words.contains(&Word::Target), given.len()) {
-            (true, 0) | (false, 1) => Ok(Self {
-                lines: Lines::new(source, LONGEST_LINE),
-                line: Default::default(),
-                words,
-                next: 0,
-                left: None,
-                row: None,
-                ends: [given.clone(), given],
-                sides: [None; 2],
-            }),
-            (true, _) => Err(Error::invalid("--scan", "it reads both ends, so give no square")),
-            (false, _) => Err(Error::invalid("--scan", "give the other end as the one argument")),
-        }
-    }
-
+impl Scan {
     /// Gives the query that a value completes.
     fn take(&mut self, value: &str) -> Result<Option<Query>, String> {
         if self.left == Some(0) {
@@ -134,49 +148,10 @@ impl<R: Read> ScannedQueries<R> {
         let board =
             self.sides[0].zip(self.sides[1]).map(|(rows, columns)| Board::rectangle(rows, columns));
         let board = board.transpose().map_err(|error| error.to_string())?;
-        Ok(Some(Query { line: self.line.1, squares: Ok(squares), board }))
+        Ok(Some(Query { line: self.line, squares: Ok(squares), board }))
     }
 
-    fn fault(&self, problem: impl std::fmt::Display) -> Error {
-        Error::invalid(
-            format_args!("line {}", self.line.1),
-            format_args!("{problem}; check --scan"),
-        )
-    }
-}
-
-impl<R: Read> Queries for ScannedQueries<R> {
-    fn is_ready(&self) -> bool {
-        self.line.2 < self.line.0.len() || self.lines.is_ready()
-    }
-
-    fn read(&mut self, add: impl FnMut(Query)) -> Result<bool, Error> {
-        let is_gap =
-            |mark| is_separator(mark) || OPENING.contains(&mark) || CLOSING.contains(&mark);
-        let (text, _, done) = &mut self.line;
-        if let Some(piece) = text[*done..].split_inclusive(is_gap).next() {
-            *done += piece.len();
-            let value = piece.trim_end_matches(is_gap).to_owned();
-            if !value.is_empty() {
-                self.take(&value).map_err(|problem| self.fault(problem))?.into_iter().for_each(add);
-            }
-            return Ok(true);
-        }
-        match self.lines.next().transpose().map_err(|it| Error::invalid("standard input", it))? {
-            Some(line) => {
-                self.line.1 = line.number;
-                (self.line.0, self.line.2) = (line.text.map_err(|problem| self.fault(problem))?, 0);
-                Ok(true)
-            }
-            None if self.next > 0 || self.row.is_some() => {
-                Err(self.fault("the input ends in the middle of a query"))
-            }
-            None => match self.left {
-                Some(left @ 1..) => {
-                    Err(self.fault(format_args!("the input ends {left} short of its count")))
-                }
-                _ => Ok(false),
-            },
-        }
+    fn fault(&self, problem: &str) -> Error {
+        Error::Invalid(format!("line {}: {problem}; check --scan", self.line))
     }
 }

@@ -35,6 +35,53 @@ enum Typed {
     Numbers(Square),
 }
 
+impl Typed {
+    /// Says what is wrong in the form that was typed.
+    fn locate(
+        &self,
+        board: &Board,
+        notation: Notation,
+        may_be_off: bool,
+    ) -> Result<Square, String> {
+        let typed = match self {
+            Self::Name(name) => return locate_name(name, board, may_be_off),
+            &Self::Numbers(typed) => typed,
+        };
+        let square = Square::new(typed.row - notation.origin, typed.column - notation.origin);
+        match board.check(square) {
+            Err(board::Error::OffBoard { bounds, .. }) if !may_be_off => {
+                let [shown, first, last] = [square, bounds.first(), bounds.last()]
+                    .map(|square| notation.in_numbers().show(square));
+                let is_from_one = notation.origin == 0
+                    && bounds.contains(Square::new(square.row - 1, square.column - 1));
+                let other =
+                    if is_from_one { "count from 1 with --origin 1" } else { "a larger board" };
+                let size = format!("{}x{}", bounds.rows(), bounds.columns());
+                Err(format!(
+                    "{shown} is off the {size} board; choose a square from {first} to {last}, or {other}"
+                ))
+            }
+            Ok(()) | Err(board::Error::OffBoard { .. }) => Ok(square),
+            Err(_) => Err(board::Error::OutOfRange(typed).to_string()),
+        }
+    }
+}
+
+fn locate_name(name: &str, board: &Board, may_be_off: bool) -> Result<Square, String> {
+    let found = board.locate(name);
+    if !(may_be_off && matches!(found, Err(board::Error::OffBoard { .. }))) {
+        return found.map_err(|error| error.to_string());
+    }
+    // Taken for a far square, another piece's move would look like an illegal one.
+    if let [b'K' | b'Q' | b'R' | b'B', b'a'..=b'z', ..] | [b'a'..=b'h', b'x', b'a'..=b'h', ..] =
+        name.as_bytes()
+        && board.read_name(name).is_ok_and(|it| !board.contains(Square::new(0, it.column)))
+    {
+        return Err(format!("{:?} is another piece's move; give only the knight's", excerpt(name)));
+    }
+    board.read_landing(name).map_err(|error| error.to_string())
+}
+
 const MINUS: [char; 2] = ['-', '−'];
 
 impl Squares {
@@ -48,42 +95,12 @@ impl Squares {
 
     /// Finds each square on a board.
     pub fn on(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
-        let locate = |typed: &Typed| {
-            Self::locate(typed, board, notation)
-                .map_err(|error| Self::explain(typed, &error, notation))
-        };
-        self.typed.iter().map(locate).collect()
+        self.typed.iter().map(|typed| typed.locate(board, notation, false)).collect()
     }
 
     /// Like [`on`](Self::on), for a player's route, in which any square but the first may be off the board.
     pub fn near(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
-        let locate = |(index, typed): (usize, &Typed)| {
-            let found = match (Self::locate(typed, board, notation), typed) {
-                (Err(board::Error::OffBoard { square, .. }), Typed::Numbers(_)) if index > 0 => {
-                    Ok(square)
-                }
-                (Err(board::Error::OffBoard { .. }), Typed::Name(name)) if index > 0 => {
-                    match name.as_bytes() {
-                        // Taken for a far square, another piece's move would look like an illegal one.
-                        [b'K' | b'Q' | b'R' | b'B', b'a'..=b'z', ..]
-                        | [b'a'..=b'h', b'x', b'a'..=b'h', ..]
-                            if board
-                                .read_name(name)
-                                .is_ok_and(|it| !board.contains(Square::new(0, it.column))) =>
-                        {
-                            return Err(format!(
-                                "{:?} is another piece's move; give only the knight's",
-                                excerpt(name)
-                            ));
-                        }
-                        _ => board.read_landing(name),
-                    }
-                }
-                (found, _) => found,
-            };
-            found.map_err(|error| Self::explain(typed, &error, notation))
-        };
-        self.typed.iter().enumerate().map(locate).collect()
+        (0..).zip(&self.typed).map(|(at, typed)| typed.locate(board, notation, at > 0)).collect()
     }
 
     /// The first two squares, from a place on, that this joint joins to each other and to no third.
@@ -144,42 +161,6 @@ impl Squares {
             list.extend(rectangle.squares());
         }
         Ok(())
-    }
-
-    fn locate(
-        typed: &Typed,
-        board: &Board,
-        Notation { origin, .. }: Notation,
-    ) -> Result<Square, board::Error> {
-        match typed {
-            Typed::Name(name) => board.locate(name),
-            Typed::Numbers(typed) => {
-                let square = Square::new(typed.row - origin, typed.column - origin);
-                board.check(square).map(|()| square)
-            }
-        }
-    }
-
-    /// Says what is wrong in the form that was typed.
-    fn explain(typed: &Typed, error: &board::Error, notation: Notation) -> String {
-        let show = |square| notation.in_numbers().show(square);
-        match (typed, error) {
-            (Typed::Numbers(_), &board::Error::OffBoard { square, bounds }) => {
-                let is_from_one = notation.origin == 0
-                    && bounds.contains(Square::new(square.row - 1, square.column - 1));
-                format!(
-                    "{} is off the {}x{} board; choose a square from {} to {}, or {}",
-                    show(square),
-                    bounds.rows(),
-                    bounds.columns(),
-                    show(bounds.first()),
-                    show(bounds.last()),
-                    if is_from_one { "count from 1 with --origin 1" } else { "a larger board" },
-                )
-            }
-            (&Typed::Numbers(typed), _) => board::Error::OutOfRange(typed).to_string(),
-            _ => error.to_string(),
-        }
     }
 
     fn push(&mut self, square: Typed, gap: &str) {

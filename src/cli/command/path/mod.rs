@@ -11,12 +11,11 @@ use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::TerrainFlags;
 use crate::cli::error::warn;
-use crate::cli::input::{
-    LineQueries, PROMPT, Pattern, Prompt, Queries, Query, ScannedQueries, Squares,
-};
+use crate::cli::input::{Answerer, Pattern, Query, Squares, ask_lines};
 use crate::cli::output::Output;
 use crate::cli::picture::Sheet;
 use crate::cli::square_arguments::{self, SquareArguments};
+use crate::cli::terminal::{PROMPT, Prompt};
 use question::Question;
 use router::{RouteFlags, Router};
 
@@ -87,20 +86,17 @@ impl Path {
         let router = Router::new(self.route, &self.view, setup, self.backend)?;
         let is_typed = io::stdin().is_terminal();
         if reads_lines && !(has_route && is_typed) {
-            let mut session = Session { router: &router, output, prefix: "", outcome: Ok(()) };
+            let mut session = Session::new(&router, output);
             if let Some(pattern) = self.scan {
-                session.run_pipe(ScannedQueries::new(
-                    io::stdin(),
-                    pattern,
-                    self.squares.read(|_| 1)?,
-                )?)?;
-                return session.outcome;
+                let asked = pattern.ask(io::stdin(), self.squares.read(|_| 1)?, &mut session);
+                return session.catch_up().and(asked).and(session.outcome);
             }
             if is_typed && session.output.screen().is_some() {
                 return session.run_prompt();
             }
+            let asked = ask_lines(io::stdin(), &mut session);
             // The route that a grid marks is for when the input asks for no other.
-            if session.run_pipe(LineQueries::new(io::stdin()))? > 0 || marked == (false, false) {
+            if session.catch_up().and(asked)? > 0 || marked == (false, false) {
                 return session.outcome;
             }
             if !has_route {
@@ -135,10 +131,32 @@ struct Session<'a> {
     router: &'a Router,
     output: &'a mut Output,
     prefix: &'static str,
+    waiting: Vec<Instruction>,
+    waiting_routes: usize,
     outcome: Result<(), Error>,
 }
 
-impl Session<'_> {
+/// All that was read is answered before more is waited for, so another program can take turns.
+impl Answerer for Session<'_> {
+    fn ask(&mut self, Query { line, squares, board }: Query) -> Result<(), Error> {
+        let routes = self.read(squares, board);
+        self.waiting_routes += routes.as_ref().map_or(1, Vec::len);
+        self.waiting.push((Some(line), routes));
+        if self.waiting_routes < BATCH { Ok(()) } else { self.catch_up() }
+    }
+
+    fn catch_up(&mut self) -> Result<(), Error> {
+        self.waiting_routes = 0;
+        let waiting = std::mem::take(&mut self.waiting);
+        self.answer(waiting)
+    }
+}
+
+impl<'a> Session<'a> {
+    fn new(router: &'a Router, output: &'a mut Output) -> Self {
+        Self { router, output, prefix: "", waiting: Vec::new(), waiting_routes: 0, outcome: Ok(()) }
+    }
+
     fn run_prompt(mut self) -> Result<(), Error> {
         self.prefix = PROMPT;
         let mut prompt = Prompt::open()?;
@@ -148,27 +166,6 @@ impl Session<'_> {
             self.answer(vec![(None, self.read(line.parse(), None))])?;
         }
         self.outcome
-    }
-
-    /// Answers all that it has read before it waits for more, so another program can take turns
-    /// with it. Gives the number of instructions.
-    fn run_pipe(&mut self, mut queries: impl Queries) -> Result<u64, Error> {
-        let (mut waiting, mut route_count, mut total) = (Vec::new(), 0, 0);
-        loop {
-            let has_more = queries.read(|Query { line, squares, board }| {
-                let routes = self.read(squares, board);
-                (route_count, total) =
-                    (route_count + routes.as_ref().map_or(1, Vec::len), total + 1);
-                waiting.push((Some(line), routes));
-            });
-            if route_count >= BATCH || !matches!(has_more, Ok(true)) || !queries.is_ready() {
-                self.answer(std::mem::take(&mut waiting))?;
-                route_count = 0;
-            }
-            if !has_more? {
-                return Ok(total);
-            }
-        }
     }
 
     fn read(

@@ -60,46 +60,38 @@ impl Grid {
 
     fn from_marks(Table { columns, mut values, lines }: Table<u8>) -> Result<Self, Remark> {
         let place = |index| Square::new((index / columns) as i64, (index % columns) as i64);
-        let refuse = |index: usize, problem| Err(Remark::at(lines[index / columns], problem));
-        for (mark, is_doubtful) in [(STAR, values.contains(&BLOCKED)), (AT, true)] {
-            let mut places = (0..values.len()).filter(|&index| values[index] == mark);
-            if let (true, Some(only), None) = (is_doubtful, places.next(), places.next()) {
-                let mark = char::from(mark);
-                return refuse(
-                    only,
-                    format!(
-                        "the single {mark:?} could be a wall, the start or the target; say which, as in --marks 'start={mark}'"
-                    ),
-                );
-            }
-        }
+        let is_single = |mark| values.iter().filter(|&&it| it == mark).count() == 1;
+        let doubtful = [(STAR, is_single(STAR) && values.contains(&BLOCKED)), (AT, is_single(AT))];
         let (mut start, mut targets) = (None, Vec::new());
         for (index, mark) in values.iter_mut().enumerate() {
+            let here = || place(index);
+            let refuse = |problem| Err(Remark::at(lines[index / columns], problem));
             match (*mark, start, &targets[..]) {
+                (STAR | AT, ..) if doubtful.contains(&(*mark, true)) => {
+                    let mark = char::from(*mark);
+                    return refuse(format!(
+                        "the single {mark:?} could be a wall, the start or the target; say which, \
+                         as in --marks 'start={mark}'"
+                    ));
+                }
                 (STAR | AT, ..) => *mark = BLOCKED,
-                (START, None, _) => (start, *mark) = (Some(place(index)), FREE),
+                (START, None, _) => (start, *mark) = (Some(here()), FREE),
                 (START, Some(first), _) => {
-                    let both = format!("both {first} and {}", place(index));
-                    return refuse(index, format!("{both} are marked as the start; keep one"));
+                    let both = format!("both {first} and {}", here());
+                    return refuse(format!("{both} are marked as the start; keep one"));
                 }
                 (SOLE_TARGET, _, [first, ..]) => {
-                    return refuse(
-                        index,
-                        format!(
-                            "the marks on {first} and {} could be targets or walls; say which, as in \
+                    return refuse(format!(
+                        "the marks on {first} and {} could be targets or walls; say which, as in \
                          --marks target=T or --marks blocked=T",
-                            place(index)
-                        ),
-                    );
+                        here()
+                    ));
                 }
                 (TARGET, ..) if targets.len() == MOST_TARGETS => {
-                    return refuse(
-                        index,
-                        format!("a grid may have at most {MOST_TARGETS} targets"),
-                    );
+                    return refuse(format!("a grid may have at most {MOST_TARGETS} targets"));
                 }
                 (TARGET | SOLE_TARGET, ..) => {
-                    targets.push(place(index));
+                    targets.push(here());
                     *mark = FREE;
                 }
                 _ => {}

@@ -11,7 +11,7 @@ use super::labels::{Labels, count_columns};
 use super::matrix;
 use crate::board::excerpt;
 use crate::cli::input::header::names_coordinates;
-use crate::cli::input::records::{Layout, Record, is_filled, records, tokens};
+use crate::cli::input::records::{Layout, Record, is_filled, is_separator, records};
 
 /// A request takes some 30 bytes for each row, however short it is.
 const MOST_ROWS: usize = 2_000_000;
@@ -205,13 +205,8 @@ impl<'a, K: Kind> Reader<'a, K> {
             }
             let before = values.len();
             for (index, cell) in layout.cells(text).enumerate() {
-                let value = self.kind.value(cell);
-                if cell.is_empty() && !matches!(layout, Layout::Sheet(_)) {
-                    return Err(Remark::at(
-                        line,
-                        format!("square {} is empty; fill it", index + 1),
-                    ));
-                }
+                let is_missing = cell.is_empty() && !matches!(layout, Layout::Sheet(_));
+                let value = if is_missing { Err("fill it") } else { self.kind.value(cell) };
                 values.push(value.map_err(|advice| bad_cell(line, index, cell, advice))?);
             }
             let length = values.len() - before;
@@ -230,6 +225,7 @@ impl<'a, K: Kind> Reader<'a, K> {
 #[cold]
 fn bad_cell(line: u32, index: usize, cell: &str, advice: &str) -> Remark {
     let mixed = "use one delimiter throughout, and no decimal commas or thousands separators";
-    let advice = if tokens(cell).eq([cell]) { advice } else { mixed };
-    Remark::at(line, format!("square {} is {:?}; {advice}", index + 1, excerpt(cell)))
+    let advice = if cell.contains(is_separator) { mixed } else { advice };
+    let cell = if cell.is_empty() { "empty".into() } else { format!("{:?}", excerpt(cell)) };
+    Remark::at(line, format!("square {} is {cell}; {advice}", index + 1))
 }
