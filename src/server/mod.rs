@@ -32,7 +32,6 @@ pub(crate) use self::error::Error;
 pub(crate) use self::grpc::VERSION_HEADER;
 use self::serve::{Sockets, serve};
 pub(crate) use self::settings::Settings;
-use self::signals::Signals;
 use self::telemetry::logs;
 use self::transport::Tls;
 pub(crate) use self::transport::explain_certificate_error;
@@ -49,9 +48,9 @@ pub(crate) fn run(settings: &Settings) -> Result<(), Error> {
         .map_err(Error::Runtime)?;
     runtime.spawn(return_free_memory());
     let outcome = runtime.block_on(async {
-        let signals = Signals::new().map_err(Error::Runtime)?;
+        let stops = signals::stops().map_err(Error::Runtime)?;
         let hangups = signals::hangups().map_err(Error::Runtime)?;
-        serve(settings, Sockets::bind(settings).await?, tls, signals, hangups).await
+        serve(settings, Sockets::bind(settings).await?, tls, stops, hangups).await
     });
     // Any work that still runs has lost its caller.
     runtime.shutdown_background();

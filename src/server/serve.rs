@@ -70,7 +70,7 @@ pub(super) async fn serve(
         tracing::info!("metrics and probes on {}", socket.local_addr().map_err(Error::Runtime)?);
         let listener = Listener {
             socket,
-            rules: Rules::new(settings).with_http1(true),
+            rules: Rules::new(settings, None, true),
             max_connections: connections.monitor,
             when_full: WhenFull::Oldest,
             open: Gauge::default(),
@@ -88,7 +88,7 @@ pub(super) async fn serve(
     tracing::info!("listening on {address}");
     let listener = Listener {
         socket: sockets.grpc,
-        rules: Rules::new(settings).with_tls(acceptor).with_http1(settings.serves_http1()),
+        rules: Rules::new(settings, acceptor, settings.serves_http1()),
         max_connections: connections.grpc,
         when_full: WhenFull::Newest(shared.metrics.refused_connections.clone()),
         open: shared.metrics.open_connections.clone(),

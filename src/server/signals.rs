@@ -1,56 +1,38 @@
 //! The signals of the operating system that stop the server or reload it.
 
 use std::io;
-use std::pin::Pin;
-use std::task::{Context, Poll};
 
+#[cfg(unix)]
+use tokio::signal::unix::{SignalKind, signal};
+#[cfg(windows)]
+use tokio::signal::windows::{ctrl_c, ctrl_shutdown};
 use tokio_stream::Stream;
+use tokio_stream::wrappers::UnboundedReceiverStream;
 
 use super::lifecycle::Stop;
 
-/// SIGTERM and Ctrl-C, caught from the moment this is made.
-#[cfg(unix)]
-pub(super) struct Signals {
-    terminate: tokio::signal::unix::Signal,
-    interrupt: tokio::signal::unix::Signal,
-}
-
-#[cfg(windows)]
-pub(super) struct Signals {
-    terminate: tokio::signal::windows::CtrlShutdown,
-    interrupt: tokio::signal::windows::CtrlC,
-}
-
-impl Signals {
+/// An item for each SIGTERM and Ctrl-C from now on.
+pub(super) fn stops() -> io::Result<impl Stream<Item = Stop> + Unpin> {
     #[cfg(unix)]
-    pub(super) fn new() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        let terminate = signal(SignalKind::terminate())?;
-        Ok(Self { terminate, interrupt: signal(SignalKind::interrupt())? })
-    }
-
+    let signals = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     #[cfg(windows)]
-    pub(super) fn new() -> io::Result<Self> {
-        use tokio::signal::windows::{ctrl_c, ctrl_shutdown};
-        Ok(Self { terminate: ctrl_shutdown()?, interrupt: ctrl_c()? })
-    }
-}
-
-impl Stream for Signals {
-    type Item = Stop;
-
-    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Stop>> {
-        if self.interrupt.poll_recv(cx).is_ready() {
-            return Poll::Ready(Some(Stop::Abort));
+    let signals = (ctrl_shutdown()?, ctrl_c()?);
+    let (mut terminate, mut interrupt) = signals;
+    let (sender, stops) = tokio::sync::mpsc::unbounded_channel();
+    tokio::spawn(async move {
+        loop {
+            _ = sender.send(tokio::select! {
+                _ = interrupt.recv() => Stop::Abort,
+                _ = terminate.recv() => Stop::Drain,
+            });
         }
-        self.terminate.poll_recv(cx).map(|_| Some(Stop::Drain))
-    }
+    });
+    Ok(UnboundedReceiverStream::new(stops))
 }
 
 /// An item for each SIGHUP, which from now on no longer ends the process.
 #[cfg(unix)]
 pub(super) fn hangups() -> io::Result<impl Stream<Item = ()> + Unpin> {
-    use tokio::signal::unix::{SignalKind, signal};
     signal(SignalKind::hangup()).map(tokio_stream::wrappers::SignalStream::new)
 }
 

@@ -33,27 +33,15 @@ pub(super) struct RequestBody {
 /// What the call knows of its upload, which tonic takes away.
 #[derive(Default)]
 pub(super) struct UploadStats {
-    bytes: AtomicU64,
-    announced_bytes: AtomicU64,
-    is_abandoned: AtomicBool,
+    pub(super) bytes: AtomicU64,
+    pub(super) announced_bytes: AtomicU64,
+    /// Whether the client cancelled or went away, which tonic takes for a malformed request.
+    pub(super) is_abandoned: AtomicBool,
     /// The rest of the body, if tonic gave up on it.
     unread: Mutex<Option<Body>>,
 }
 
 impl UploadStats {
-    pub(super) fn bytes(&self) -> u64 {
-        self.bytes.load(Relaxed)
-    }
-
-    pub(super) fn announced_bytes(&self) -> u64 {
-        self.announced_bytes.load(Relaxed)
-    }
-
-    /// Whether the client cancelled or went away, which tonic takes for a malformed request.
-    pub(super) fn is_abandoned(&self) -> bool {
-        self.is_abandoned.load(Relaxed)
-    }
-
     /// Discards the rest of a refused request. To answer before its end, HTTP/2 resets the stream,
     /// and some proxies then pass on the reset and not the answer.
     pub(super) async fn drain(&self) {

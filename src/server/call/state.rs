@@ -1,9 +1,10 @@
 //! One call from its headers to its trailers: its deadline, and its record in the metrics and the log.
 
-use std::future::{pending, poll_fn};
+use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
 use std::time::Duration;
 
@@ -115,7 +116,7 @@ impl Call {
             response = handler => response?,
             error = async { self.interruption().await } => return Err(error),
         };
-        if self.upload.is_abandoned() {
+        if self.upload.is_abandoned.load(Relaxed) {
             Err(Error::Cancelled)
         } else if self.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
             Err(Error::Deadline)
@@ -128,7 +129,7 @@ impl Call {
     /// once would keep the processor busy with uploads, and starve the calls that were admitted.
     async fn pace_refusal(&self) {
         let spending = self.context.account.spending();
-        if spending.met_overload() && self.upload.announced_bytes() > PACED_REQUEST {
+        if spending.met_overload() && self.upload.announced_bytes.load(Relaxed) > PACED_REQUEST {
             let now = Instant::now();
             let spare = self.deadline.map_or(Duration::MAX, |deadline| (deadline - now) / 2);
             sleep_until(now + spending.retry_delay.max(LEAST_PACE).min(spare)).await;
@@ -141,15 +142,9 @@ impl Call {
         let last = if self.method.is_endless() { Phase::Closing } else { Phase::Aborting };
         let stopped = self.shared.lifecycle.reaches(last);
         let deadline = self.deadline;
-        let expired = async move {
-            match deadline {
-                Some(deadline) => sleep_until(deadline).await,
-                None => pending().await,
-            }
-        };
-        async {
+        async move {
             tokio::select! {
-                () = expired => Error::Deadline,
+                Some(()) = async { sleep_until(deadline?).await.into() } => Error::Deadline,
                 () = stopped => Error::Unavailable(Refusal::ShuttingDown),
             }
         }
@@ -197,7 +192,7 @@ impl Drop for Call {
         let mut spending = self.context.account.spending();
         spending.refusal = spending.refusal.filter(|_| code == Code::Unavailable);
         metrics.count_spending(self.method, &spending);
-        metrics.end(self.method, code, duration, self.upload.bytes(), self.sent.bytes);
+        metrics.end(self.method, code, duration, self.upload.bytes.load(Relaxed), self.sent.bytes);
         logs::call(&logs::Entry {
             method: self.method,
             code,

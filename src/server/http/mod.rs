@@ -15,7 +15,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use http::header::{ALLOW, CONTENT_TYPE, HOST, X_CONTENT_TYPE_OPTIONS};
-use http::{HeaderValue, Request, Response, StatusCode, Version};
+use http::{Request, Response, Version};
 use tonic::body::Body;
 use tower::Layer;
 
@@ -98,41 +98,29 @@ impl HttpLayer {
     /// The protocol of a call, or the whole answer to any other request.
     fn route(self, request: &Request<Body>) -> Result<Protocol, Box<Response<Body>>> {
         let (path, verb) = (request.uri().path(), request.method());
-        let refuse = |status, problem, allowed| {
-            Err(Box::new(self.refusal(request, status, problem, allowed)))
-        };
-        match (Method::known_at(path), page::file(path)) {
+        let (status, problem, allowed) = match (Method::known_at(path), page::file(path)) {
             (Some(method), _) if verb == "POST" => match Protocol::of(method, request.headers()) {
-                Some(protocol) => Ok(protocol),
-                None => refuse(
-                    StatusCode::UNSUPPORTED_MEDIA_TYPE,
-                    "This RPC does not take that Content-Type.",
-                    "POST",
-                ),
+                Some(protocol) => return Ok(protocol),
+                None => (415, "This RPC does not take that Content-Type.", None),
             },
             // Any site can make a browser send a GET, so none may start work.
-            (Some(_), _) => {
-                refuse(StatusCode::METHOD_NOT_ALLOWED, "An RPC must be a POST.", "POST")
-            }
-            (_, Some(file)) if verb == "GET" || verb == "HEAD" => Err(Box::new(file)),
-            (_, Some(_)) => refuse(
-                StatusCode::METHOD_NOT_ALLOWED,
-                "This address is a page, not an RPC.",
-                "GET, HEAD",
-            ),
-            (None, None) => {
-                refuse(StatusCode::NOT_FOUND, "There is no such page or RPC.", "GET, HEAD")
-            }
+            (Some(_), _) => (405, "An RPC must be a POST.", Some("POST")),
+            (_, Some(file)) if verb == "GET" || verb == "HEAD" => return Err(Box::new(file)),
+            (_, Some(_)) => (405, "This address is a page, not an RPC.", Some("GET, HEAD")),
+            (None, None) => (404, "There is no such page or RPC.", None),
+        };
+        let mut refusal = Response::builder()
+            .status(status)
+            .header(CONTENT_TYPE, "text/plain; charset=utf-8")
+            .header(X_CONTENT_TYPE_OPTIONS, "nosniff");
+        if let Some(verbs) = allowed {
+            refusal = refusal.header(ALLOW, verbs);
         }
+        let text = format!("{problem} Try: {}\n", self.example(request));
+        Err(Box::new(refusal.body(Body::new(text)).expect("its parts are constants")))
     }
 
-    fn refusal(
-        self,
-        request: &Request<Body>,
-        status: StatusCode,
-        problem: &str,
-        allowed: &'static str,
-    ) -> Response<Body> {
+    fn example(self, request: &Request<Body>) -> String {
         // The line is meant to be pasted into a shell, so the caller's host is kept only if it is plain.
         let is_plain = |host: &&str| {
             host.len() < 256
@@ -142,18 +130,9 @@ impl HttpLayer {
         let host =
             request.uri().authority().map(http::uri::Authority::as_str).or(header).filter(is_plain);
         let (scheme, host) = (self.scheme(), host.unwrap_or("localhost:50051"));
-        let text = format!(
-            "{problem} Try: curl -H 'Content-Type: application/json' -d '{}' '{scheme}://{host}/knight.v1.KnightService/FindPath'\n",
+        format!(
+            "curl -H 'Content-Type: application/json' -d '{}' '{scheme}://{host}/knight.v1.KnightService/FindPath'",
             r#"{"start": {"name": "D4"}, "target": {"name": "G7"}}"#
-        );
-        let mut response = Response::new(Body::new(text));
-        *response.status_mut() = status;
-        let headers = response.headers_mut();
-        headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
-        headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-        if status == StatusCode::METHOD_NOT_ALLOWED {
-            headers.insert(ALLOW, HeaderValue::from_static(allowed));
-        }
-        response
+        )
     }
 }

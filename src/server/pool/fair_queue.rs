@@ -92,6 +92,12 @@ impl<S> Job<S> {
     }
 }
 
+/// Outside the short class a connection's time is only its place in line, since turns are whole jobs.
+fn send_to_back(share: &Share, class: usize, clocks: &mut [u64; CLASSES]) {
+    clocks[class] += 1;
+    share.served[class].store(clocks[class], Relaxed);
+}
+
 impl<S> FairQueue<S> {
     pub(super) fn new() -> Self {
         Self { jobs: Vec::new(), served: [0; CLASSES], clocks: [0; CLASSES], short_turns: 0 }
@@ -126,8 +132,7 @@ impl<S> FairQueue<S> {
             return;
         }
         if class != SHORT {
-            self.clocks[class] += 1;
-            return share.served[class].store(self.clocks[class], Relaxed);
+            return send_to_back(share, class, &mut self.clocks);
         }
         let floor = self.clocks[class].saturating_sub(QUANTUM);
         let is_new = share.served[class].fetch_max(floor, Relaxed) == 0;
@@ -185,8 +190,7 @@ impl<S> FairQueue<S> {
                 let job = peers.min_by_key(|job| job.served())?;
                 self.clocks[class] = self.clocks[class].max(job.served());
                 if class != SHORT {
-                    self.clocks[class] += 1;
-                    job.share.served[class].store(self.clocks[class], Relaxed);
+                    send_to_back(&job.share, class, &mut self.clocks);
                 }
                 job.id
             }

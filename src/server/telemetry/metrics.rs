@@ -85,17 +85,11 @@ impl Metrics {
         registry.register_collector(Box::new(PoolGauges(pool)));
         let r = &mut registry;
         let build = Build { version: env!("CARGO_PKG_VERSION"), simd: walk::instruction_set() };
-        add(r, "knight_build_info", "Always 1", Family::<_, Gauge>::default())
-            .get_or_create(&build)
-            .set(1);
+        plain::<Family<_, Gauge>>(r, "knight_build_info", "Always 1").get_or_create(&build).set(1);
 
+        let busy = "Calls and connections refused because the server is busy or shutting down";
+        let refusals = plain::<Family<Refused, Counter>>(r, "knight_refusals", busy);
         // An alert sees a counter's first rise only if it has seen it at 0.
-        let refusals: Family<Refused, Counter> = add(
-            r,
-            "knight_refusals",
-            "Calls and connections refused because the server is busy or shutting down",
-            Family::default(),
-        );
         for refusal in [Refusal::QueueFull, Refusal::MemoryFull, Refusal::ShuttingDown] {
             refusals.get_or_create_owned(&refusal.into());
         }
@@ -109,7 +103,7 @@ impl Metrics {
                 "Time that a call waited for compute threads, if it needed one",
                 Family::new_with_constructor(|| Histogram::new(DURATIONS)),
             ),
-            started: add(r, "grpc_server_call_started", "Calls begun", Family::default()),
+            started: plain(r, "grpc_server_call_started", "Calls begun"),
             duration: add(
                 r,
                 "grpc_server_call_duration_seconds",
@@ -128,20 +122,10 @@ impl Metrics {
                 "Message bytes sent in one call",
                 sizes(),
             ),
-            open_calls: add(r, "knight_open_calls", "Calls and streams open", Family::default()),
-            open_connections: add(
-                r,
-                "knight_open_connections",
-                "Connections open",
-                Gauge::default(),
-            ),
-            layers_sent: add(r, "knight_layers_sent", "Layers streamed", Counter::default()),
-            stalled_calls: add(
-                r,
-                "knight_stalled_calls",
-                "Stalled calls cut off",
-                Counter::default(),
-            ),
+            open_calls: plain(r, "knight_open_calls", "Calls and streams open"),
+            open_connections: plain(r, "knight_open_connections", "Connections open"),
+            layers_sent: plain(r, "knight_layers_sent", "Layers streamed"),
+            stalled_calls: plain(r, "knight_stalled_calls", "Stalled calls cut off"),
             registry,
         }
     }
@@ -149,7 +133,7 @@ impl Metrics {
     /// Only a server with TLS has this one.
     pub(crate) fn add_certificate_expiry(&mut self) -> Gauge {
         let name = "knight_tls_certificate_expiry_timestamp_seconds";
-        add(&mut self.registry, name, "When the certificate in force expires", Gauge::default())
+        plain(&mut self.registry, name, "When the certificate in force expires")
     }
 
     pub(crate) fn count_spending(&self, method: Method, spending: &Spending) {
@@ -188,6 +172,11 @@ impl Metrics {
 fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
     registry.register(name, help, metric.clone());
     metric
+}
+
+/// Adds a metric that needs no buckets.
+fn plain<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> M {
+    add(registry, name, help, M::default())
 }
 
 /// Reads the pool at each scrape, so the gauges cannot drift from it.

@@ -1,7 +1,6 @@
 //! Serves one connection, and closes it when it is idle, old or no longer wanted.
 
 use std::convert::Infallible;
-use std::future::pending;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,9 +18,8 @@ use tonic::body::Body;
 use tower::ServiceExt;
 
 use super::certificate::{self, explain_certificate_error};
-use super::idle::{OpenCallGuard, OpenCalls};
 use super::linger::Lingering;
-use super::peer::Peer;
+use super::peer::{OpenCallGuard, Peer};
 use super::stall::{self, MAX_CHUNK};
 use crate::server::grpc::VERSION_HEADER;
 use crate::server::settings::Settings;
@@ -59,11 +57,14 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    /// Plain HTTP/2.
-    pub(crate) fn new(settings: &Settings) -> Self {
+    pub(crate) fn new(
+        settings: &Settings,
+        tls: Option<watch::Receiver<TlsAcceptor>>,
+        http1: bool,
+    ) -> Self {
         Self {
-            tls: None,
-            http1: false,
+            tls,
+            http1,
             max_streams: settings.max_streams,
             stall: stall::Policy {
                 timeout: settings.stall_timeout(),
@@ -72,14 +73,6 @@ impl Rules {
             idle_timeout: settings.idle_timeout,
             max_age: settings.max_connection_age,
         }
-    }
-
-    pub(crate) fn with_tls(self, tls: Option<watch::Receiver<TlsAcceptor>>) -> Self {
-        Self { tls, ..self }
-    }
-
-    pub(crate) fn with_http1(self, http1: bool) -> Self {
-        Self { http1, ..self }
     }
 
     pub(super) async fn serve(
@@ -119,8 +112,8 @@ impl Rules {
         service: impl Service,
         closing: impl Future<Output = ()>,
     ) {
-        let open_calls = Arc::new(OpenCalls::new(peer));
-        let counted = Arc::clone(&open_calls);
+        let peer = Arc::new(peer);
+        let counted = Arc::clone(&peer);
         let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(OpenCallGuard::new(&counted));
             let is_head = request.method() == Method::HEAD;
@@ -131,16 +124,16 @@ impl Rules {
         let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
         tokio::select! {
             biased;
-            _ = open_calls.batch_writes(connection.as_mut()) => return,
-            () = self.should_close(&open_calls, closing) => {}
+            _ = peer.batch_writes(connection.as_mut()) => return,
+            () = self.should_close(&peer, closing) => {}
         }
         // GOAWAY: open calls finish here, and new ones go elsewhere.
         connection.as_mut().graceful_shutdown();
         let given_up = async {
             sleep(GOAWAY_GRACE).await;
             // A call ends when its last byte is in our buffers, which the client has yet to read.
-            if open_calls.has_had_any() {
-                open_calls.idle_for(self.stall.timeout).await;
+            if peer.has_called() {
+                peer.idle_for(self.stall.timeout).await;
             }
         };
         tokio::select! {
@@ -161,15 +154,12 @@ impl Rules {
     }
 
     /// Resolves when the connection should take no more calls.
-    async fn should_close(&self, open_calls: &OpenCalls, closing: impl Future<Output = ()>) {
-        let old = async {
-            let Some(age) = self.max_age else { return pending().await };
-            // Within a tenth either way, so clients that connected together do not return together.
-            sleep(age.mul_f64(0.9 + 0.2 * fastrand::f64())).await;
-        };
+    async fn should_close(&self, peer: &Peer, closing: impl Future<Output = ()>) {
+        // Within a tenth either way, so clients that connected together do not return together.
+        let age = self.max_age.unwrap_or_default().mul_f64(0.9 + 0.2 * fastrand::f64());
         tokio::select! {
-            () = open_calls.idle_for(self.idle_timeout) => {}
-            () = old => {}
+            () = peer.idle_for(self.idle_timeout) => {}
+            () = sleep(age), if self.max_age.is_some() => {}
             () = closing => {}
         }
     }

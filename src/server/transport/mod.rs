@@ -7,7 +7,6 @@ mod certificate;
 mod connection;
 mod fair_read;
 pub(super) mod grpc_web;
-mod idle;
 mod linger;
 mod listener;
 mod open_files;
@@ -17,8 +16,7 @@ mod tls;
 
 pub(crate) use certificate::explain_certificate_error;
 pub(super) use connection::{Rules, Service};
-pub(super) use idle::OpenCallGuard;
 pub(super) use listener::{Listener, WhenFull};
 pub(super) use open_files::ConnectionLimits;
-pub(super) use peer::Peer;
+pub(super) use peer::{OpenCallGuard, Peer};
 pub(super) use tls::Tls;

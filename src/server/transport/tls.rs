@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::watch;
+use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
@@ -25,47 +26,33 @@ const POLL: Duration = Duration::from_secs(1);
 
 /// The certificates in force. A connection keeps those that it began with.
 pub(crate) struct Tls {
-    paths: Files<PathBuf>,
+    /// What they held when they were last tried, good or bad.
+    files: Files,
     offers_http1: bool,
-    /// What the files held when they were last tried, good or bad.
-    tried: Contents,
     expiry: SystemTime,
     acceptor: watch::Sender<TlsAcceptor>,
 }
 
 #[derive(Clone, PartialEq)]
-struct Files<T> {
-    cert: T,
-    key: T,
-    client_ca: Option<T>,
+struct Files {
+    cert: File,
+    key: File,
+    client_ca: Option<File>,
 }
 
-type Contents = Files<Result<Vec<u8>, String>>;
-
-impl Files<PathBuf> {
-    fn read(&self) -> Contents {
-        let read = |path: &PathBuf| std::fs::read(path).map_err(|cause| cause.to_string());
-        Files {
-            cert: read(&self.cert),
-            key: read(&self.key),
-            client_ca: self.client_ca.as_ref().map(read),
-        }
+impl Files {
+    fn read_again(self) -> Self {
+        let read = |file: File| File::read(file.flag, &file.path);
+        Self { cert: read(self.cert), key: read(self.key), client_ca: self.client_ca.map(read) }
     }
 
-    /// The acceptor for these contents, and when the first certificate of its chain expires.
-    fn parse(
-        &self,
-        contents: &Contents,
-        offers_http1: bool,
-    ) -> Result<(TlsAcceptor, SystemTime), Error> {
-        let cert = File { flag: "--tls-cert", path: &self.cert, contents: &contents.cert };
-        let key = File { flag: "--tls-key", path: &self.key, contents: &contents.key };
-
+    /// The acceptor, and when the first certificate of its chain expires.
+    fn parse(&self, offers_http1: bool) -> Result<(TlsAcceptor, SystemTime), Error> {
+        let Self { cert, key, client_ca } = self;
         let crypto = Arc::new(aws_lc_rs::default_provider());
-        let clients = match self.client_ca.as_ref().zip(contents.client_ca.as_ref()) {
+        let clients = match client_ca {
             None => WebPkiClientVerifier::no_client_auth(),
-            Some((path, contents)) => {
-                let file = File { flag: "--tls-client-ca", path, contents };
+            Some(file) => {
                 let mut roots = RootCertStore::empty();
                 for authority in file.certificates()? {
                     roots.add(authority).map_err(|cause| file.error(cause))?;
@@ -102,19 +89,17 @@ impl Files<PathBuf> {
 impl Tls {
     /// Loads the certificates that the settings ask for, if any.
     pub(crate) fn load(settings: &Settings) -> Result<Option<Self>, Error> {
-        let (Some(cert), Some(key)) = (settings.tls_cert.clone(), settings.tls_key.clone()) else {
+        let (Some(cert), Some(key)) = (&settings.tls_cert, &settings.tls_key) else {
             return Ok(None);
         };
-        let paths = Files { cert, key, client_ca: settings.tls_client_ca.clone() };
-        let (tried, offers_http1) = (paths.read(), settings.serves_http1());
-        let (acceptor, expiry) = paths.parse(&tried, offers_http1)?;
-        Ok(Some(Self {
-            paths,
-            offers_http1,
-            tried,
-            expiry,
-            acceptor: watch::Sender::new(acceptor),
-        }))
+        let files = Files {
+            cert: File::read("--tls-cert", cert),
+            key: File::read("--tls-key", key),
+            client_ca: settings.tls_client_ca.as_ref().map(|it| File::read("--tls-client-ca", it)),
+        };
+        let offers_http1 = settings.serves_http1();
+        let (acceptor, expiry) = files.parse(offers_http1)?;
+        Ok(Some(Self { files, offers_http1, expiry, acceptor: watch::Sender::new(acceptor) }))
     }
 
     pub(crate) fn acceptor(&self) -> watch::Receiver<TlsAcceptor> {
@@ -141,19 +126,18 @@ impl Tls {
                     Some(()) = requests.next() => true,
                     () = sleep(POLL) => false,
                 };
-                let paths = self.paths.clone();
-                let Ok(contents) = tokio::task::spawn_blocking(move || paths.read()).await else {
-                    return;
-                };
-                if is_asked || contents != self.tried {
-                    self.reload(contents, &expiry);
+                let files = self.files.clone();
+                let Ok(files) = spawn_blocking(|| files.read_again()).await else { return };
+                if is_asked || files != self.files {
+                    self.files = files;
+                    self.reload(&expiry);
                 }
             }
         }
     }
 
-    fn reload(&mut self, contents: Contents, gauge: &Gauge) {
-        match self.paths.parse(&contents, self.offers_http1) {
+    fn reload(&mut self, gauge: &Gauge) {
+        match self.files.parse(self.offers_http1) {
             Ok((acceptor, expiry)) => {
                 self.acceptor.send_replace(acceptor);
                 self.expiry = expiry;
@@ -162,7 +146,6 @@ impl Tls {
             }
             Err(error) => tracing::warn!(error = error.to_string(), "kept the old certificates"),
         }
-        self.tried = contents;
     }
 
     fn expiry_seconds(&self) -> i64 {
@@ -174,13 +157,18 @@ impl Tls {
     }
 }
 
-struct File<'a> {
+#[derive(Clone, PartialEq)]
+struct File {
     flag: &'static str,
-    path: &'a Path,
-    contents: &'a Result<Vec<u8>, String>,
+    path: PathBuf,
+    contents: Result<Vec<u8>, String>,
 }
 
-impl File<'_> {
+impl File {
+    fn read(flag: &'static str, path: &Path) -> Self {
+        Self { flag, path: path.into(), contents: std::fs::read(path).map_err(|it| it.to_string()) }
+    }
+
     fn bytes(&self) -> Result<&[u8], Error> {
         self.contents.as_deref().map_err(|cause| self.error(cause))
     }
