@@ -27,10 +27,14 @@ pub async fn blocked() {
     let mut client = server.client().await;
     let (mut in_c, text, mut squares) = (peer::c("path"), maze.grid.join("\n") + "\n", 0);
     in_c.arg("1000");
-    let [ours, in_c] = medians(101, async || {
-        let (ours, route) = table::timed(client.find_path(request.clone())).await;
+    let [ours, in_c] = medians(41, async || {
+        // The C program gives the best of five searches, so we give the best of five calls.
+        let mut ours = f64::INFINITY;
+        for _ in 0..5 {
+            let (time, route) = table::timed(client.find_path(request.clone())).await;
+            (ours, squares) = (ours.min(time), route.unwrap().get_ref().path.len());
+        }
         let (in_c, moves) = peer::run(&mut in_c, &text);
-        squares = route.unwrap().get_ref().path.len();
         assert_eq!(moves as usize + 1, squares);
         [ours, in_c]
     })
