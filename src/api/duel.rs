@@ -27,24 +27,18 @@ impl Unary for pb::BuildDuelBoardRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let board = Terrain::read_plain(self.board.as_ref(), limits, budget)?
-            .into_safe_board(None, budget)?;
+        let terrain = Terrain::read_plain(self.board.as_ref(), limits, budget)?.made_safe(None)?;
+        let board = &terrain.board;
         let bounds = board.bounds().ok_or(solver::Error::InfiniteDuel)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
-        let white = request::squares("white", &self.white, &board, limits, budget)?;
-        let black = request::squares("black", &self.black, &board, limits, budget)?;
-        let window = request::window(self.window.as_ref(), &board)?.unwrap_or(bounds);
+        let white = terrain.squares("white", &self.white)?;
+        let black = terrain.squares("black", &self.black)?;
+        let window = request::window(self.window.as_ref(), board)?.unwrap_or(bounds);
 
         let size = SizeLimit::by_window(self.window.is_some(), limits);
         size.check(window.area() + 2 * window.rows() as u64)?;
-        let built = duel::build(&board, leaper, &white, &black, window, budget).map_err(
-            |error| match error {
-                solver::Error::BlockedPin(square) | solver::Error::DoublePin(square) => {
-                    Error::from(error).at(|_| fixed_colour_field(square, &white, &black))
-                }
-                _ => error.into(),
-            },
-        )?;
+        let built = duel::build(board, leaper, &white, &black, window, budget);
+        let built = built.map_err(|error| blame(error, &white, &black))?;
         budget.hold(window.area() + 48 * window.rows() as u64)?;
         let response = pb::BuildDuelBoardResponse {
             window: Some(window.into()),
@@ -56,13 +50,13 @@ impl Unary for pb::BuildDuelBoardRequest {
     }
 }
 
-/// The field that fixes the colour of a square. If both lists have the square, it is the one in
-/// `black`.
-fn fixed_colour_field(square: Square, white: &[Square], black: &[Square]) -> String {
-    let find = |field: &str, list: &[Square]| {
-        Some(format!("{field}[{}]", list.iter().position(|&other| other == square)?))
+/// Names the entry that fixes a wrong colour. If both lists have its square, that is in `black`.
+fn blame(error: solver::Error, white: &[Square], black: &[Square]) -> Error {
+    let (solver::Error::BlockedPin(square) | solver::Error::DoublePin(square)) = error else {
+        return error.into();
     };
-    find("black", black).or_else(|| find("white", white)).unwrap_or_default()
+    let (field, list) = if black.contains(&square) { ("black", black) } else { ("white", white) };
+    Error::from(error).at_index(field, list.iter().position(|&other| other == square))
 }
 
 impl Unary for pb::ScoreDuelBoardRequest {

@@ -1,6 +1,6 @@
 //! Every way that a call can fail.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use super::fault::{Change, Fault, Remedy};
 use super::limits::{Limit, Limits};
@@ -11,16 +11,7 @@ use crate::solver::{self, Budget};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Error {
     Invalid(Box<Fault>),
-    /// `needed` is the least that the request is known to need, or 0. The `field` may be empty.
-    Exceeded {
-        field: String,
-        limit: Limit,
-        allowed: u64,
-        needed: u64,
-        /// How many targets and capturable pieces would fit, if they are the cause.
-        fitting: Option<usize>,
-        remedies: Vec<Remedy>,
-    },
+    Exceeded(Box<Excess>),
     /// The answer is too large for a client with default limits, and only because this field was
     /// left out.
     NeedsField(&'static str),
@@ -32,6 +23,17 @@ pub(crate) enum Error {
     /// The work is too much for an I/O thread. The server starts it again, so no client sees this.
     NeedsComputeThread,
     Internal,
+}
+
+/// A request that is over a limit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Excess {
+    limit: Limit,
+    allowed: u64,
+    /// The least that the request is known to need, or 0.
+    needed: u64,
+    /// Its `problem` is what the message adds to those numbers.
+    fault: Fault,
 }
 
 /// Why the server cannot take a call just now.
@@ -68,39 +70,41 @@ impl Error {
     }
 
     pub(crate) fn exceeded(limit: Limit, allowed: u64, needed: u64) -> Self {
-        Self::Exceeded {
-            field: String::new(),
-            limit,
-            allowed,
-            needed,
-            fitting: None,
-            remedies: Vec::new(),
-        }
+        let fault = Fault { flag: Some(limit.flag().into()), ..Fault::default() };
+        Self::Exceeded(Box::new(Excess { limit, allowed, needed, fault }))
     }
 
     fn edited(mut self, edit: impl FnOnce(&mut Fault)) -> Self {
-        if let Self::Invalid(fault) = &mut self {
-            edit(fault);
+        match &mut self {
+            Self::Invalid(fault) => edit(fault),
+            Self::Exceeded(excess) => edit(&mut excess.fault),
+            _ => {}
         }
         self
     }
 
-    /// Adds a remedy for an invalid field.
+    /// Adds a remedy.
     pub(super) fn or(self, change: Change, field: &str) -> Self {
         self.edited(|fault| fault.remedies.push(change.of(field)))
     }
 
     /// Names the invalid field anew, given its name so far.
     pub(super) fn at(self, name: impl FnOnce(&str) -> String) -> Self {
-        self.edited(|fault| fault.field = name(&fault.field))
+        if let Self::Invalid(_) = self {
+            self.edited(|it| it.field = name(&it.field))
+        } else {
+            self
+        }
+    }
+
+    /// Names an entry of a list as the invalid field.
+    pub(super) fn at_index(self, list: &str, index: Option<usize>) -> Self {
+        self.at(|_| format!("{list}[{}]", index.unwrap_or_default()))
     }
 
     /// Names the field that causes a refusal for a limit, and the one remedy for it.
-    pub(crate) fn because_of(mut self, change: Change, cause: &str) -> Self {
-        if let Self::Exceeded { field, remedies, .. } = &mut self {
-            (*field, *remedies) = (cause.into(), vec![change.of(cause)]);
-        }
-        self
+    pub(crate) fn because_of(self, change: Change, cause: &str) -> Self {
+        self.edited(|fault| fault.field = cause.into()).or(change, cause)
     }
 
     /// Adds to a refusal for work or memory how much was needed, and the request's remedies unless
@@ -110,16 +114,12 @@ impl Error {
         budget: &Budget,
         all: impl FnOnce(Limit) -> Vec<Remedy>,
     ) -> Self {
-        if let Self::Exceeded {
-            limit: limit @ (Limit::Work | Limit::Memory),
-            needed,
-            remedies,
-            ..
-        } = &mut self
+        if let Self::Exceeded(excess) = &mut self
+            && matches!(excess.limit, Limit::Work | Limit::Memory)
         {
-            *needed = budget.needed();
-            if remedies.is_empty() {
-                *remedies = all(*limit);
+            excess.needed = budget.needed();
+            if excess.fault.remedies.is_empty() {
+                excess.fault.remedies = all(excess.limit);
             }
         }
         self
@@ -130,19 +130,10 @@ impl Error {
         let plain = |problem: &str| Fault { problem: problem.into(), ..Fault::default() };
         match self {
             Self::Invalid(fault) => (**fault).clone(),
-            Self::Exceeded { field, limit, allowed, needed, fitting, remedies } => Fault {
-                field: field.clone(),
-                remedies: remedies.clone(),
-                flag: Some(limit.flag().into()),
-                ..plain(&match fitting {
-                    Some(count) => format!(
-                        "{}, and {}",
-                        limit.excess(*needed, *allowed),
-                        solver::Error::fitting(*count)
-                    ),
-                    None => limit.excess(*needed, *allowed),
-                })
-            },
+            Self::Exceeded(it) => {
+                let problem = it.limit.excess(it.needed, it.allowed) + &it.fault.problem;
+                Fault { problem, ..it.fault.clone() }
+            }
             &Self::NeedsField(field) => Fault {
                 field: field.into(),
                 remedies: vec![Change::Set.of(field)],
@@ -163,13 +154,6 @@ impl Error {
                 plain("the server failed on this call, which is a bug; please report the request")
             }
         }
-    }
-}
-
-impl Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fault = self.fault();
-        f.write_str(&fault.plain_message(&fault.field))
     }
 }
 
@@ -201,13 +185,8 @@ impl From<solver::Error> for Error {
             Solver::Steps(_) | Solver::StepOrder { .. } => Self::invalid("steps", error),
             Solver::Work(allowed) => Self::exceeded(Limit::Work, allowed, 0),
             Solver::Memory(allowed) => Self::exceeded(Limit::Memory, allowed, 0),
-            Solver::TooManyStates { fitting: count, cause } => {
-                let mut error = Self::from(*cause);
-                if let Self::Exceeded { fitting, .. } = &mut error {
-                    *fitting = Some(count);
-                }
-                error
-            }
+            Solver::TooManyStates { fitting, cause } => Self::from(*cause)
+                .edited(|fault| fault.problem = format!(", and {}", Solver::fitting(fitting))),
             Solver::Inaccurate => Self::Inaccurate,
             Solver::Busy => Self::Unavailable(Refusal::MemoryFull),
             Solver::Cancelled => Self::Cancelled,

@@ -2,10 +2,10 @@
 
 use super::Change::{Approach, Lower, Omit, Shorten};
 use super::path::{DEFAULT_MAX_SQUARES, RouteWriter, numbers};
-use super::terrain::{Terrain, search_remedies};
+use super::terrain::{Terrain, has_changing_attacks, search_remedies};
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::Square;
-use crate::solver::path::{Length, MoveFault};
+use crate::solver::path::{Judgement, MoveFault};
 use crate::solver::{self, Budget};
 
 impl Unary for pb::VisitSquaresRequest {
@@ -23,60 +23,44 @@ impl Unary for pb::VisitSquaresRequest {
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
         let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
         let rules = (request::leaper(self.leaper.as_ref())?, self.allow_capture);
-        let mut writer =
-            RouteWriter::new(self.max_squares, DEFAULT_MAX_SQUARES, &terrain, limits, budget)?;
+        let mut writer = RouteWriter::new(self.max_squares, DEFAULT_MAX_SQUARES, &terrain)?;
         let start = request::square("start", self.start.as_ref(), &terrain.board)?;
-        let targets = request::squares("targets", &self.targets, &terrain.board, limits, budget)?;
+        let targets = terrain.squares("targets", &self.targets)?;
 
-        let best = terrain.with_router(rules, Some(start), budget, |router| {
+        let best = terrain.with_router(rules, Some(start), |router| {
             let best = router.itinerary(start, &targets, writer.most_squares(), self.count_paths);
-            best.map_err(|error| {
-                blame(
-                    error,
-                    &targets,
-                    self.count_paths || self.board.iter().any(pb::Board::has_changing_attacks),
-                )
-            })
+            let has_other_causes = self.count_paths || has_changing_attacks(self.board.as_ref());
+            best.map_err(|error| blame(error, &targets, has_other_causes))
         })?;
-        let (route, order, count) = match best {
-            Some(best) => {
-                writer.foresee(best.length)?;
-                let order = best.order.iter().map(|&index| index as i32).collect();
-                (writer.answer(Some(best.length), &best.squares)?, order, best.count)
-            }
-            None => (writer.answer(None, &[])?, Vec::new(), self.count_paths.then(|| "0".into())),
-        };
-        let pb::FindPathResponse { reachable, moves, cost, truncated, path, .. } = route;
-        let best_path_count = count.unwrap_or_default();
-        writer.size.admit(
-            pb::VisitSquaresResponse {
-                reachable,
-                moves,
-                cost,
-                path,
-                truncated,
-                order,
-                best_path_count,
+        let length = best.as_ref().map(|best| best.length);
+        length.map(|length| writer.foresee(length)).transpose()?;
+        let route = writer.answer(length, best.as_ref().map_or(&[], |best| &best.squares))?;
+        let response = pb::VisitSquaresResponse {
+            reachable: route.reachable,
+            moves: route.moves,
+            cost: route.cost,
+            path: route.path,
+            truncated: route.truncated,
+            order: best.iter().flat_map(|best| &best.order).map(|&index| index as i32).collect(),
+            best_path_count: match best {
+                None if self.count_paths => "0".into(),
+                best => best.and_then(|best| best.count).unwrap_or_default(),
             },
-            budget,
-        )
+        };
+        writer.size.admit(response, budget)
     }
 }
 
 /// Fewer targets are no remedy where the pieces make the states, whether they are targets or not.
 fn fewer(board: Option<&pb::Board>, targets: &[pb::Square], helps: bool) -> (bool, Remedy) {
-    (
-        helps && targets.len() > 1 && !board.is_some_and(pb::Board::has_changing_attacks),
-        Shorten.of("targets"),
-    )
+    (helps && targets.len() > 1 && !has_changing_attacks(board), Shorten.of("targets"))
 }
 
 /// Names the target at fault, or the list if its length alone makes too many states.
 fn blame(error: solver::Error, targets: &[Square], has_other_causes: bool) -> Error {
     match error {
         solver::Error::DoubleTarget(target) => {
-            let index = targets.iter().rposition(|&other| other == target).unwrap_or_default();
-            Error::from(error).at(|list| format!("{list}[{index}]"))
+            Error::from(error).at_index("targets", targets.iter().rposition(|&it| it == target))
         }
         solver::Error::TooManyStates { .. } if !has_other_causes => {
             Error::from(error).because_of(Shorten, "targets")
@@ -100,48 +84,31 @@ impl Unary for pb::CheckPathRequest {
         let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
         let rules = (request::leaper(self.leaper.as_ref())?, self.allow_capture);
         let route = request::route(&self.path, &terrain.board, limits, budget)?;
-        let targets = request::squares("targets", &self.targets, &terrain.board, limits, budget)?;
+        let targets = terrain.squares("targets", &self.targets)?;
         let has_costs = terrain.costs.is_some();
-        terrain.with_router(rules, route.first().copied(), budget, |router| {
+        terrain.with_router(rules, route.first().copied(), |router| {
             if targets.is_empty() {
-                let judged = router.check(&route)?;
-                return Ok(verdict(
-                    judged.legal,
-                    judged.fault,
-                    judged.best,
-                    judged.is_optimal(),
-                    has_costs,
-                ));
+                return Ok(verdict(router.check(&route)?, has_costs));
             }
             let attempt = router.check_attempt(&route, &targets);
-            let attempt = attempt.map_err(|error| {
-                blame(error, &targets, self.board.iter().any(pb::Board::has_changing_attacks))
-            })?;
+            let has_other_causes = has_changing_attacks(self.board.as_ref());
+            let attempt = attempt.map_err(|error| blame(error, &targets, has_other_causes))?;
             let squares = |squares: &[Square]| squares.iter().copied().map(Into::into).collect();
+            let (legal, fault, best) = (attempt.legal, attempt.fault, attempt.best);
             Ok(pb::CheckPathResponse {
                 solved: Some(attempt.is_solved()),
+                optimal: Some(attempt.is_optimal()),
                 moves_left: numbers(attempt.rest, false).0,
                 next_squares: squares(&attempt.next),
                 best_next_squares: squares(&attempt.best_next),
-                ..verdict(
-                    attempt.legal,
-                    attempt.fault,
-                    attempt.best,
-                    attempt.is_optimal(),
-                    has_costs,
-                )
+                ..verdict(Judgement { legal, fault, best }, has_costs)
             })
         })
     }
 }
 
-fn verdict(
-    legal: Length,
-    fault: Option<MoveFault>,
-    best: Option<Length>,
-    is_optimal: bool,
-    has_costs: bool,
-) -> pb::CheckPathResponse {
+fn verdict(judged: Judgement, has_costs: bool) -> pb::CheckPathResponse {
+    let Judgement { legal, fault, best } = judged;
     let (legal_moves, cost) = numbers(Some(legal), has_costs);
     let (best_moves, best_cost) = numbers(best, has_costs);
     let name = match fault {
@@ -155,7 +122,7 @@ fn verdict(
         legal: Some(fault.is_none()),
         legal_moves,
         fault: Some(name.into()),
-        optimal: Some(is_optimal),
+        optimal: Some(judged.is_optimal()),
         best_moves,
         cost,
         best_cost,

@@ -2,10 +2,11 @@
 
 use super::Change::{Lower, Omit, Raise, Shrink};
 use super::response::SizeLimit;
-use super::walk::{board_and_start, edge_rule, steps, targets, whole_board};
+use super::terrain::Terrain;
+use super::walk::{options, steps, whole_board};
 use super::{Error, Limits, Remedy, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
-use crate::solver::walk::{ExactLayer, Options, Walk};
+use crate::solver::walk::Walk;
 use crate::solver::{Budget, Lease};
 
 /// Room for a layer's step, survival and window.
@@ -78,19 +79,15 @@ impl Layers {
         limits: &Limits,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        let (board, start) =
-            board_and_start(message.board.as_ref(), message.start.as_ref(), limits, budget)?;
+        let terrain = Terrain::read_plain(message.board.as_ref(), limits, budget)?;
+        let (terrain, start) = terrain.with_start(message.start.as_ref())?;
         let leaper = request::leaper(message.leaper.as_ref())?;
         let schedule = schedule(message)?;
-        let options = Options {
-            edge_rule: edge_rule(message.edge_rule)?,
-            exact: message.exact,
-            conditional: message.conditional,
-        };
-        let targets = targets(&message.targets, &board, Some(start), limits, budget)?;
-        let has_targets = !targets.is_empty();
-        let window = request::window(message.window.as_ref(), &board)?
-            .unwrap_or_else(|| default_window(&board, leaper, start, schedule.last));
+        let options = options(message.edge_rule, message.exact, message.conditional)?;
+        let targets = terrain.targets(&message.targets, Some(start))?;
+        let (board, has_targets) = (&terrain.board, !targets.is_empty());
+        let window = request::window(message.window.as_ref(), board)?
+            .unwrap_or_else(|| default_window(board, leaper, start, schedule.last));
         let stream = |walk, messages| Self {
             walk,
             schedule,
@@ -115,7 +112,7 @@ impl Layers {
         budget.foresee(sending)?;
 
         let walk =
-            Walk::with_targets(&board, leaper, start, &targets, schedule.last, options, budget)?;
+            Walk::with_targets(board, leaper, start, &targets, schedule.last, options, budget)?;
         let digits = walk.layer_cost(schedule.last, window).digits;
         size.check(least_bytes.saturating_add(digits))?;
         // Layers cost more as the walk spreads, so the middle one's cost is below the mean.
@@ -148,14 +145,12 @@ impl Layers {
             window: Some(self.window.into()),
             probabilities: layer.probabilities,
             target_chance: self.has_targets.then_some(layer.target_chance),
-            exact: layer.exact.map(
-                |ExactLayer { numerators, denominator, survival, target_chance }| pb::ExactLayer {
-                    numerators,
-                    denominator,
-                    survival: Some(survival.into()),
-                    target_chance: self.has_targets.then(|| target_chance.into()),
-                },
-            ),
+            exact: layer.exact.map(|exact| pb::ExactLayer {
+                numerators: exact.numerators,
+                denominator: exact.denominator,
+                survival: Some(exact.survival.into()),
+                target_chance: self.has_targets.then(|| exact.target_chance.into()),
+            }),
         }))
     }
 }
@@ -175,10 +170,8 @@ fn schedule(message: &pb::StreamLayersRequest) -> Result<Schedule, Error> {
     let last = steps(message.steps)?;
     let from = request::count("first_step", message.first_step)?;
     if from > last + 1 {
-        return Err(Error::invalid(
-            "first_step",
-            format!("{from} is after the end of a walk of {last} steps; use 0 to {last}"),
-        ));
+        let problem = format!("{from} is after the end of a walk of {last} steps; use 0 to {last}");
+        return Err(Error::invalid("first_step", problem));
     }
     Ok(Schedule { from, last, stride: request::count("stride", message.stride)?.max(1) })
 }

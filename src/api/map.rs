@@ -6,6 +6,7 @@ use super::terrain::{Terrain, search_remedies};
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::Budget;
+use crate::solver::path::Router;
 
 impl Unary for pb::MapDistancesRequest {
     type Response = pb::MapDistancesResponse;
@@ -15,11 +16,8 @@ impl Unary for pb::MapDistancesRequest {
             (true, Shrink.of("window")),
             (self.window.is_some(), Approach.of("window")),
         ]);
-        search_remedies(
-            self.board.as_ref(),
-            Remedy::those([(self.count_paths, Omit.of("count_paths"))]),
-            nearer,
-        )
+        let others = Remedy::those([(self.count_paths, Omit.of("count_paths"))]);
+        search_remedies(self.board.as_ref(), others, nearer)
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
@@ -38,14 +36,10 @@ impl Unary for pb::MapDistancesRequest {
             least_map_bytes(board, leaper, start, window)
                 .saturating_add(window.area().saturating_mul(more)),
         )?;
-        let map =
-            terrain.with_router((leaper, self.allow_capture), Some(start), budget, |router| {
-                Ok(if self.count_paths {
-                    router.map_with_counts(start, window)?
-                } else {
-                    router.map(start, window)?
-                })
-            })?;
+        let map = terrain.with_router((leaper, self.allow_capture), Some(start), |router| {
+            let map = if self.count_paths { Router::map_with_counts } else { Router::map };
+            Ok(map(&router, start, window)?)
+        })?;
         let digits: usize = map.counts.iter().map(|count| 56 + count.len()).sum();
         budget.hold((8 * (map.moves.len() + map.costs.len()) + digits) as u64)?;
         budget.charge(4 * window.area())?;

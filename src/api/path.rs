@@ -10,7 +10,7 @@ use super::terrain::{Terrain, search_remedies};
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::Square;
 use crate::solver::Budget;
-use crate::solver::path::{Length, Route};
+use crate::solver::path::Length;
 
 pub(super) const DEFAULT_MAX_SQUARES: i32 = 10_000;
 
@@ -34,16 +34,14 @@ impl<'a> RouteWriter<'a> {
     pub(super) fn new(
         max_squares: Option<i32>,
         default: i32,
-        terrain: &Terrain,
-        limits: &Limits,
-        budget: &'a Budget,
+        terrain: &Terrain<'a>,
     ) -> Result<Self, Error> {
         Ok(Self {
             max_squares: request::count("max_squares", max_squares.unwrap_or(default))?,
             has_costs: terrain.costs.is_some(),
-            size: SizeLimit::by_max_squares(max_squares.is_some(), limits),
+            size: SizeLimit::by_max_squares(max_squares.is_some(), terrain.limits),
             bytes: 0,
-            budget,
+            budget: terrain.budget,
         })
     }
 
@@ -100,14 +98,10 @@ pub(super) fn numbers(length: Option<Length>, has_costs: bool) -> (Option<i64>, 
 fn ends(
     start: Option<&pb::Square>,
     target: Option<&pb::Square>,
-    terrain: &Terrain,
-    budget: &Budget,
+    Terrain { board, budget, .. }: &Terrain,
 ) -> Result<(Square, Square), Error> {
     budget.charge(2 * request::SQUARE_WORK)?;
-    Ok((
-        request::square("start", start, &terrain.board)?,
-        request::square("target", target, &terrain.board)?,
-    ))
+    Ok((request::square("start", start, board)?, request::square("target", target, board)?))
 }
 
 impl Unary for pb::FindPathRequest {
@@ -127,11 +121,10 @@ impl Unary for pb::FindPathRequest {
         limits.check(Limit::Alternatives, "max_alternatives", alternatives)?;
         let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
         let rules = (request::leaper(self.leaper.as_ref())?, self.allow_capture);
-        let mut writer =
-            RouteWriter::new(self.max_squares, DEFAULT_MAX_SQUARES, &terrain, limits, budget)?;
-        let (start, target) = ends(self.start.as_ref(), self.target.as_ref(), &terrain, budget)?;
+        let mut writer = RouteWriter::new(self.max_squares, DEFAULT_MAX_SQUARES, &terrain)?;
+        let (start, target) = ends(self.start.as_ref(), self.target.as_ref(), &terrain)?;
 
-        let response = terrain.with_router(rules, Some(start), budget, |router| {
+        let response = terrain.with_router(rules, Some(start), |router| {
             let Some(mut routes) = router.find(start, target)? else {
                 let path_count = if self.count_paths { "0".to_owned() } else { String::new() };
                 return Ok(pb::FindPathResponse { path_count, ..writer.answer(None, &[])? });
@@ -170,7 +163,7 @@ impl Unary for pb::BatchFindPathsRequest {
         limits.check(Limit::Queries, "queries", count)?;
         let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
         let rules = (request::leaper(self.leaper.as_ref())?, self.allow_capture);
-        let mut writer = RouteWriter::new(self.max_squares, 0, &terrain, limits, budget)?;
+        let mut writer = RouteWriter::new(self.max_squares, 0, &terrain)?;
         budget.foresee(count * 2 * request::SQUARE_WORK)?;
         budget
             .hold(count * (size_of::<pb::FindPathResponse>() + 3 * size_of::<Square>()) as u64)?;
@@ -179,23 +172,18 @@ impl Unary for pb::BatchFindPathsRequest {
         // Those that lift the same piece, or none, meet the same attacks.
         let mut groups: BTreeMap<_, (Vec<_>, Vec<_>)> = BTreeMap::new();
         for (index, query) in self.queries.iter().enumerate() {
-            let (start, target) =
-                ends(query.start.as_ref(), query.target.as_ref(), &terrain, budget)
-                    .map_err(|error| error.at(|end| format!("queries[{index}].{end}")))?;
+            let (start, target) = ends(query.start.as_ref(), query.target.as_ref(), &terrain)
+                .map_err(|error| error.at(|end| format!("queries[{index}].{end}")))?;
             groups.entry(terrain.lifted(start)).or_default().extend([(index, (start, target))]);
         }
         let mut results = vec![writer.answer(None, &[])?; self.queries.len()];
         for (lifted, (indices, queries)) in groups {
-            terrain.with_router(rules, lifted, budget, |router| {
-                router.find_each(
-                    &queries,
-                    writer.most_squares(),
-                    |place, Route { length, squares }| {
-                        writer.foresee(length)?;
-                        results[indices[place]] = writer.answer(Some(length), &squares)?;
-                        Ok(())
-                    },
-                )
+            terrain.with_router(rules, lifted, |router| {
+                router.find_each(&queries, writer.most_squares(), |place, route| {
+                    writer.foresee(route.length)?;
+                    results[indices[place]] = writer.answer(Some(route.length), &route.squares)?;
+                    Ok(())
+                })
             })?;
         }
         writer.size.admit(pb::BatchFindPathsResponse { results }, budget)

@@ -39,7 +39,7 @@ impl Error {
     pub(crate) fn into_status(self, retry_delay: Duration) -> Status {
         let (code, reason) = match self {
             Self::Invalid(_) => (Code::InvalidArgument, "INVALID_FIELD"),
-            Self::Exceeded { .. } => (Code::ResourceExhausted, "LIMIT_EXCEEDED"),
+            Self::Exceeded(_) => (Code::ResourceExhausted, "LIMIT_EXCEEDED"),
             Self::NeedsField(_) => (Code::ResourceExhausted, "ANSWER_TOO_LARGE"),
             Self::Unavailable(_) => (Code::Unavailable, "UNAVAILABLE"),
             Self::Inaccurate => (Code::ResourceExhausted, "INACCURATE"),
@@ -75,10 +75,8 @@ impl Error {
 }
 
 fn detail(name: &str, message: &impl Message) -> Any {
-    Any {
-        type_url: format!("type.googleapis.com/google.rpc.{name}"),
-        value: message.encode_to_vec(),
-    }
+    let type_url = format!("type.googleapis.com/google.rpc.{name}");
+    Any { type_url, value: message.encode_to_vec() }
 }
 
 impl Fault {

@@ -6,12 +6,15 @@ use crate::solver::path::Router;
 use crate::solver::{self, Budget};
 
 /// A board with its costs and its pieces. What they attack depends on where the knight starts.
-pub(super) struct Terrain {
+/// The rest of the request is read against it, under the same limits and budget.
+pub(super) struct Terrain<'a> {
     /// Without the attacked squares.
     pub(super) board: Board,
     pub(super) costs: Option<Costs>,
     attackers: Option<(Position, Colour)>,
     is_capturable: bool,
+    pub(super) limits: &'a Limits,
+    pub(super) budget: &'a Budget,
 }
 
 /// The remedies for a search that is too large. Some searches need memory for the whole board, however
@@ -22,7 +25,7 @@ pub(super) fn search_remedies(
     nearer: Vec<Remedy>,
 ) -> Vec<Remedy> {
     let last = match message {
-        Some(board) if board.has_changing_attacks() => {
+        _ if has_changing_attacks(message) => {
             vec![Change::Omit.of("board.attacked_by"), Change::Omit.of("board.capturable")]
         }
         Some(board) if !board.costs.is_empty() => vec![Change::Shrink.of("board")],
@@ -31,26 +34,18 @@ pub(super) fn search_remedies(
     [others, last].concat()
 }
 
-impl pb::Board {
-    pub(super) fn has_changing_attacks(&self) -> bool {
-        self.capturable != 0 && self.attacked_by != 0
-    }
+pub(super) fn has_changing_attacks(message: Option<&pb::Board>) -> bool {
+    message.is_some_and(|board| board.capturable != 0 && board.attacked_by != 0)
 }
 
-impl Terrain {
+impl<'a> Terrain<'a> {
     pub(super) fn read(
         message: Option<&pb::Board>,
-        limits: &Limits,
-        budget: &Budget,
+        limits: &'a Limits,
+        budget: &'a Budget,
     ) -> Result<Self, Error> {
-        let Some(message) = message else {
-            return Ok(Self {
-                board: Board::default(),
-                costs: None,
-                attackers: None,
-                is_capturable: false,
-            });
-        };
+        let unset = pb::Board::default();
+        let message = message.unwrap_or(&unset);
         let tiles = (message.grid.len().div_ceil(8)
             * message.grid.first().map_or(0, String::len).div_ceil(8)
             + message.fen.len().min(board::MAX_PLACEMENT)
@@ -77,13 +72,8 @@ impl Terrain {
         let prey = side("board.capturable", message.capturable, position.is_some())?;
         match (attacker, prey.zip(position.as_ref())) {
             (Some(attacker), Some((prey, _))) if attacker != prey => {
-                let refusal = Error::invalid(
-                    "board.capturable",
-                    "the side that attacks must be the side that can be taken",
-                );
-                return Err(refusal
-                    .or(Change::Omit, "board.capturable")
-                    .or(Change::Omit, "board.attacked_by"));
+                let problem = "the side that attacks must be the side that can be taken";
+                return Err(conflict("board.capturable", "board.attacked_by", problem));
             }
             (None, Some((prey, position))) => board = position.board_without(prey),
             _ => {}
@@ -94,14 +84,14 @@ impl Terrain {
             let area = position.board().bounds().map_or(0, board::Window::area);
             budget.hold(8 * position.most_attacks(*side).min(area.saturating_mul(2)))?;
         }
-        Ok(Self { board, costs, attackers, is_capturable: prey.is_some() })
+        Ok(Self { board, costs, attackers, is_capturable: prey.is_some(), limits, budget })
     }
 
     /// Reads the board of an RPC that is not about routes.
     pub(super) fn read_plain(
         message: Option<&pb::Board>,
-        limits: &Limits,
-        budget: &Budget,
+        limits: &'a Limits,
+        budget: &'a Budget,
     ) -> Result<Self, Error> {
         let (field, problem) = match message {
             Some(board) if !board.costs.is_empty() => ("board.costs", "costs apply only to routes"),
@@ -117,19 +107,21 @@ impl Terrain {
         position.piece(start).map(|_| start)
     }
 
-    fn threats(&self, start: Option<Square>, budget: &Budget) -> Result<Option<Threats>, Error> {
+    fn threats(&self, start: Option<Square>) -> Result<Option<Threats>, Error> {
         let Some((position, side)) = &self.attackers else { return Ok(None) };
-        budget.charge(100 * position.most_attacks(*side))?;
+        self.budget.charge(100 * position.most_attacks(*side))?;
         Ok(Some(position.threats(*side, start).map_err(solver::Error::from)?))
     }
 
-    /// The board for a knight that starts on a square, with the attacked squares blocked.
-    pub(super) fn into_safe_board(
-        self,
-        start: Option<Square>,
-        budget: &Budget,
-    ) -> Result<Board, Error> {
-        Ok(self.threats(start, budget)?.map_or(self.board, |threats| threats.board().clone()))
+    /// Blocks the squares that are attacked, for a knight that starts on a square.
+    pub(super) fn made_safe(self, start: Option<Square>) -> Result<Self, Error> {
+        let board = self.threats(start)?.map_or(self.board, |threats| threats.board().clone());
+        Ok(Self { board, ..self })
+    }
+
+    /// Reads a list of squares of the board.
+    pub(super) fn squares(&self, field: &str, list: &[pb::Square]) -> Result<Vec<Square>, Error> {
+        request::squares(field, list, &self.board, self.limits, self.budget)
     }
 
     /// Does some work with the router for a knight that starts on a square.
@@ -137,17 +129,13 @@ impl Terrain {
         &self,
         (leaper, allow_capture): (Leaper, bool),
         start: Option<Square>,
-        budget: &Budget,
         work: impl FnOnce(Router<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         if allow_capture && self.is_capturable {
-            let refusal =
-                Error::invalid("allow_capture", "these are two different rules of capture");
-            return Err(refusal
-                .or(Change::Omit, "allow_capture")
-                .or(Change::Omit, "board.capturable"));
+            let problem = "these are two different rules of capture";
+            return Err(conflict("allow_capture", "board.capturable", problem));
         }
-        let threats = self.threats(start, budget)?;
+        let (threats, budget) = (self.threats(start)?, self.budget);
         let router = match &threats {
             Some(threats) if self.is_capturable => Router::capturing(threats, leaper, budget),
             Some(threats) => Router::avoiding(threats, leaper, budget),
@@ -158,18 +146,27 @@ impl Terrain {
     }
 }
 
+/// The refusal of two fields, either of which would do alone.
+fn conflict(field: &str, other: &str, problem: &str) -> Error {
+    Error::invalid(field, problem).or(Change::Omit, field).or(Change::Omit, other)
+}
+
 fn side(field: &str, number: i32, has_position: bool) -> Result<Option<Colour>, Error> {
-    match pb::Side::try_from(number) {
-        Ok(pb::Side::Unspecified) => Ok(None),
-        Err(_) => Err(Error::invalid(
-            field,
-            format!("{number} is not a side; use SIDE_WHITE or SIDE_BLACK"),
-        )),
-        _ if !has_position => {
-            Err(Error::invalid(field, "there are no pieces").or(Change::Set, "board.fen"))
+    let unknown = || format!("{number} is not a side; use SIDE_WHITE or SIDE_BLACK");
+    let side = pb::Side::try_from(number).map_err(|_| Error::invalid(field, unknown()))?;
+    if side.colour().is_some() && !has_position {
+        return Err(Error::invalid(field, "there are no pieces").or(Change::Set, "board.fen"));
+    }
+    Ok(side.colour())
+}
+
+impl pb::Side {
+    pub(crate) fn colour(self) -> Option<Colour> {
+        match self {
+            Self::Unspecified => None,
+            Self::White => Some(Colour::White),
+            Self::Black => Some(Colour::Black),
         }
-        Ok(pb::Side::White) => Ok(Some(Colour::White)),
-        Ok(pb::Side::Black) => Ok(Some(Colour::Black)),
     }
 }
 
@@ -198,10 +195,8 @@ fn shape(message: &pb::Board) -> Result<(Board, Option<Position>), Error> {
     ];
     let mut given = given.into_iter().filter_map(|(name, is_set)| is_set.then_some(name));
     if let (Some(one), Some(other)) = (given.next(), given.next()) {
-        return Err(Error::invalid(
-            "board",
-            format!("both {one} and {other} give its shape; keep one"),
-        ));
+        let problem = format!("both {one} and {other} give its shape; keep one");
+        return Err(Error::invalid("board", problem));
     }
     let at = |field: &'static str| move |error: board::Error| Error::invalid(field, error);
     let missing =

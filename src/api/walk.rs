@@ -5,8 +5,8 @@ use super::response::SizeLimit;
 use super::terrain::Terrain;
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::{Board, Square, Window};
+use crate::solver::Budget;
 use crate::solver::walk::{self, EdgeRule, Options};
-use crate::solver::{self, Budget};
 
 /// On a larger board, a window that is left out does not stand for the whole board.
 pub(crate) const WHOLE_BOARD_SQUARES: u64 = 250_000;
@@ -16,31 +16,25 @@ pub(super) fn whole_board(board: &Board) -> Option<Window> {
     board.bounds().filter(|bounds| bounds.area() <= WHOLE_BOARD_SQUARES)
 }
 
-pub(super) fn board_and_start(
-    board: Option<&pb::Board>,
-    start: Option<&pb::Square>,
-    limits: &Limits,
-    budget: &Budget,
-) -> Result<(Board, Square), Error> {
-    let terrain = Terrain::read_plain(board, limits, budget)?;
-    let start = request::square("start", start, &terrain.board)?;
-    Ok((terrain.into_safe_board(Some(start), budget)?, start))
-}
+impl Terrain<'_> {
+    /// Reads the `start` of a walk, and blocks the squares that are then attacked.
+    pub(super) fn with_start(self, start: Option<&pb::Square>) -> Result<(Self, Square), Error> {
+        let start = request::square("start", start, &self.board)?;
+        Ok((self.made_safe(Some(start))?, start))
+    }
 
-/// Reads the `targets` of a walk. The solver refuses a blocked one too, but it does not give the
-/// index, and an empty stream never calls it.
-pub(super) fn targets(
-    messages: &[pb::Square],
-    board: &Board,
-    start: Option<Square>,
-    limits: &Limits,
-    budget: &Budget,
-) -> Result<Vec<Square>, Error> {
-    let targets = request::squares("targets", messages, board, limits, budget)?;
-    match targets.iter().position(|&target| Some(target) != start && !board.is_free(target)) {
-        Some(index) => Err(Error::from(solver::Error::BlockedTarget(targets[index]))
-            .at(|list| format!("{list}[{index}]"))),
-        None => Ok(targets),
+    /// Reads the `targets` of a walk. An empty stream never calls the solver, so they are checked here.
+    pub(super) fn targets(
+        &self,
+        messages: &[pb::Square],
+        start: Option<Square>,
+    ) -> Result<Vec<Square>, Error> {
+        let targets = self.squares("targets", messages)?;
+        for (index, target) in targets.chunks(1).enumerate() {
+            walk::check_targets(&self.board, start, target)
+                .map_err(|error| Error::from(error).at_index("targets", Some(index)))?;
+        }
+        Ok(targets)
     }
 }
 
@@ -51,15 +45,16 @@ pub(super) fn steps(steps: Option<i64>) -> Result<u64, Error> {
     Ok(walk::check_steps(request::count("steps", steps)?)?)
 }
 
-pub(super) fn edge_rule(number: i32) -> Result<EdgeRule, Error> {
-    match pb::EdgeRule::try_from(number) {
-        Ok(pb::EdgeRule::Unspecified | pb::EdgeRule::FallOff) => Ok(EdgeRule::FallOff),
-        Ok(pb::EdgeRule::LegalOnly) => Ok(EdgeRule::LegalOnly),
-        Err(_) => Err(Error::invalid(
-            "edge_rule",
-            format!("{number} is not an edge rule; use EDGE_RULE_FALL_OFF or EDGE_RULE_LEGAL_ONLY"),
-        )),
-    }
+pub(super) fn options(edge_rule: i32, exact: bool, conditional: bool) -> Result<Options, Error> {
+    let edge_rule = match pb::EdgeRule::try_from(edge_rule) {
+        Ok(pb::EdgeRule::Unspecified | pb::EdgeRule::FallOff) => EdgeRule::FallOff,
+        Ok(pb::EdgeRule::LegalOnly) => EdgeRule::LegalOnly,
+        Err(_) => {
+            let problem = "is not an edge rule; use EDGE_RULE_FALL_OFF or EDGE_RULE_LEGAL_ONLY";
+            return Err(Error::invalid("edge_rule", format!("{edge_rule} {problem}")));
+        }
+    };
+    Ok(Options { edge_rule, exact, conditional })
 }
 
 impl Unary for pb::ComputeSurvivalRequest {
@@ -74,15 +69,15 @@ impl Unary for pb::ComputeSurvivalRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let (board, start) =
-            board_and_start(self.board.as_ref(), self.start.as_ref(), limits, budget)?;
+        let terrain = Terrain::read_plain(self.board.as_ref(), limits, budget)?;
+        let (terrain, start) = terrain.with_start(self.start.as_ref())?;
         let leaper = request::leaper(self.leaper.as_ref())?;
         let steps = steps(self.steps)?;
         let (survival, exact) = if self.exact {
-            walk::exact_survival(&board, leaper, start, steps, budget)
+            walk::exact_survival(&terrain.board, leaper, start, steps, budget)
                 .map(|(survival, exact)| (survival, Some(exact.into())))?
         } else {
-            (walk::survival(&board, leaper, start, steps, budget)?, None)
+            (walk::survival(&terrain.board, leaper, start, steps, budget)?, None)
         };
         let response = pb::ComputeSurvivalResponse {
             survival: Some(survival.value()),
@@ -101,23 +96,21 @@ impl Unary for pb::AnalyzeWalkRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let (board, start) =
-            board_and_start(self.board.as_ref(), self.start.as_ref(), limits, budget)?;
+        let terrain = Terrain::read_plain(self.board.as_ref(), limits, budget)?;
+        let (terrain, start) = terrain.with_start(self.start.as_ref())?;
         let leaper = request::leaper(self.leaper.as_ref())?;
-        let targets = targets(&self.targets, &board, Some(start), limits, budget)?;
-        let options = Options {
-            edge_rule: edge_rule(self.edge_rule)?,
-            exact: self.exact,
-            conditional: false,
-        };
-        let window = request::window(self.window.as_ref(), &board)?.or(whole_board(&board));
+        let targets = terrain.targets(&self.targets, Some(start))?;
+        let options = options(self.edge_rule, self.exact, false)?;
+        let window =
+            request::window(self.window.as_ref(), &terrain.board)?.or(whole_board(&terrain.board));
 
         let size = SizeLimit::by_window(self.window.is_some(), limits);
         // The shortest fraction takes eight bytes, as a double does.
         let least_bytes =
             window.map_or(0, Window::area).saturating_mul(if self.exact { 16 } else { 8 });
         size.check(least_bytes)?;
-        let analysis = walk::analyze(&board, leaper, start, &targets, window, options, budget)?;
+        let analysis =
+            walk::analyze(&terrain.board, leaper, start, &targets, window, options, budget)?;
         let mut response = pb::AnalyzeWalkResponse {
             mean_steps: Some(analysis.mean_steps),
             target_chance: Some(analysis.target_chance),

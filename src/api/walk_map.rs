@@ -3,9 +3,9 @@
 use super::Change::{Lower, Omit, Shrink};
 use super::response::SizeLimit;
 use super::terrain::Terrain;
-use super::walk::{edge_rule, steps, targets};
+use super::walk::{options, steps};
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
-use crate::solver::walk::{self, Options, Table};
+use crate::solver::walk::{self, Table};
 use crate::solver::{self, Budget};
 
 impl Unary for pb::MapWalksRequest {
@@ -21,30 +21,23 @@ impl Unary for pb::MapWalksRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let board = Terrain::read_plain(self.board.as_ref(), limits, budget)?
-            .into_safe_board(None, budget)?;
+        let terrain = Terrain::read_plain(self.board.as_ref(), limits, budget)?.made_safe(None)?;
+        let board = &terrain.board;
         let bounds = board.bounds().ok_or(solver::Error::InfiniteAnalysis)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
-        let targets = targets(&self.targets, &board, None, limits, budget)?;
+        let targets = terrain.targets(&self.targets, None)?;
         let steps = self.steps.map(|_| steps(self.steps)).transpose()?;
-        let options = Options {
-            edge_rule: edge_rule(self.edge_rule)?,
-            exact: self.exact,
-            conditional: false,
-        };
-        let window = request::window(self.window.as_ref(), &board)?.unwrap_or(bounds);
+        let options = options(self.edge_rule, self.exact, false)?;
+        let window = request::window(self.window.as_ref(), board)?.unwrap_or(bounds);
 
         let size = SizeLimit::by_window(self.window.is_some(), limits);
         // The fraction of an infinite mean takes two bytes, and the shortest other one eight.
         let bytes = (if self.exact { 10 } else { 8 }) * (1 + u64::from(!targets.is_empty()));
         size.check(window.area().saturating_mul(bytes))?;
-        let map = walk::map(&board, leaper, &targets, steps, window, options, budget)?;
-        let [
-            (survivals, exact_survivals),
-            (mean_steps, exact_mean_steps),
-            (target_chances, exact_target_chances),
-        ] = [map.survivals, map.mean_steps, map.target_chances]
-            .map(|table| table.map(fields).unwrap_or_default());
+        let map = walk::map(board, leaper, &targets, steps, window, options, budget)?;
+        let (survivals, exact_survivals) = fields(map.survivals);
+        let (mean_steps, exact_mean_steps) = fields(map.mean_steps);
+        let (target_chances, exact_target_chances) = fields(map.target_chances);
         let response = pb::MapWalksResponse {
             window: Some(window.into()),
             survivals,
@@ -59,6 +52,7 @@ impl Unary for pb::MapWalksRequest {
     }
 }
 
-fn fields(Table { values, fractions, .. }: Table) -> (Vec<f64>, Vec<pb::Fraction>) {
+fn fields(table: Option<Table>) -> (Vec<f64>, Vec<pb::Fraction>) {
+    let (values, fractions) = table.map(|it| (it.values, it.fractions)).unwrap_or_default();
     (values, fractions.into_iter().map(|it| it.map(Into::into).unwrap_or_default()).collect())
 }

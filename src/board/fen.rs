@@ -1,6 +1,6 @@
 //! Boards written in Forsyth-Edwards Notation.
 
-use super::{Board, Error, MAX_SIDE, Square};
+use super::{Board, Error, MAX_SIDE, Position, Square};
 
 /// Far above any real position, and a bound on the work of reading one.
 pub(crate) const MAX_PLACEMENT: usize = 65_536;
@@ -24,20 +24,16 @@ impl Board {
     /// # Ok::<(), knight_service::board::Error>(())
     /// ```
     pub fn from_fen(fen: &str) -> Result<Self, Error> {
-        Ok(Placement::read(fen)?.board)
+        Ok(Position::from_fen(fen)?.board)
     }
 }
 
-/// The part of a position that says where the pieces stand.
-pub(crate) struct Placement {
-    /// The pieces block their squares.
-    pub(crate) board: Board,
-    /// Each piece's square and letter. White's letters are capitals.
-    pub(crate) pieces: Vec<(Square, char)>,
-}
-
-impl Placement {
-    pub(crate) fn read(fen: &str) -> Result<Self, Error> {
+impl Position {
+    /// Reads a position in Forsyth-Edwards Notation, as [`Board::from_fen`] does.
+    ///
+    /// # Errors
+    /// The same as for [`Board::from_fen`].
+    pub fn from_fen(fen: &str) -> Result<Self, Error> {
         let mut fields = fen.split_whitespace();
         let placement = fields.next().unwrap_or("");
         if placement.len() > MAX_PLACEMENT {
@@ -72,9 +68,9 @@ impl Placement {
         if let (1, Some((_, letter))) = (widths.len(), pieces.iter().find(is_variant)) {
             return Err(Error::Fen(format!("rank 1 has {letter:?}, which is not a chess piece")));
         }
-        let mut board = Board::rectangle(widths.len() as i64, widths[0])?;
-        pieces.iter().try_for_each(|&(square, _)| board.block(square))?;
-        Ok(Self { board, pieces })
+        let mut position = Self::empty(Board::rectangle(widths.len() as i64, widths[0])?);
+        pieces.into_iter().try_for_each(|(square, piece)| position.put(square, piece))?;
+        Ok(position)
     }
 }
 
@@ -97,12 +93,12 @@ fn without_bracketed_pocket(placement: &str) -> Result<&str, Error> {
 }
 
 /// The chessboard before a ninth part that could be a pocket. No king is ever captured.
-fn before_pocket_part(placement: &str) -> Option<Placement> {
+fn before_pocket_part(placement: &str) -> Option<Position> {
     let (ranks, last) = placement.rsplit_once('/')?;
     if !last.bytes().all(|mark| mark.is_ascii_alphabetic() && !b"kK".contains(&mark)) {
         return None;
     }
-    Placement::read_ranks(ranks)
+    Position::read_ranks(ranks)
         .ok()
         .filter(|position| position.board.bounds() == Board::default().bounds())
 }
@@ -136,7 +132,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{at, seeded};
+    use crate::testing::seeded;
 
     const RANKS: &str = "4k3/8/8/8/8/8/5PPP/4K1N1";
 
@@ -164,8 +160,7 @@ mod tests {
 
     #[test]
     fn variant_pieces_keep_their_letters_but_a_word_is_no_board() {
-        let pieces = Placement::read("c2/1Q~A").unwrap().pieces;
-        assert_eq!(pieces, [(at("B1"), 'Q'), (at("C1"), 'A'), (at("A2"), 'c')]);
+        assert_eq!(Position::from_fen("c2/1Q~A").unwrap().to_string(), "c2/1QA");
         assert!(shape("hello").contains("not a chess piece"));
         assert!(shape("2~/2").contains("'~'") && shape("Q~~/1").contains("'~'"));
     }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::fen::Placement;
 use super::{Board, Colour, Error, Square};
 
 /// A board with chess pieces on it, each of which blocks its square.
@@ -20,20 +19,15 @@ use super::{Board, Colour, Error, Square};
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Position {
-    board: Board,
+    pub(super) board: Board,
     pieces: BTreeMap<Square, char>,
     /// The pieces whose squares were also blocked.
     walled: BTreeSet<Square>,
 }
 
 impl Position {
-    /// Reads a position in Forsyth-Edwards Notation, as [`Board::from_fen`] does.
-    ///
-    /// # Errors
-    /// The same as for [`Board::from_fen`].
-    pub fn from_fen(fen: &str) -> Result<Self, Error> {
-        let Placement { board, pieces } = Placement::read(fen)?;
-        Ok(Self { board, pieces: pieces.into_iter().collect(), walled: BTreeSet::new() })
+    pub(super) fn empty(board: Board) -> Self {
+        Self { board, pieces: BTreeMap::new(), walled: BTreeSet::new() }
     }
 
     /// The board, on which the pieces' squares are blocked.

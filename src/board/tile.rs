@@ -8,7 +8,7 @@ use super::{Leaper, Move, Square, Window};
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 
 /// The place of a tile, counted in tiles. Tiles sort row by row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Tile {
     pub(super) row: i64,
     pub(super) column: i64,

@@ -42,8 +42,7 @@ impl Window {
     pub(crate) fn around(centre: Square, radius: u64) -> Self {
         // Nothing can tell a wider window from this one, whose sides still fit an `i64`.
         let radius = radius.min(2 * MAX_COORDINATE as u64 + 1_000).cast_signed();
-        let Square { row, column } = centre;
-        Self::spanning(row - radius..=row + radius, column - radius..=column + radius)
+        Self { first: centre, last: centre }.grown(radius)
     }
 
     /// The square in the lowest row and column.
@@ -129,11 +128,8 @@ impl Window {
 
     /// The window with `margin` more squares on every side. It is empty if that takes too many away.
     pub(crate) const fn grown(self, margin: i64) -> Self {
-        let (first, last) = (self.first, self.last);
-        Self::spanning(
-            first.row - margin..=last.row + margin,
-            first.column - margin..=last.column + margin,
-        )
+        let first = Square::new(self.first.row - margin, self.first.column - margin);
+        Self { first, last: Square::new(self.last.row + margin, self.last.column + margin) }
     }
 
     /// The squares at least `margin` from every side.

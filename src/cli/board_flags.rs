@@ -1,6 +1,5 @@
 //! The flags that say which board and which piece, and the messages that they stand for.
 
-use std::cell::Cell;
 use std::env;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -77,38 +76,24 @@ impl BoardFlags {
     }
 
     pub fn setup(self) -> Result<Setup, Error> {
-        let mut message = pb::Board::default();
-        let (mut board, mut grid, mut pieces) = (Board::default(), Grid::default(), None);
+        let mut setup = Setup { leaper: self.leaper, notation: self.notation, ..Setup::default() };
+        let (message, board) = (&mut setup.message, &mut setup.board);
+        message.set_attacked_by(side(self.attacked_by));
         if let Some(path) = &self.grid {
-            grid = Grid::load(path, self.marks.as_ref())?;
+            let grid = Grid::load(path, self.marks.as_ref())?;
             message.grid = grid.rows("--grid")?;
-            board = Board::rectangle(message.grid.len() as i64, grid.columns as i64)?;
+            *board = Board::rectangle(message.grid.len() as i64, grid.columns as i64)?;
+            (setup.start, setup.targets) = (grid.start, grid.targets);
         } else if let Some(text) = &self.fen {
             message.fen = position(text).map_err(|problem| Error::invalid("--fen", problem))?;
-            let found = Position::from_fen(&message.fen);
-            board = pieces
-                .insert(found.map_err(|error| Error::invalid("--fen", error))?)
-                .board()
-                .clone();
+            let found = Position::from_fen(&message.fen).map_err(|it| Error::invalid("--fen", it));
+            *board = setup.position.insert(found?).board().clone();
         } else if self.infinite {
-            (message.infinite, board) = (true, Board::infinite());
+            (message.infinite, *board) = (true, Board::infinite());
         } else if let Some(size) = self.size.map(Ok).or_else(Size::from_environment).transpose()? {
             (message.rows, message.columns) = (Some(size.rows), Some(size.columns));
-            board = Board::rectangle(size.rows, size.columns)?;
+            *board = Board::rectangle(size.rows, size.columns)?;
         }
-        message.set_attacked_by(side(self.attacked_by));
-        let mut setup = Setup {
-            message,
-            leaper: self.leaper,
-            board,
-            position: pieces,
-            notation: self.notation,
-            sources: Vec::new(),
-            start: grid.start,
-            targets: grid.targets,
-            has_numbers: Cell::new(false),
-            has_noted_wall: Cell::new(false),
-        };
         setup.clear(&setup.listed("--cleared", &self.cleared)?)?;
         let blocked = setup.listed("--blocked", &self.blocked)?;
         blocked.iter().try_for_each(|&square| setup.board.block(square))?;

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use crate::api::pb;
 use crate::board::Square;
 
 #[derive(clap::Args, Clone, Copy, Debug, Default, PartialEq)]
@@ -24,6 +25,12 @@ impl Notation {
     /// Whether a square is written by its name. One with a negative number has none.
     pub fn names(self, square: Square) -> bool {
         !self.numbers && square.row >= 0 && square.column >= 0
+    }
+
+    /// Squares of a message, with spaces between them.
+    pub fn list<'a>(self, squares: impl IntoIterator<Item = &'a pb::Square>) -> String {
+        let show = |it: &pb::Square| self.show(Square::new(it.row(), it.column())).to_string();
+        squares.into_iter().map(show).collect::<Vec<_>>().join(" ")
     }
 
     pub fn show(self, square: Square) -> impl Display {

@@ -12,7 +12,7 @@ use super::terms::Terms;
 use crate::api::pb;
 use crate::board::{Board, Position, Square};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Setup {
     pub message: pb::Board,
     pub leaper: Option<pb::Leaper>,

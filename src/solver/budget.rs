@@ -93,7 +93,7 @@ impl Budget {
     /// A budget of `work` operations and `memory` bytes, on the calling thread alone.
     #[must_use]
     pub fn new(work: u64, memory: u64) -> Self {
-        Self::open(work, memory, u64::MAX, None)
+        Self::hosted(work, memory, u64::MAX, None)
     }
 
     /// A budget that refuses only what no machine could hold. Work ends only when it is done or
@@ -103,18 +103,10 @@ impl Budget {
         Self::new(u64::MAX, u64::MAX)
     }
 
-    /// A budget that draws its memory from a host and borrows the host's idle threads.
-    pub(crate) fn hosted(work: u64, memory: u64, host: Arc<dyn Host>) -> Self {
-        Self::open(work, memory, u64::MAX, Some(host))
-    }
-
-    /// Like [`hosted`](Self::hosted), but ends in [`Error::TrialEnded`] as soon as the work is known
-    /// to exceed `trial_work` operations. Every other outcome is the one that the full budget gives.
-    pub(crate) fn trial(work: u64, memory: u64, host: Arc<dyn Host>, trial_work: u64) -> Self {
-        Self::open(work, memory, trial_work, Some(host))
-    }
-
-    fn open(
+    /// A budget that draws its memory from a host and borrows the host's idle threads. It ends in
+    /// [`Error::TrialEnded`] as soon as the work is known to exceed `trial_work` operations; every
+    /// other outcome is the one that it gives without that bound.
+    pub(crate) fn hosted(
         work_limit: u64,
         memory_limit: u64,
         trial_work: u64,

@@ -42,6 +42,7 @@ pub(super) struct Flood<'a> {
 }
 
 /// What the search knows of one tile.
+#[derive(Default)]
 struct TileState {
     tile: Tile,
     free: u64,
@@ -57,19 +58,12 @@ impl<'a> Flood<'a> {
     pub(super) fn new(board: &'a Board, leaper: Leaper, budget: &'a Budget) -> Result<Self, Error> {
         budget.charge(2_000)?;
         let crossings = Crossing::all(leaper);
-        let nowhere = TileState {
-            tile: Tile::of(Square::new(0, 0)),
-            free: 0,
-            seen: 0,
-            arriving: 0,
-            second_bit: 0,
-        };
         Ok(Self {
             board,
             exempt: None,
             fence: None,
             places: HashMap::default(),
-            states: vec![nowhere],
+            states: vec![TileState::default()],
             links: vec![NOWHERE; crossings.len()],
             crossings,
             is_knight: leaper == Leaper::KNIGHT,
@@ -213,7 +207,7 @@ impl<'a> Flood<'a> {
         let place = u32::try_from(self.states.len()).map_err(|_| self.budget.out_of_memory())?;
         self.lease.cover(u64::from(place).next_multiple_of(64) * self.tile_bytes())?;
         self.places.insert(tile, place);
-        self.states.push(TileState { tile, free, seen: 0, arriving: 0, second_bit: 0 });
+        self.states.push(TileState { tile, free, ..TileState::default() });
         self.links.resize(self.links.len() + self.crossings.len(), UNLINKED);
         Ok(place)
     }

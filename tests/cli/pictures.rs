@@ -179,7 +179,7 @@ fn svg_files_hold_the_labels_and_leave_the_output_alone() {
             &["step 0: survival 1", "the denominator is 512", "3"],
         ),
         ("walk D4 --at 1", &["knight on 8x8, from D4; it can fall off", "chance 0", "0.125"]),
-        ("path B1 C3 --fen startpos", &["♔&#xFE0E;", "♜&#xFE0E;"]),
+        ("path B1 C3 --fen startpos", &["♔\u{fe0e}", "♜\u{fe0e}"]),
         ("duel 3 --black b2", &["[B]"]),
         ("map A1 --size 300", &["each cell is 3x3 squares"]),
     ] {

@@ -132,7 +132,7 @@ fn doubtful_queries_are_refused() {
         ("hello\n0 0 1 2", "invalid\n0,0 1,2\n", "line 1: \"hello\" is not a square"),
         (
             "Week one\nfrom,to\na1,b3",
-            "invalid\ninvalid\nA1 B3\n",
+            "invalid\ninvalid\n0,0 2,1\n",
             "line 2: a header must come first",
         ),
         ("size,start,target\n5,a1,b3", "", "line 1: the column \"size\" may change the queries"),

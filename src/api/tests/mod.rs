@@ -118,7 +118,13 @@ fn an_answer_too_large_for_default_clients_needs_its_field() {
     );
     let too_large =
         layers(r#""steps": 1, "board": {"size": 3000}, "window": {"rows": 3000, "columns": 3000}"#);
-    assert!(matches!(too_large, Err(Error::Exceeded { limit: Limit::ResponseBytes, .. })));
+    assert_eq!(too_large.unwrap_err().fault().flag.as_deref(), Some(Limit::ResponseBytes.flag()));
+}
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(tonic::Status::from(self.clone()).message())
+    }
 }
 
 #[test]

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::every_start::EveryStart;
-use super::table::{Column, write_csv};
-use super::view::{ViewFlags, canvas};
+use super::every_start;
+use super::table::{Column, TableFlags, write_csv};
+use super::view::canvas;
 use super::walk_flags::RuleFlags;
 use crate::api::pb;
 use crate::board::Window;
@@ -29,7 +29,8 @@ target_chance is the probability of ending on a target. error_bound limits the e
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
+#[command(mut_arg("draw", |it| it.help("Also draw the share of time that the walk spends on each square")))]
+#[command(mut_arg("csv", |it| it.help("Print each square's share of time as CSV")))]
 pub(crate) struct Analyze {
     #[command(flatten)]
     square: SquareArguments,
@@ -41,14 +42,8 @@ pub(crate) struct Analyze {
     /// Print exact fractions, in lowest terms
     #[arg(long)]
     exact: bool,
-    /// Also draw the share of time that the walk spends on each square
-    #[arg(long, conflicts_with = "json")]
-    draw: bool,
-    /// Print each square's share of time as CSV
-    #[arg(long, conflicts_with_all = ["json", "draw"])]
-    csv: bool,
     #[command(flatten)]
-    view: ViewFlags,
+    table: TableFlags,
     #[command(flatten)]
     board: BoardFlags,
     #[command(flatten)]
@@ -58,28 +53,18 @@ pub(crate) struct Analyze {
 impl Analyze {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
         let mut setup = self.board.setup()?;
-        let targets = self.rule.targets(&mut setup)?;
         if self.every_start {
-            let (edge_rule, exact, draw, csv) =
-                (self.rule.edge_rule(), self.exact, self.draw, self.csv);
-            let table = EveryStart {
-                steps: None,
-                edge_rule,
-                targets: &targets,
-                exact,
-                draw,
-                csv,
-                view: &self.view,
-            };
-            return table.run(&setup, &self.backend.open()?, output);
+            let walk = (None, &self.rule, self.exact);
+            return every_start::print(setup, walk, &self.table, self.backend, output);
         }
-        let start = setup.start(&self.square)?;
-        let chosen = self.view.window.on(&setup)?;
-        let shows_shares = self.draw || self.csv || self.view.svg.is_some();
+        let (targets, start) = (self.rule.targets(&mut setup)?, setup.start(&self.square)?);
+        let TableFlags { draw, csv, view } = self.table;
+        let chosen = view.window.on(&setup)?;
+        let shows_shares = draw || csv || view.svg.is_some();
         // Shares that nobody sees would only take time and room.
         let window = chosen.or(setup.board.bounds()).filter(|_| shows_shares);
         let window = window.unwrap_or(Window::around(start, 0));
-        let asked = if self.view.json && !shows_shares { chosen } else { Some(window) };
+        let asked = if view.json && !shows_shares { chosen } else { Some(window) };
         let request = pb::AnalyzeWalkRequest {
             board: Some(setup.message.clone()),
             leaper: setup.leaper,
@@ -93,10 +78,10 @@ impl Analyze {
 
         let scenery = Scenery::new(&setup, Some(start), &targets);
         let picture = || Picture::shares(&scenery, window, start, self.rule.edge_rule(), &answer);
-        self.view.save(picture)?;
-        if self.view.json {
+        view.save(picture)?;
+        if view.json {
             output.json(&answer)?;
-        } else if self.csv {
+        } else if csv {
             let columns = [
                 Column::doubles("time_share", &answer.time_shares),
                 Column::fractions("numerator,denominator", &answer.exact_time_shares),
@@ -105,7 +90,7 @@ impl Analyze {
         } else {
             write_numbers(&answer, output)?;
         }
-        if self.draw {
+        if draw {
             picture().write(output, canvas(output))?;
         }
         Ok(())

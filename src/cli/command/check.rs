@@ -13,7 +13,7 @@ use crate::cli::input::Squares;
 use crate::cli::notation::Notation;
 use crate::cli::output::{Output, length};
 use crate::cli::picture::{Picture, Route, Scenery};
-use crate::cli::setup::{all_numbered, from_numbered};
+use crate::cli::setup::all_numbered;
 use crate::cli::square_arguments::{self, SquareArguments};
 
 const EXAMPLES: &str = "\
@@ -131,15 +131,8 @@ fn comparison(answer: &pb::CheckPathResponse, notation: Notation) -> String {
         _ if answer.optimal() => String::new(),
         (..=-1, _) => "; there is no way to finish".into(),
         (left @ 1.., _) => {
-            let next = answer
-                .best_next_squares
-                .iter()
-                .map(|it| notation.show(from_numbered(it)).to_string());
-            format!(
-                "; {} left; best next: {}",
-                length(left, None),
-                next.collect::<Vec<_>>().join(" ")
-            )
+            let next = notation.list(&answer.best_next_squares);
+            format!("; {} left; best next: {next}", length(left, None))
         }
         (_, ..0) => "; no route joins its ends".into(),
         (_, moves) => format!("; the best route takes {}", length(moves, answer.best_cost)),

@@ -1,7 +1,7 @@
 //! `knight map`
 
-use super::table::{Column, write_csv, write_rows};
-use super::view::{ViewFlags, canvas, vicinity};
+use super::table::{Column, TableFlags, write_rows};
+use super::view::vicinity;
 use crate::api::pb;
 use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
@@ -26,7 +26,6 @@ first, with -1 for an unreachable square. With --costs, each number is the lowes
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct Map {
     #[command(flatten)]
     square: SquareArguments,
@@ -36,14 +35,8 @@ pub(crate) struct Map {
     /// Also give the distance to each blocked square that the last move could capture
     #[arg(long)]
     allow_capture: bool,
-    /// Draw the picture even in a pipe
-    #[arg(long, conflicts_with = "json")]
-    draw: bool,
-    /// Print CSV, with a line for each square
-    #[arg(long, conflicts_with_all = ["json", "draw"])]
-    csv: bool,
     #[command(flatten)]
-    view: ViewFlags,
+    table: TableFlags,
     #[command(flatten)]
     board: TerrainFlags,
     #[command(flatten)]
@@ -54,7 +47,7 @@ impl Map {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
         let setup = self.board.setup()?;
         let start = setup.start(&self.square)?;
-        let window = self.view.window.on(&setup)?.or(setup.board.bounds());
+        let window = self.table.view.window.on(&setup)?.or(setup.board.bounds());
         let window = window.unwrap_or_else(|| vicinity(&setup.board, start, RADIUS));
         let request = pb::MapDistancesRequest {
             board: Some(setup.message.clone()),
@@ -68,24 +61,16 @@ impl Map {
 
         let scenery = Scenery::new(&setup, Some(start), &[]);
         let picture = || Picture::distances(&scenery, window, start, &answer);
-        self.view.save(picture)?;
-        if self.view.json {
-            output.json(&answer)?;
-        } else if self.csv {
-            let columns = [
-                Column::plain("moves", &answer.moves),
-                Column::plain("cost", &answer.costs),
-                Column::plain("path_count", &answer.path_counts),
-            ];
-            write_csv(&columns, window, setup.notation, output)?;
-        } else if self.draw || output.screen().is_some() {
-            picture().write(output, canvas(output))?;
-        } else if self.count_paths {
-            write_rows(&answer.path_counts, window, output)?;
-        } else {
-            let values = if answer.costs.is_empty() { &answer.moves } else { &answer.costs };
-            write_rows(values, window, output)?;
-        }
-        Ok(())
+        let columns = [
+            Column::plain("moves", &answer.moves),
+            Column::plain("cost", &answer.costs),
+            Column::plain("path_count", &answer.path_counts),
+        ];
+        let plain = |output: &mut Output| match &answer.costs[..] {
+            _ if self.count_paths => write_rows(&answer.path_counts, window, output),
+            [] => write_rows(&answer.moves, window, output),
+            costs => write_rows(costs, window, output),
+        };
+        self.table.show(&answer, picture, (&columns, window, setup.notation), output, plain)
     }
 }

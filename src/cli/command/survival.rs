@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-use super::every_start::EveryStart;
-use super::view::ViewFlags;
+use super::every_start;
+use super::table::TableFlags;
 use super::walk_flags::{RuleFlags, steps};
 use crate::api::pb;
 use crate::cli::Error;
@@ -26,7 +26,6 @@ square ends the walk. The survival is the probability that the walk has not ende
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args = for_every_start)]
-#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct Survival {
     #[command(flatten)]
     square: SquareArguments,
@@ -41,14 +40,8 @@ pub(crate) struct Survival {
     every_start: bool,
     #[command(flatten)]
     rule: RuleFlags,
-    /// Draw the picture even in a pipe
-    #[arg(long, conflicts_with = "json")]
-    draw: bool,
-    /// Print CSV, with a line for each square
-    #[arg(long, conflicts_with_all = ["json", "draw"])]
-    csv: bool,
     #[command(flatten)]
-    view: ViewFlags,
+    table: TableFlags,
     #[command(flatten)]
     board: BoardFlags,
     #[command(flatten)]
@@ -68,14 +61,10 @@ fn for_every_start(flag: clap::Arg) -> clap::Arg {
 
 impl Survival {
     pub fn run(self, output: &mut Output) -> Result<(), Error> {
-        let mut setup = self.board.setup()?;
+        let setup = self.board.setup()?;
         if self.every_start {
-            let targets = &self.rule.targets(&mut setup)?;
-            let (steps, edge_rule) = (Some(self.steps), self.rule.edge_rule());
-            let (exact, draw, csv) = (self.exact, self.draw, self.csv);
-            let table =
-                EveryStart { steps, edge_rule, targets, exact, draw, csv, view: &self.view };
-            return table.run(&setup, &self.backend.open()?, output);
+            let walk = (Some(self.steps), &self.rule, self.exact);
+            return every_start::print(setup, walk, &self.table, self.backend, output);
         }
         if !setup.targets.is_empty() {
             warn("the grid's targets do not end this walk; for one that they end, use walk --at");
@@ -88,7 +77,7 @@ impl Survival {
             exact: self.exact,
         };
         let answer = setup.call(&self.backend.open()?, &request)?;
-        if self.view.json {
+        if self.table.view.json {
             return Ok(output.json(&answer)?);
         }
         let text = match &answer.exact {

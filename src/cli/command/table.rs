@@ -3,10 +3,49 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use super::view::{ViewFlags, canvas};
 use crate::api::pb;
 use crate::board::Window;
+use crate::cli::Error;
 use crate::cli::notation::Notation;
 use crate::cli::output::Output;
+use crate::cli::picture::Picture;
+
+/// The flags of a command whose answer has a value for each square.
+#[derive(clap::Args)]
+pub(super) struct TableFlags {
+    /// Draw the picture even in a pipe
+    #[arg(long, conflicts_with = "json")]
+    pub draw: bool,
+    /// Print CSV, with a line for each square
+    #[arg(long, conflicts_with_all = ["json", "draw"])]
+    pub csv: bool,
+    #[command(flatten)]
+    pub view: ViewFlags,
+}
+
+impl TableFlags {
+    /// Shows an answer in the form that was asked for. A pipe otherwise gets what `plain` writes.
+    pub fn show<'a>(
+        &self,
+        answer: &(impl prost::Name + Default),
+        picture: impl Fn() -> Picture<'a>,
+        (columns, window, notation): (&[Column], Window, Notation),
+        output: &mut Output,
+        plain: impl FnOnce(&mut Output) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        self.view.save(&picture)?;
+        Ok(if self.view.json {
+            output.json(answer)
+        } else if self.csv {
+            write_csv(columns, window, notation, output)
+        } else if self.draw || output.screen().is_some() {
+            picture().write(output, canvas(output))
+        } else {
+            plain(output)
+        }?)
+    }
+}
 
 /// Writes the cell of the square with some index.
 type Cell<'a> = Box<dyn Fn(usize, &mut Output) -> io::Result<()> + 'a>;

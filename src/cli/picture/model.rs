@@ -7,17 +7,7 @@ use super::mark::{Mark, Role};
 use super::scenery::Scenery;
 use crate::board::{Square, Window};
 
-/// Gives the mark for a square of the window. A bare closure would not let a picture be borrowed
-/// for less time than its answer lives.
-trait Values {
-    fn mark(&self, square: Square) -> Option<Mark<'_>>;
-}
-
-impl<'a> Values for Box<dyn Fn(Square) -> Option<Mark<'a>> + 'a> {
-    fn mark(&self, square: Square) -> Option<Mark<'_>> {
-        self(square)
-    }
-}
+type Values<'a> = Box<dyn Fn(Square) -> Option<Mark<'a>> + 'a>;
 
 pub(crate) struct Picture<'a> {
     pub(super) subject: Subject,
@@ -30,7 +20,7 @@ pub(crate) struct Picture<'a> {
     pub(super) window: Window,
     pub(super) scenery: &'a Scenery<'a>,
     /// These cover the scenery.
-    values: Option<Box<dyn Values + 'a>>,
+    values: Option<Values<'a>>,
     /// The squares of a route in order. They may leave the window.
     pub(super) route: Vec<Square>,
     /// The label of each square of the route, or none for a target that it misses. These cover the values.
@@ -75,17 +65,16 @@ impl<'a> Picture<'a> {
     }
 
     pub(super) fn set_values(&mut self, values: impl Fn(Square) -> Option<Mark<'a>> + 'a) {
-        let values: Box<dyn Fn(Square) -> Option<Mark<'a>>> = Box::new(values);
         self.values = Some(Box::new(values));
     }
 
     /// The mark on a square of the window.
     pub(super) fn mark(&self, square: Square) -> Option<Mark<'_>> {
         match self.stops.get(&square) {
-            Some(&Some((ref label, role))) => Some(Mark::Stop { label, role }),
+            Some(&Some((ref label, role))) => Some(Mark::Stop(label, role)),
             Some(None) => Some(Mark::Target),
             None => {
-                let value = self.values.as_ref().and_then(|values| values.mark(square));
+                let value = self.values.as_ref().and_then(|values| values(square));
                 value.or_else(|| self.scenery.mark(square))
             }
         }

@@ -3,31 +3,30 @@
 use super::colour::Colour;
 use super::mark::Mark;
 use super::model::Picture;
-use crate::board::{Square, Window, file_name};
+use crate::board::{Square, file_name};
 
 /// The thin side of a long board is not shrunk below this many cells to keep its proportions.
 const THIN_SIDE: u64 = 16;
 
 /// Rows are counted upward, like ranks.
-pub(super) struct Raster<'a> {
+pub(super) struct Raster<'a, 'p> {
     pub rows: usize,
     pub columns: usize,
-    picture: &'a Picture<'a>,
-    window: Window,
+    picture: &'a Picture<'p>,
     /// The rows and the columns of squares in one cell.
     block: (u64, u64),
     /// The mark of highest weight in each cell, in an overview.
     cells: Vec<Option<Mark<'a>>>,
 }
 
-impl<'a> Raster<'a> {
-    pub fn full(picture: &'a Picture<'a>) -> Self {
+impl<'a, 'p> Raster<'a, 'p> {
+    pub fn full(picture: &'a Picture<'p>) -> Self {
         Self::within(picture, usize::MAX, usize::MAX)
     }
 
     /// Shrinks the picture, if need be, to this many cells. The cost follows the cells and the
     /// marks, so the window can be of any size.
-    pub fn within(picture: &'a Picture<'a>, most_rows: usize, most_columns: usize) -> Self {
+    pub fn within(picture: &'a Picture<'p>, most_rows: usize, most_columns: usize) -> Self {
         let window = picture.window;
         let (height, width) = (window.rows() as u64, window.columns() as u64);
         let tall = height.div_ceil(most_rows.max(1) as u64);
@@ -37,7 +36,7 @@ impl<'a> Raster<'a> {
             wide.max(tall.min(width.div_ceil(THIN_SIDE))),
         );
         let (rows, columns) = (height.div_ceil(block.0) as usize, width.div_ceil(block.1) as usize);
-        let mut raster = Self { rows, columns, picture, window, block, cells: Vec::new() };
+        let mut raster = Self { rows, columns, picture, block, cells: Vec::new() };
         if !raster.is_overview() {
             return raster;
         }
@@ -58,8 +57,8 @@ impl<'a> Raster<'a> {
     }
 
     pub fn cell_of(&self, square: Square) -> Option<(usize, usize)> {
-        let first = self.window.first();
-        self.window.contains(square).then(|| {
+        let first = self.picture.window.first();
+        self.picture.window.contains(square).then(|| {
             let row = square.row.abs_diff(first.row) / self.block.0;
             (row as usize, (square.column.abs_diff(first.column) / self.block.1) as usize)
         })
@@ -67,7 +66,7 @@ impl<'a> Raster<'a> {
 
     /// The first square of a cell.
     fn square(&self, row: usize, column: usize) -> Square {
-        let first = self.window.first();
+        let first = self.picture.window.first();
         Square::new(
             first.row + (row as u64 * self.block.0) as i64,
             first.column + (column as u64 * self.block.1) as i64,

@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::colour::{COOL, EARTH, WARM};
-use super::mark::{Mark, Role};
+use super::mark::{Mark, Role, Value};
 use super::model::{Legend, Picture, Subject};
 use super::scenery::Scenery;
 use crate::api::pb;
 use crate::board::{Board, Square, Window};
 use crate::cli::output::chance;
-use crate::cli::setup::from_numbered;
 
 /// A route on a board with longer sides is shown with its surroundings alone.
 const WHOLE_BOARD_SIDE: i64 = 26;
@@ -72,7 +71,7 @@ impl<'a> Picture<'a> {
             picture.set_values(move |square| {
                 let cost = costs[bounds.index(square)];
                 let level = f64::from(cost - lowest) / f64::from(highest - lowest).max(1.0);
-                scenery.mark(square).or(Some(Mark::Cost { cost, level }))
+                scenery.mark(square).or(Some(Mark::Value(Value::Cost(cost), level)))
             });
         }
         picture
@@ -139,7 +138,7 @@ impl<'a> Picture<'a> {
                 Some(Legend { low: "routes 1".into(), ramp: COOL, high: high + " (logarithmic)" });
             picture.set_values(move |square| {
                 let digits = counts.get(window.index(square)).filter(|digits| *digits != "0")?;
-                Some(Mark::Count { digits, level: log10(digits) / top })
+                Some(Mark::Value(Value::Count(digits), log10(digits) / top))
             });
         } else {
             let farthest = values.iter().copied().max().unwrap_or(0).max(1);
@@ -147,7 +146,7 @@ impl<'a> Picture<'a> {
                 Some(Legend { low: format!("{name} 0"), ramp: COOL, high: farthest.to_string() });
             picture.set_values(move |square| {
                 let &value = values.get(window.index(square)).filter(|value| **value >= 0)?;
-                Some(Mark::Distance { value, level: value as f64 / farthest as f64 })
+                Some(Mark::Value(Value::Distance(value), value as f64 / farthest as f64))
             });
         }
         picture
@@ -173,8 +172,8 @@ impl<'a> Picture<'a> {
         picture.set_values(move |square| {
             let row = answer.grid.get((square.row - window.first().row) as usize)?;
             let &mark = row.as_bytes().get((square.column - window.first().column) as usize)?;
-            let is_fixed = fixed.contains(&square);
-            (mark != b'#').then_some(Mark::Knight { is_white: mark == b'W', is_fixed })
+            let letter = if mark == b'W' { 'W' } else { 'B' };
+            (mark != b'#').then(|| Mark::Knight(letter, fixed.contains(&square)))
         });
         picture
     }
@@ -202,10 +201,10 @@ impl<'a> Picture<'a> {
             match exact {
                 Some(pb::ExactLayer { numerators, denominator, .. }) => {
                     let numerator = numerators.get(index).filter(|numerator| *numerator != "0")?;
-                    Some(Mark::Numerator { numerator, denominator, level: level(value) })
+                    Some(Mark::Value(Value::Numerator(numerator, denominator), level(value)))
                 }
                 // A subnormal has lost digits.
-                None => value.is_normal().then(|| Mark::Chance { value, level: level(value) }),
+                None => value.is_normal().then(|| Mark::Value(Value::Chance(value), level(value))),
             }
         });
         let has_underflowed = !layer.survival().is_normal() && layer.log10_survival().is_finite();
@@ -231,12 +230,8 @@ impl<'a> Picture<'a> {
         picture.set_values(move |square| {
             let index = window.index(square);
             let &value = answer.time_shares.get(index)?;
-            match exact.get(index) {
-                Some(pb::Fraction { numerator, denominator }) => (numerator != "0")
-                    .then(|| Mark::Fraction { numerator, denominator, level: level(value) }),
-                None => (value >= f64::MIN_POSITIVE)
-                    .then(|| Mark::Chance { value, level: level(value) }),
-            }
+            let is_shown = exact.get(index).map_or(value.is_normal(), |it| it.numerator != "0");
+            is_shown.then(|| Mark::Value(Value::fraction_or(exact.get(index), value), level(value)))
         });
         picture
     }
@@ -257,15 +252,9 @@ impl<'a> Picture<'a> {
         let mut picture = Self::new(subject, caption, scenery, window);
         picture.describe_walk(None, request.edge_rule());
         if !request.targets.is_empty() {
-            let targets = request
-                .targets
-                .iter()
-                .map(|it| scenery.setup.notation.show(from_numbered(it)).to_string());
+            let named = scenery.setup.notation.list(request.targets.iter().take(MOST_NAMED));
             let more = if request.targets.len() > MOST_NAMED { " and more" } else { "" };
-            picture.subtitles.push(format!(
-                "it ends on {}{more}",
-                targets.take(MOST_NAMED).collect::<Vec<_>>().join(" ")
-            ));
+            picture.subtitles.push(format!("it ends on {named}{more}"));
         }
 
         // Means often differ by a few percent, so the scale runs from the least to the greatest.
@@ -283,12 +272,8 @@ impl<'a> Picture<'a> {
         picture.set_values(move |square| {
             let &value = shown(square)?;
             let level = ((value - low) / (high - low).max(f64::MIN_POSITIVE)).min(1.0);
-            Some(match exact.get(window.index(square)).filter(|_| value.is_finite()) {
-                Some(pb::Fraction { numerator, denominator }) => {
-                    Mark::Fraction { numerator, denominator, level }
-                }
-                None => Mark::Chance { value, level },
-            })
+            let fraction = exact.get(window.index(square)).filter(|_| value.is_finite());
+            Some(Mark::Value(Value::fraction_or(fraction, value), level))
         });
         picture
     }

@@ -19,7 +19,8 @@ impl<'a> Scenery<'a> {
         let mut marks = BTreeMap::new();
         if let Some(position) = &setup.position {
             // If the attacks cannot be found, the back end refuses the request and says why.
-            if let Some(Ok(threats)) = attacker(setup).map(|side| position.threats(side, start)) {
+            let side = setup.message.attacked_by().colour();
+            if let Some(Ok(threats)) = side.map(|side| position.threats(side, start)) {
                 let attacked = threats.board().blocked().filter(|&it| setup.board.is_free(it));
                 marks.extend(attacked.map(|square| (square, Mark::Attacked)));
             }
@@ -62,16 +63,9 @@ impl<'a> Scenery<'a> {
     }
 
     pub(super) fn key(&self) -> Option<String> {
-        let side = if attacker(self.setup)? == Colour::White { "white" } else { "black" };
+        let attacker = self.setup.message.attacked_by().colour()?;
+        let side = if attacker == Colour::White { "white" } else { "black" };
         let when = if self.setup.has_prey() { " before any capture" } else { "" };
         Some(format!("x is attacked by {side}{when}"))
-    }
-}
-
-fn attacker(setup: &Setup) -> Option<Colour> {
-    match setup.message.attacked_by() {
-        pb::Side::White => Some(Colour::White),
-        pb::Side::Black => Some(Colour::Black),
-        pb::Side::Unspecified => None,
     }
 }

@@ -31,6 +31,9 @@ const LABEL_WIDTH: usize = 7;
 const DIGIT: usize = 8;
 /// The width of one colour in a legend.
 const SWATCH: usize = 14;
+/// The attributes of text that starts or ends at its place. Other text is centred.
+const START: &str = r#" text-anchor="start""#;
+const END: &str = r#" text-anchor="end""#;
 
 /// The pictures of one command, to be saved side by side.
 pub(crate) struct Sheet {
@@ -83,9 +86,9 @@ impl Display for Sheet {
 }
 
 /// Where the parts of one picture go.
-struct Layout<'a> {
-    picture: &'a Picture<'a>,
-    raster: Raster<'a>,
+struct Layout<'a, 'p> {
+    picture: &'a Picture<'p>,
+    raster: Raster<'a, 'p>,
     cell: usize,
     left: usize,
     /// The lines above the board, each with the size of its type.
@@ -95,8 +98,8 @@ struct Layout<'a> {
     label_width: usize,
 }
 
-impl<'a> Layout<'a> {
-    fn of(picture: &'a Picture<'a>) -> Self {
+impl<'a, 'p> Layout<'a, 'p> {
+    fn of(picture: &'a Picture<'p>) -> Self {
         let raster = Raster::within(picture, MOST_CELLS, MOST_CELLS);
         let longest = raster.marks().map(|(_, mark)| mark.label(true).len()).max().unwrap_or(0);
         // A line is about twice as high as a digit is wide.
@@ -222,18 +225,15 @@ impl<'a> Layout<'a> {
         for (&((row, column), mark, ref label), lines) in labels.iter().zip(&blocks) {
             let ((x, middle), ink) = (self.centre(row, column), mark.colour(true).ink());
             if matches!(mark, Mark::Piece(_)) {
-                let (size, y) = (self.cell * 3 / 4, middle + self.cell / 4);
+                let style = format!(r#" fill="{ink}" font-size="{}""#, self.cell * 3 / 4);
                 // The selector asks for a letter's shape, and not an emoji's.
-                writeln!(
-                    f,
-                    r#"<text x="{x}" y="{y}" fill="{ink}" font-size="{size}">{label}&#xFE0E;</text>"#
-                )?;
+                write_text(f, x, middle + self.cell / 4, &style, &format!("{label}\u{fe0e}"))?;
                 continue;
             }
             for (index, line) in lines.iter().enumerate() {
                 let y =
                     middle as f64 + size * (0.9 + 1.1 * (index as f64 - lines.len() as f64 / 2.0));
-                writeln!(f, r#"<text x="{x}" y="{y:.1}" fill="{ink}">{}</text>"#, Escaped(line))?;
+                write_text(f, x, format_args!("{y:.1}"), &format!(r#" fill="{ink}""#), line)?;
             }
         }
         writeln!(f, "</g>")
@@ -241,7 +241,7 @@ impl<'a> Layout<'a> {
 
     fn write_legend(&self, legend: &Legend, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (mut x, y) = (self.left + 7 * legend.low.len() + 4, self.below(0));
-        writeln!(f, r#"<text x="{}" y="{y}" text-anchor="end">{}</text>"#, x - 4, legend.low)?;
+        write_text(f, x - 4, y, END, &legend.low)?;
         for &colour in legend.ramp {
             let (top, fill) = (y - 11, Colour(colour));
             write!(
@@ -250,37 +250,27 @@ impl<'a> Layout<'a> {
             )?;
             x += SWATCH;
         }
-        writeln!(
-            f,
-            r#"<text x="{}" y="{y}" text-anchor="start">{}</text>"#,
-            x + 4,
-            Escaped(&legend.high)
-        )
+        write_text(f, x + 4, y, START, &legend.high)
     }
 
     fn write_axes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for row in (0..self.raster.rows).step_by(GAP.div_ceil(self.cell)) {
-            let (x, y, rank) = (self.left - 6, self.centre(row, 0).1 + 4, self.raster.rank(row));
-            writeln!(f, r#"<text x="{x}" y="{y}" text-anchor="end">{rank}</text>"#)?;
+            write_text(f, self.left - 6, self.centre(row, 0).1 + 4, END, &self.raster.rank(row))?;
         }
         let room = CHARACTER * (self.picture.label_widths().1 + 1);
         for column in (0..self.raster.columns).step_by(room.div_ceil(self.cell)) {
             let (x, y) = (self.centre(0, column).0, self.bottom() + 16);
-            writeln!(f, r#"<text x="{x}" y="{y}">{}</text>"#, self.raster.file(column))?;
+            write_text(f, x, y, "", &self.raster.file(column))?;
         }
         Ok(())
     }
 }
 
-impl Display for Layout<'_> {
+impl Display for Layout<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let left = self.left;
         for (index, (line, size)) in self.titles.iter().enumerate() {
-            let (y, line) = (14 + LINE * index, Escaped(line));
-            writeln!(
-                f,
-                r#"<text x="{left}" y="{y}" text-anchor="start" font-size="{size}">{line}</text>"#
-            )?;
+            let style = format!(r#"{START} font-size="{size}""#);
+            write_text(f, self.left, 14 + LINE * index, &style, line)?;
         }
         self.write_squares(f)?;
         if self.has_labels() {
@@ -292,7 +282,7 @@ impl Display for Layout<'_> {
         legend.map_or(Ok(()), |legend| self.write_legend(legend, f))?;
         for (index, note) in self.notes.iter().enumerate() {
             let y = self.below(index + usize::from(legend.is_some()));
-            writeln!(f, r#"<text x="{left}" y="{y}" text-anchor="start">{note}</text>"#)?;
+            write_text(f, self.left, y, START, note)?;
         }
         Ok(())
     }
@@ -306,14 +296,14 @@ fn title_lines(text: &str) -> impl Iterator<Item = String> {
     lines.take(MOST_TITLE_LINES).chain(is_cut.then(|| "...".into()))
 }
 
-/// Text that stays text in XML. The digits of a fraction come from the server, whatever it sends.
-struct Escaped<'a>(&'a str);
-
-impl Display for Escaped<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|mark| match mark {
-            '<' | '>' | '&' => write!(f, "&#{};", u32::from(mark)),
-            _ => f.write_char(mark),
-        })
-    }
+/// The text stays text in XML. The digits of a fraction come from the server, whatever it sends.
+fn write_text(
+    f: &mut impl Write,
+    x: usize,
+    y: impl Display,
+    style: &str,
+    text: &str,
+) -> fmt::Result {
+    let text = text.replace('&', "&#38;").replace('<', "&#60;").replace('>', "&#62;");
+    writeln!(f, r#"<text x="{x}" y="{y}"{style}>{text}</text>"#)
 }

@@ -39,8 +39,8 @@ pub(crate) struct Canvas {
     pub is_frame: bool,
 }
 
-struct Table<'a> {
-    raster: Raster<'a>,
+struct Table<'a, 'p> {
+    raster: Raster<'a, 'p>,
     canvas: Canvas,
     has_labels: bool,
     rank_width: usize,
@@ -94,9 +94,9 @@ impl Picture<'_> {
     }
 }
 
-impl<'a> Table<'a> {
+impl<'a, 'p> Table<'a, 'p> {
     /// The table with every label, if that is the better picture.
-    fn labelled(picture: &'a Picture<'a>, canvas: Canvas) -> Option<Self> {
+    fn labelled(picture: &'a Picture<'p>, canvas: Canvas) -> Option<Self> {
         let (subject, window) = (picture.subject, picture.window);
         // Fractions are asked for by name, and a pipe takes any amount of data.
         let is_data =
@@ -144,7 +144,7 @@ impl<'a> Table<'a> {
         })
     }
 
-    fn shaded(picture: &'a Picture<'a>, canvas: Canvas) -> Self {
+    fn shaded(picture: &'a Picture<'p>, canvas: Canvas) -> Self {
         let screen = canvas.screen.unwrap_or(PAGE);
         let (rank_width, file_width) = picture.label_widths();
         // Two characters are about as wide as one is tall.

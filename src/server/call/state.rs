@@ -141,10 +141,10 @@ impl Call {
         // A shutdown would wait in vain for a health watch to finish.
         let last = if self.method.is_endless() { Phase::Closing } else { Phase::Aborting };
         let stopped = self.shared.lifecycle.reaches(last);
-        let deadline = self.deadline;
+        let (began, deadline) = (self.began, self.deadline);
         async move {
             tokio::select! {
-                Some(()) = async { sleep_until(deadline?).await.into() } => Error::Deadline,
+                () = sleep_until(deadline.unwrap_or(began)), if deadline.is_some() => Error::Deadline,
                 () = stopped => Error::Unavailable(Refusal::ShuttingDown),
             }
         }

@@ -105,7 +105,7 @@ impl Account {
 
     /// Memory for the transport's own buffers, which the call's limit does not count.
     pub(crate) fn lease(self: &Arc<Self>, bytes: u64) -> Result<Lease, solver::Error> {
-        Budget::hosted(0, u64::MAX, Arc::clone(self) as _).lease(bytes)
+        Budget::hosted(0, u64::MAX, u64::MAX, Some(self.clone())).lease(bytes)
     }
 
     /// Goes on counting memory that a budget is about to release.
@@ -131,7 +131,7 @@ impl Account {
         job: impl FnOnce(&Budget) -> Result<T, Error>,
     ) -> Option<Result<T, Error>> {
         let Limits { work, memory, .. } = self.pool.limits;
-        let trial = Budget::trial(work, memory, Arc::clone(self) as _, most_work);
+        let trial = Budget::hosted(work, memory, most_work, Some(self.clone()));
         let began = Instant::now();
         let outcome = job(&trial);
         let mut record = self.record();
@@ -244,8 +244,8 @@ impl Slot {
             move || pool.scheduler.interrupt(id, Interruption::Evicted)
         };
         let offer = pool.memory.offer(Rank::Job(Reverse(*id)), holding, evict);
-        let budget =
-            Budget::hosted(pool.limits.work, pool.limits.memory, Arc::clone(&account) as _);
+        let Limits { work, memory, .. } = pool.limits;
+        let budget = Budget::hosted(work, memory, u64::MAX, Some(account.clone()));
         let (outcome, interruption) = self.compute(&budget, || job(&budget));
         drop((budget, offer));
 

@@ -61,13 +61,8 @@ impl<'a> Flips<'a> {
         let squeeze = identity().unwrap_or_else(|| {
             Squeeze::for_cut(board, bounds, leaper, &[flipped, kept].concat(), most, budget)
         })?;
-        let cut = cut::minimum(
-            &squeeze.board,
-            leaper,
-            &images(&squeeze, kept),
-            &images(&squeeze, flipped),
-            budget,
-        )?;
+        let (sources, sinks) = (images(&squeeze, kept), images(&squeeze, flipped));
+        let cut = cut::minimum(&squeeze.board, leaper, &sources, &sinks, budget)?;
         budget.note(Method::MinimumCut);
         Ok(Some(Self { squeeze, lost: cut.edges, side: Side::Cut(cut) }))
     }

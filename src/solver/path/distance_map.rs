@@ -1,5 +1,6 @@
 //! The distances from one square to many.
 
+use super::length::Length;
 use crate::board::{Square, Window};
 
 /// The distance of a square that no route reaches, as the proto writes it.
@@ -18,6 +19,16 @@ pub struct DistanceMap {
 }
 
 impl DistanceMap {
+    pub(super) fn new(window: Window) -> Self {
+        Self { window, moves: Vec::new(), costs: Vec::new(), counts: Vec::new() }
+    }
+
+    /// Adds the next square.
+    pub(super) fn push(&mut self, length: Option<Length>, has_costs: bool) {
+        self.moves.push(length.map_or(NO_ROUTE, |length| length.moves as i64));
+        self.costs.extend(has_costs.then(|| length.map_or(NO_ROUTE, |it| it.cost as i64)));
+    }
+
     /// The moves of a best route to a square, unless it is blocked, unreachable or outside the window.
     #[must_use]
     pub fn get(&self, square: Square) -> Option<u64> {

@@ -3,11 +3,10 @@
 use dashu_int::UBig;
 
 use super::choice;
-use super::context::SearchContext;
 use super::dijkstra::ShortestPaths;
 use super::distance_map::{DistanceMap, NO_ROUTE};
 use super::router::Router;
-use super::rules::Captures;
+use super::rules::{Captures, Setting};
 use super::states::States;
 use crate::board::{Square, Window};
 use crate::solver::{Error, decimal};
@@ -75,22 +74,16 @@ impl Router<'_> {
         let _lease = self.budget.lease(160 * window.area())?;
         let mut states =
             States::all(&self.rules(start, &[])?, self.within_reach(start, u64::MAX), self.budget)?;
-        let mut map =
-            DistanceMap { window, moves: Vec::new(), costs: Vec::new(), counts: Vec::new() };
+        let mut map = DistanceMap::new(window);
         let mut ends = Vec::new();
         for square in window.squares() {
             let (length, found) = states.nearest(square)?.unzip();
-            map.moves.push(length.map_or(NO_ROUTE, |length| length.moves as i64));
-            map.costs.extend(
-                self.setting.costs.map(|_| length.map_or(NO_ROUTE, |length| length.cost as i64)),
-            );
+            map.push(length, self.setting.costs.is_some());
             ends.extend(counts.then(|| found.unwrap_or_default()));
         }
-        let counts = states.count(&ends)?;
-        map.counts = counts
-            .iter()
-            .map(|count| decimal::write(count, self.budget))
-            .collect::<Result<_, _>>()?;
+        for count in states.count(&ends)? {
+            map.counts.push(decimal::write(&count, self.budget)?);
+        }
         Ok(map)
     }
 
@@ -103,8 +96,7 @@ impl Router<'_> {
         self.setting.board.check(start)?;
         self.setting.board.check_window(window)?;
         self.budget.foresee(window.area().saturating_mul(8))?;
-        let mut map =
-            DistanceMap { window, moves: Vec::new(), costs: Vec::new(), counts: Vec::new() };
+        let mut map = DistanceMap::new(window);
         let Some(bounds) = self.setting.costs.and(self.setting.board.bounds()) else {
             let has_captures =
                 self.setting.captures == Captures::Targets && !self.setting.board.is_open();
@@ -119,52 +111,37 @@ impl Router<'_> {
         let _lease = self.budget.lease(16 * window.area())?;
         let paths = self.search(bounds, start, None)?;
         self.budget.charge(30 * window.area())?;
-        let lengths = window
-            .squares()
-            .map(|square| paths.to(square).filter(|_| self.setting.may_end(start, square)));
-        (map.moves, map.costs) = lengths
-            .map(|length| {
-                length.map_or((NO_ROUTE, NO_ROUTE), |length| {
-                    (length.moves as i64, length.cost as i64)
-                })
-            })
-            .unzip();
+        map.moves.reserve_exact(window.area() as usize);
+        map.costs.reserve_exact(window.area() as usize);
+        for square in window.squares() {
+            map.push(paths.to(square).filter(|_| self.setting.may_end(start, square)), true);
+        }
         Ok((map, Some(paths)))
     }
 
     fn moves(&self, start: Square, window: Window) -> Result<Vec<i64>, Error> {
         let _lease = self.budget.lease(window.area().saturating_mul(8))?;
         let mut moves = vec![NO_ROUTE; window.area() as usize];
-        choice::measure(
-            SearchContext::new(self.setting.board, self.setting.leaper, start, start, self.budget),
-            window,
-            &mut moves,
-        )?;
+        choice::measure(self.context(start, start), window, &mut moves)?;
         Ok(moves)
     }
 
     /// A capture comes one move after its nearest neighbour, which may lie just outside the window.
     fn moves_with_captures(&self, start: Square, window: Window) -> Result<Vec<i64>, Error> {
-        let wider = self.setting.board.clip(window.grown(self.setting.leaper.legs().0));
+        let Setting { board, leaper, .. } = self.setting;
+        let wider = board.clip(window.grown(leaper.legs().0));
         let around = self.moves(start, wider)?;
         let _lease = self.budget.lease(8 * (wider.area() + window.area()))?;
         self.budget.charge(4 * window.area())?;
         let mut moves: Vec<_> =
             window.squares().map(|square| around[wider.index(square)]).collect();
-        let steps = self.setting.leaper.move_list();
-        for block in self
-            .setting
-            .board
-            .blocked_in(window)
-            .filter(|&block| block != start && self.setting.may_end(start, block))
-        {
+        let steps = leaper.move_list();
+        let may_take = |&block: &Square| block != start && self.setting.may_end(start, block);
+        for block in board.blocked_in(window).filter(may_take) {
             self.budget.charge(100)?;
-            let neighbours =
-                steps.iter().filter_map(|&step| Some(around[wider.position(block + step)?]));
-            moves[window.index(block)] = neighbours
-                .filter(|&moves| moves != NO_ROUTE)
-                .min()
-                .map_or(NO_ROUTE, |least| least + 1);
+            let near = steps.iter().filter_map(|&it| Some(around[wider.position(block + it)?]));
+            let least = near.filter(|&moves| moves != NO_ROUTE).min();
+            moves[window.index(block)] = least.map_or(NO_ROUTE, |least| least + 1);
         }
         Ok(moves)
     }

@@ -88,7 +88,7 @@ impl<'a> Router<'a> {
     /// # Errors
     /// If a square is off the board, or the budget runs out.
     pub fn find(&self, start: Square, target: Square) -> Result<Option<Routes<'a>>, Error> {
-        let Setting { board, leaper, costs, .. } = self.setting;
+        let Setting { board, costs, .. } = self.setting;
         board.check(start)?;
         board.check(target)?;
         if self.setting.changing_threats().is_some() {
@@ -98,16 +98,11 @@ impl<'a> Router<'a> {
             return Ok(None);
         }
         // Measured from the target, so that each step of a route can see which moves get closer.
-        let context = SearchContext::new(board, leaper, target, start, self.budget);
+        let context = self.context(target, start);
         if let Some(bounds) = costs.and(board.bounds()) {
-            let paths = self.search(bounds, target, Some(start))?;
-            let length = paths.back_from(start);
-            return Ok(length.map(|length| Routes {
-                context,
-                oracle: Box::new(paths),
-                length,
-                is_plain: false,
-            }));
+            let oracle = Box::new(self.search(bounds, target, Some(start))?);
+            let length = oracle.back_from(start);
+            return Ok(length.map(|length| Routes { context, oracle, length, is_plain: false }));
         }
         let mut distance = [NO_ROUTE];
         let oracle = choice::measure(context, Window::around(start, 0), &mut distance)?;
@@ -127,25 +122,21 @@ impl<'a> Router<'a> {
         if targets.iter().any(|&target| rules.is_closed(target)) {
             return Ok(None);
         }
-        let context =
-            SearchContext::new(self.setting.board, self.setting.leaper, start, start, self.budget);
         let found = States::finish(&rules, window, rules.beginning(), self.budget)?;
-        Ok(found.map(|(length, states)| Routes {
-            context,
-            oracle: Box::new(states),
-            length,
-            is_plain: false,
-        }))
+        let Some((length, states)) = found else { return Ok(None) };
+        let (context, oracle) = (self.context(start, start), Box::new(states));
+        Ok(Some(Routes { context, oracle, length, is_plain: false }))
+    }
+
+    pub(super) fn context(&self, root: Square, start: Square) -> SearchContext<'a> {
+        SearchContext::new(self.setting.board, self.setting.leaper, root, start, self.budget)
     }
 
     /// The rules of a game. If captures change the attacks, its states must fit the budget.
     pub(super) fn rules(&self, start: Square, targets: &[Square]) -> Result<Rc<Rules<'a>>, Error> {
         if self.setting.changing_threats().is_some() {
-            check_states(
-                self.within_reach(start, u64::MAX),
-                self.setting.marked(targets).len(),
-                self.budget,
-            )?;
+            let marks = self.setting.marked(targets).len();
+            check_states(self.within_reach(start, u64::MAX), marks, self.budget)?;
         }
         Ok(Rc::new(Rules::new(self.setting, start, targets, self.budget)?))
     }

@@ -91,7 +91,7 @@ impl Walk {
         budget: &Budget,
     ) -> Result<Self, Error> {
         check(board, start, steps)?;
-        check_targets(board, start, targets)?;
+        check_targets(board, Some(start), targets)?;
         let is_stuck = region::is_stuck(board, leaper, start);
         // Such a walk ends with its first step, just as one that falls off does.
         let stays_on_target =
@@ -109,12 +109,7 @@ impl Walk {
         let region = WalkRegion::new(board, leaper, start, leaper.reach(steps), budget)?
             .with_targets(targets);
         let engine = if options.exact {
-            Engine::Exact(Box::new(ExactWalk::new(
-                &region,
-                options.edge_rule,
-                last_change,
-                budget,
-            )?))
+            Engine::Exact(ExactWalk::new(&region, options.edge_rule, last_change, budget)?.into())
         } else {
             budget.foresee(Stepper::work(&region, options.edge_rule, last_change))?;
             Engine::Doubles(Box::new(Stepper::new(&region, options, budget)?))

@@ -33,14 +33,14 @@ pub(super) fn check(board: &Board, start: Square, steps: u64) -> Result<(), Erro
     check_steps(steps).map(drop)
 }
 
-pub(super) fn check_targets(board: &Board, start: Square, targets: &[Square]) -> Result<(), Error> {
-    for &target in targets {
-        board.check(target)?;
-        if target != start && !board.is_free(target) {
-            return Err(Error::BlockedTarget(target));
-        }
-    }
-    Ok(())
+pub(crate) fn check_targets(
+    board: &Board,
+    start: Option<Square>,
+    targets: &[Square],
+) -> Result<(), Error> {
+    targets.iter().try_for_each(|&target| board.check(target))?;
+    let blocked = targets.iter().find(|&&it| Some(it) != start && !board.is_free(it));
+    blocked.map_or(Ok(()), |&target| Err(Error::BlockedTarget(target)))
 }
 
 pub(crate) fn check_steps(steps: u64) -> Result<u64, Error> {

@@ -1,7 +1,7 @@
 //! The part of a board that a walk can use, as a small board of its own.
 
 use super::options::EdgeRule;
-use crate::board::{Board, Leaper, MAX_SIDE, Square, Window};
+use crate::board::{Board, Leaper, MAX_SIDE, Move, Square, Window};
 use crate::solver::flood::{self, Flood};
 use crate::solver::{Budget, Error, Lease};
 
@@ -89,14 +89,8 @@ impl WalkRegion {
         budget: &Budget,
     ) -> Result<Self, Error> {
         let unit = leaper.unit();
-        let local_start = Square::new(
-            (start.row - window.first().row) / unit,
-            (start.column - window.first().column) / unit,
-        );
-        let origin = Square::new(
-            start.row - unit * local_start.row,
-            start.column - unit * local_start.column,
-        );
+        let (up, right) = (start.row - window.first().row, start.column - window.first().column);
+        let origin = window.first() + Move { rows: up % unit, columns: right % unit };
         let [rows, columns] =
             [window.last().row - origin.row, window.last().column - origin.column]
                 .map(|span| span / unit + 1);
@@ -107,7 +101,7 @@ impl WalkRegion {
             board: Board::rectangle(rows, columns)?,
             bounds: Window::spanning(0..=rows - 1, 0..=columns - 1),
             leaper: leaper.reduced(),
-            start: local_start,
+            start: Square::new(up / unit, right / unit),
             targets: Vec::new(),
             origin,
             unit,
@@ -206,10 +200,7 @@ impl WalkRegion {
 
     /// The square of the real board.
     pub(super) fn real(&self, local: Square) -> Square {
-        Square::new(
-            self.origin.row + self.unit * local.row,
-            self.origin.column + self.unit * local.column,
-        )
+        self.origin + Move { rows: self.unit * local.row, columns: self.unit * local.column }
     }
 
     pub(super) fn unit(&self) -> usize {

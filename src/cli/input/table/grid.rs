@@ -12,7 +12,7 @@ use crate::cli::input::records::{records, tokens};
 /// Bounds the memory that targets take. No request takes so many by default.
 const MOST_TARGETS: usize = 1_000_000;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Grid {
     pub columns: usize,
     /// The proto's mark for each square, row by row. The start and the targets are free.
@@ -60,7 +60,7 @@ impl Grid {
 
     fn from_marks(Table { columns, mut values, lines }: Table<u8>) -> Result<Self, Remark> {
         let place = |index| Square::new((index / columns) as i64, (index % columns) as i64);
-        let is_single = |mark| values.iter().filter(|&&it| it == mark).count() == 1;
+        let is_single = |mark| values.split(|&it| it == mark).take(3).count() == 2;
         let doubtful = [(STAR, is_single(STAR) && values.contains(&BLOCKED)), (AT, is_single(AT))];
         let (mut start, mut targets) = (None, Vec::new());
         for (index, mark) in values.iter_mut().enumerate() {

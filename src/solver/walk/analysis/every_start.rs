@@ -110,14 +110,12 @@ impl Starts<'_> {
     fn exactly(&self, means: &mut Table, chances: Option<&mut Table>) -> Result<f64, Error> {
         let (system, region) = (self.system, self.system.region);
         let fill = |table: &mut Table, kind: usize, solution: exact::Solution| {
-            self.entries(table.window).try_for_each(
-                |Entry { square, constants, places, divisor }| {
-                    let terms = places.iter().flatten().map(|place| &solution.numerators[place]);
-                    let sum =
-                        terms.fold(&solution.denominator * constants[kind], |sum, term| sum + term);
-                    table.set_exact(square, sum, &(&solution.denominator * divisor), system.budget)
-                },
-            )
+            self.entries(table.window).try_for_each(|entry| {
+                let exact::Solution { numerators, denominator, .. } = &solution;
+                let terms = entry.places.iter().flatten().map(|place| &numerators[place]);
+                let sum = denominator * entry.constants[kind] + terms.sum::<UBig>();
+                table.set_exact(entry.square, sum, &(denominator * entry.divisor), system.budget)
+            })
         };
         fill(means, 0, exact::solve(system, |square| region.choices(square, self.rule))?)?;
         match (chances, self.rule) {

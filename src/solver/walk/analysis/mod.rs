@@ -60,7 +60,7 @@ pub fn analyze(
 ) -> Result<Analysis, Error> {
     board.bounds().ok_or(Error::InfiniteAnalysis)?;
     board.check(start)?;
-    check_targets(board, start, targets)?;
+    check_targets(board, Some(start), targets)?;
     window.map_or(Ok(()), |window| board.check_window(window))?;
     let squares = window.map_or(0, Window::area);
     let _lease = budget.lease(squares.saturating_mul(if options.exact { 128 } else { 8 }))?;

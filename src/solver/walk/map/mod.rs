@@ -7,7 +7,7 @@ mod exact;
 mod walks;
 
 use self::walks::Walks;
-use super::options::{Options, check_steps};
+use super::options::{Options, check_steps, check_targets};
 use super::table::Table;
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::{Budget, Error};
@@ -58,33 +58,22 @@ pub fn map(
     board.bounds().ok_or(Error::InfiniteAnalysis)?;
     board.check_window(window)?;
     steps.map(check_steps).transpose()?;
-    for &target in targets {
-        board.check(target)?;
-        if !board.is_free(target) {
-            return Err(Error::BlockedTarget(target));
-        }
-    }
+    check_targets(board, None, targets)?;
     let walks = Walks { board, leaper, targets, rule: options.edge_rule, window, budget };
     let table = || Table::zeros(window, options.exact, budget);
     let (mut values, mut target_chances) =
         (table()?, (!targets.is_empty()).then(table).transpose()?);
     let chances = target_chances.as_mut();
 
-    let Some(steps) = steps else {
-        let error_bound = Some(walks.means(&mut values, chances)?);
-        return Ok(WalkMap {
-            survivals: None,
-            mean_steps: Some(values),
-            target_chances,
-            error_bound,
-        });
-    };
     // A walk that cannot end is the same after any number of steps.
-    let steps = if walks.can_end() { steps } else { 0 };
-    if options.exact {
-        exact::survivals(&walks, steps, &mut values, chances)?;
-    } else {
-        walks.survivals(steps, &mut values, chances)?;
-    }
-    Ok(WalkMap { survivals: Some(values), mean_steps: None, target_chances, error_bound: None })
+    let error_bound = match steps.map(|steps| if walks.can_end() { steps } else { 0 }) {
+        None => Some(walks.means(&mut values, chances)?),
+        Some(steps) if options.exact => {
+            exact::survivals(&walks, steps, &mut values, chances).map(|()| None)?
+        }
+        Some(steps) => walks.survivals(steps, &mut values, chances).map(|()| None)?,
+    };
+    let (survivals, mean_steps) =
+        if steps.is_some() { (Some(values), None) } else { (None, Some(values)) };
+    Ok(WalkMap { survivals, mean_steps, target_chances, error_bound })
 }

@@ -31,24 +31,16 @@ impl Walks<'_> {
     fn regions(&self, steps: u64) -> Result<Vec<WalkRegion>, Error> {
         let (unit, (a, b)) = (self.leaper.unit(), self.leaper.reduced().legs());
         let mut regions = Vec::new();
-        for first in Window::around(self.window.first(), unit as u64 - 1)
-            .overlap(self.window)
-            .into_iter()
-            .flat_map(Window::squares)
-        {
+        let corner = Window::around(self.window.first(), unit as u64 - 1).overlap(self.window);
+        let (&Self { board, leaper, budget, .. }, reach) = (self, self.reach(steps));
+        for first in corner.into_iter().flat_map(Window::squares) {
             // With both legs odd, it also keeps to one colour of the checkerboard.
             let beside = [(0, unit), (unit, 0)]
                 .map(|(up, right)| Square::new(first.row + up, first.column + right));
             let other = beside.into_iter().find(|&it| (a + b) % 2 == 0 && self.window.contains(it));
             for start in [first].into_iter().chain(other) {
-                self.budget.charge(500 + 50 * self.targets.len() as u64)?;
-                let region = WalkRegion::lattice(
-                    self.board,
-                    self.leaper,
-                    start,
-                    self.reach(steps),
-                    self.budget,
-                )?;
+                budget.charge(500 + 50 * self.targets.len() as u64)?;
+                let region = WalkRegion::lattice(board, leaper, start, reach, budget)?;
                 regions.push(region.with_targets(self.targets));
             }
         }
