@@ -12,7 +12,7 @@ use crate::board::{Board, Leaper, Square, Window};
 
 /// Stands for every tile that has no free square.
 const NOWHERE: u32 = 0;
-/// Marks a state whose neighbours have not been looked up.
+/// Marks a neighbour that has not been looked up.
 const UNLINKED: u32 = u32::MAX;
 
 /// The work of looking up or making one neighbouring tile.
@@ -113,9 +113,9 @@ impl<'a> Flood<'a> {
         let tile_work = if self.is_knight { KNIGHT_WORK } else { CROSSING_WORK * ways as u64 };
         self.budget.charge(30 + tile_work * self.frontier.len() as u64)?;
         for at in 0..self.frontier.len() {
-            let place = self.frontier[at].0 as usize;
-            if self.links[place * ways] == UNLINKED {
-                self.link(place)?;
+            let (place, bits) = self.frontier[at];
+            if self.states[place as usize].seen == bits {
+                self.link(place as usize)?;
             }
         }
 
@@ -156,7 +156,7 @@ impl<'a> Flood<'a> {
         Ok(touched > 0)
     }
 
-    /// Spreads no further from the frontier's other tiles.
+    /// Spreads no further from the frontier's other tiles, which no later call may keep.
     pub(super) fn retain(&mut self, keeps: impl Fn(Tile) -> bool) {
         self.frontier.retain(|&(place, _)| keeps(self.states[place as usize].tile));
     }
@@ -177,18 +177,25 @@ impl<'a> Flood<'a> {
         Ok(Component { places: self.places, states: self.states, _lease: self.lease })
     }
 
+    /// Finds the neighbours of a tile that the frontier has just entered. The crossings are in order,
+    /// so the way back is the same distance from the list's other end.
     fn link(&mut self, place: usize) -> Result<(), Error> {
         let ways = self.crossings.len();
         self.budget.charge(LINK_WORK * ways as u64)?;
         for way in 0..ways {
+            if self.links[place * ways + way] != UNLINKED {
+                continue;
+            }
             let tile = self.states[place].tile.shifted(self.crossings[way].offset);
-            self.links[place * ways + way] = match self.places.get(&tile) {
+            let link = match self.places.get(&tile) {
                 Some(&link) => link,
                 None => match self.free_bits(tile) {
                     0 => NOWHERE,
                     free => self.add(tile, free)?,
                 },
             };
+            self.links[place * ways + way] = link;
+            self.links[link as usize * ways + ways - 1 - way] = place as u32;
         }
         Ok(())
     }

@@ -149,6 +149,8 @@ impl Rules {
             .max_concurrent_streams(self.max_streams)
             // By default, 20 calls that are cancelled before they are read end the whole connection.
             .max_pending_accept_reset_streams(self.max_streams as usize)
+            // The default of 16 KiB takes three system calls for each such piece of an upload.
+            .max_frame_size(64 << 10)
             .max_send_buf_size(MAX_CHUNK);
         if self.http1 { http } else { http.http2_only() }
     }

@@ -16,8 +16,7 @@ use super::goals::{Goals, Verdict};
 use super::guided::Guided;
 use super::portals::Portals;
 use crate::board::{Square, Window};
-use crate::solver::flood::{self, Flood};
-use crate::solver::{Choice, Error, Method};
+use crate::solver::{Choice, Error, Method, flood};
 
 /// A method that may not pay off is worth one part in this many of what another would cost.
 const SHARE: u64 = 8;
@@ -179,11 +178,30 @@ impl<'a, 't> Search<'a, 't> {
         self.flood(u64::MAX)
     }
 
+    /// Floods only the tiles that a route to the goal could cross if it made no more than a small
+    /// detour. Most make almost none, and a flood that allows too little soon dies, so the allowance
+    /// starts small and grows.
     fn aimed_flood(&mut self) -> Outcome<'a> {
-        let goal = self.goals.window().first();
-        let Some(flood) = aimed_flood(&self.context, goal)? else { return Ok(None) };
-        self.goals.record(goal, flood.depth());
-        Ok(Some(Box::new(flood)))
+        let (goal, (a, b)) = (self.goals.window().first(), self.context.leaper.legs());
+        let Some(least) = self.context.lower_bound(goal) else { return Ok(None) };
+        let most = aimed_slack(least);
+        for slack in [8, 64, 512].into_iter().filter(|slack| 2 * slack <= most).chain([most]) {
+            let mut flood = self.context.flood()?;
+            for left in (0..=least + slack).rev() {
+                if flood.has_seen(goal) {
+                    self.goals.record(goal, flood.depth());
+                    return Ok(Some(Box::new(flood)));
+                }
+                flood.retain(|tile| {
+                    let (rows, columns) = tile.gaps(goal);
+                    rows.max(columns) <= left * a as u64 && rows + columns <= left * (a + b) as u64
+                });
+                if !flood.advance()? {
+                    break;
+                }
+            }
+        }
+        Ok(None)
     }
 
     fn portals(&mut self) -> Outcome<'a> {
@@ -259,25 +277,4 @@ impl DistanceOracle for GuidedFirst<'_> {
         let oracle = Search { guided_work: u64::MAX, is_connected: true, ..search }.run()?;
         self.fallback.insert(oracle).is_at(square, moves)
     }
-}
-
-/// Floods only the tiles that a route to `goal` could cross if it made no more than a small detour,
-/// and gives the flood if there is such a route.
-fn aimed_flood<'a>(context: &SearchContext<'a>, goal: Square) -> Result<Option<Flood<'a>>, Error> {
-    let Some(least) = context.lower_bound(goal) else { return Ok(None) };
-    let (a, b) = context.leaper.legs();
-    let mut flood = context.flood()?;
-    for left in (0..=least + aimed_slack(least)).rev() {
-        if flood.has_seen(goal) {
-            return Ok(Some(flood));
-        }
-        flood.retain(|tile| {
-            let (rows, columns) = tile.gaps(goal);
-            rows.max(columns) <= left * a as u64 && rows + columns <= left * (a + b) as u64
-        });
-        if !flood.advance()? {
-            break;
-        }
-    }
-    Ok(None)
 }

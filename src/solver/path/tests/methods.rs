@@ -1,19 +1,9 @@
-use std::collections::HashMap;
-
-use proptest::prelude::*;
-
+use super::properties::assert_routes;
 use crate::board::{Board, Leaper, Square, Window};
-use crate::solver::path::connectivity::Connectivity;
-use crate::solver::path::context::{DistanceOracle, SearchContext};
 use crate::solver::path::formula::Formula;
-use crate::solver::path::guided::Guided;
-use crate::solver::path::portals::{self, Portals};
-use crate::solver::path::{Length, Routes, distance, find, find_capture, map};
+use crate::solver::path::{distance, find, portals};
 use crate::solver::{Budget, Error, Method};
-use crate::testing::{
-    any_board_with, any_leaper, any_square, at, blocked, distances, leaper, neighbours, open,
-    seeded,
-};
+use crate::testing::{at, blocked, distances, leaper, neighbours, open};
 
 const KNIGHT: Leaper = Leaper::KNIGHT;
 const BILLION: i64 = 1_000_000_000;
@@ -21,47 +11,6 @@ const BILLION: i64 = 1_000_000_000;
 fn moves(board: &Board, leaper: Leaper, start: (i64, i64), target: (i64, i64)) -> Option<u64> {
     let [start, target] = [start, target].map(|(row, column)| Square::new(row, column));
     distance(board, leaper, start, target, &Budget::default()).unwrap()
-}
-
-/// The first `most` shortest routes, by trying every move in order.
-fn enumerate(
-    route: &mut Vec<Square>,
-    leaper: Leaper,
-    to_target: &HashMap<Square, u64>,
-    most: usize,
-    routes: &mut Vec<Vec<Square>>,
-) {
-    let here = route[route.len() - 1];
-    if to_target[&here] == 0 {
-        routes.push(route.clone());
-    }
-    for next in neighbours(here, leaper) {
-        if routes.len() < most
-            && to_target.get(&next).is_some_and(|&left| left + 1 == to_target[&here])
-        {
-            route.push(next);
-            enumerate(route, leaper, to_target, most, routes);
-            route.pop();
-        }
-    }
-}
-
-/// Checks the distance, the routes in their order and, if there are under `most`, their number.
-fn assert_routes(
-    found: Option<Routes<'_>>,
-    leaper: Leaper,
-    start: Square,
-    to_target: &HashMap<Square, u64>,
-    most: usize,
-) {
-    assert_eq!(found.as_ref().map(Routes::moves), to_target.get(&start).copied(), "from {start}");
-    let Some(mut found) = found else { return };
-    let mut routes = Vec::new();
-    enumerate(&mut vec![start], leaper, to_target, most, &mut routes);
-    assert_eq!(found.list(most, usize::MAX).unwrap(), routes);
-    if routes.len() < most {
-        assert_eq!(found.count().unwrap(), routes.len().to_string());
-    }
 }
 
 #[test]
@@ -312,12 +261,6 @@ fn a_hopeless_count_is_refused_before_it_starts() {
     assert!(budget.spent() < 1_000);
 }
 
-impl DistanceOracle for Guided<'_> {
-    fn is_at(&mut self, square: Square, moves: u64) -> Result<bool, Error> {
-        Ok(self.reaches(square, moves)?.expect("the tests set no limit"))
-    }
-}
-
 /// So many blocks at random on a square board, and a far pair of free squares.
 fn scattered(side: i64, blocks: usize) -> (Board, Square, Square) {
     let mut random = fastrand::Rng::with_seed(7);
@@ -358,112 +301,5 @@ fn a_maze_is_flooded_towards_the_goal_and_then_everywhere() {
         let expected = distances(at("A1"), KNIGHT, |square| board.is_free(square))[&at(target)];
         assert_eq!(distance(&board, KNIGHT, at("A1"), at(target), &budget), Ok(Some(expected)));
         assert_eq!(budget.take_methods(), [method]);
-    }
-}
-
-/// A board with a few clumps of blocks, so that most of it lies outside their zones.
-fn clumped_board() -> impl Strategy<Value = (Board, Square, Square)> {
-    (prop_oneof![2..8_i64, 20..60_i64], 40..120_i64).prop_flat_map(|(rows, columns)| {
-        let bounds = open(rows, columns).bounds().unwrap();
-        let clump = (any_square(bounds), prop::collection::vec((-2..=2_i64, -2..=2_i64), 1..20));
-        (prop::collection::vec(clump, 1..4), any_square(bounds), any_square(bounds), any::<bool>())
-            .prop_map(move |(mut clumps, start, target, is_hemmed)| {
-                if is_hemmed {
-                    clumps[0].0 = target;
-                }
-                let blocks = clumps.iter().flat_map(|(centre, offsets)| {
-                    offsets.iter().map(|(r, c)| Square::new(centre.row + r, centre.column + c))
-                });
-                (
-                    blocked(open(rows, columns), blocks.filter(|&block| bounds.contains(block))),
-                    start,
-                    target,
-                )
-            })
-    })
-}
-
-proptest! {
-    #![proptest_config(seeded(300))]
-
-    #[test]
-    fn routes_match_enumeration((board, ends) in any_board_with(1..=20, 2..=2), leaper in any_leaper(10)) {
-        let (start, target, budget) = (ends[0], ends[1], Budget::default());
-        let to_target = distances(target, leaper, |square| square == start || board.is_free(square));
-        assert_routes(find_capture(&board, leaper, start, target, &budget).unwrap(), leaper, start, &to_target, 300);
-        let expected = to_target.get(&start).copied().filter(|_| start == target || board.is_free(target));
-        prop_assert_eq!(distance(&board, leaper, start, target, &budget), Ok(expected));
-    }
-
-    #[test]
-    fn a_cut_route_goes_on_from_its_last_square((board, ends) in any_board_with(5..=20, 2..=2), cut in 1..5_usize) {
-        let budget = Budget::default();
-        if let Some(mut whole) = find(&board, KNIGHT, ends[0], ends[1], &budget).unwrap() {
-            let mut route = whole.first(cut).unwrap();
-            route.extend(find(&board, KNIGHT, route[route.len() - 1], ends[1], &budget).unwrap().unwrap().first(999).unwrap().drain(1..));
-            prop_assert_eq!(route, whole.first(999).unwrap());
-        }
-    }
-
-    #[test]
-    fn maps_match_plain_search((board, squares) in any_board_with(1..=30, 3..=3), leaper in any_leaper(10)) {
-        let window = Window::around(squares[1], 0).including(squares[2]);
-        let expected = distances(squares[0], leaper, |square| board.is_free(square));
-        let found = map(&board, leaper, squares[0], window, &Budget::default()).unwrap();
-        for square in window.squares() {
-            prop_assert_eq!(found.get(square), expected.get(&square).copied());
-        }
-    }
-
-    #[test]
-    fn portals_match_plain_search((board, start, target) in clumped_board(), legs in prop::sample::select(&[(2, 1), (2, 1), (4, 2), (1, 1), (1, 0)])) {
-        let (leaper, budget) = (leaper(legs.0, legs.1), Budget::default());
-        let context = SearchContext::new(&board, leaper, target, start, &budget);
-        let to_target = distances(target, leaper, |square| context.is_free(square));
-        let mut portals = Portals::new(context).unwrap().unwrap();
-        for square in board.bounds().unwrap().squares().filter(|&square| context.is_free(square)) {
-            prop_assert_eq!(portals.distance(square), Ok(to_target.get(&square).copied()), "from {}", square);
-        }
-        let routes = to_target.get(&start).map(|&moves| Routes { context, oracle: Box::new(portals), length: Length::of_moves(moves), is_plain: true });
-        assert_routes(routes, leaper, start, &to_target, 20);
-    }
-
-    #[test]
-    fn aimed_floods_match_enumeration((board, start, target) in clumped_board(), leaper in any_leaper(4)) {
-        let to_target = distances(target, leaper, |square| square == start || board.is_free(square));
-        assert_routes(find_capture(&board, leaper, start, target, &Budget::default()).unwrap(), leaper, start, &to_target, 300);
-    }
-
-    #[test]
-    fn guided_search_and_walls_match_plain_search((board, start, target) in clumped_board(), leaper in any_leaper(4)) {
-        let budget = Budget::default();
-        let context = SearchContext::new(&board, leaper, target, start, &budget);
-        let to_target = distances(target, leaper, |square| context.is_free(square));
-        let walls = Connectivity::new(context).unwrap();
-        for square in board.bounds().unwrap().squares().filter(|&square| context.is_free(square) && square != target) {
-            prop_assert_eq!(walls.cut_off(square), Ok(!to_target.contains_key(&square)), "from {}", square);
-        }
-        if to_target.contains_key(&start) {
-            let mut guided = Guided::new(context, u64::MAX).unwrap();
-            let moves = guided.distance(start, context.lower_bound(start).unwrap()).unwrap().unwrap();
-            let oracle: Box<dyn DistanceOracle> = Box::new(guided);
-            assert_routes(Some(Routes { context, oracle, length: Length::of_moves(moves), is_plain: true }), leaper, start, &to_target, 20);
-        }
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(24))]
-
-    #[test]
-    fn the_infinite_board_matches_a_wide_rectangle((board, start, target) in clumped_board(), leaper in any_leaper(4)) {
-        let (plane, budget) = (blocked(Board::infinite(), board.blocked()), Budget::default());
-        let (window, ground) = (Window::around(target, 4), Window::spanning(-30..=90, -30..=150));
-        let from_start = distances(start, leaper, |square| ground.contains(square) && plane.is_free(square));
-        let found = map(&plane, leaper, start, window, &budget).unwrap();
-        for square in window.squares() {
-            prop_assert_eq!(found.get(square), from_start.get(&square).copied());
-        }
-        assert_routes(find_capture(&plane, leaper, target, start, &budget).unwrap().filter(|_| plane.is_free(target)), leaper, target, &from_start, 5);
     }
 }

@@ -1,2 +1,3 @@
 mod methods;
+mod properties;
 mod router;
