@@ -108,14 +108,20 @@ pub async fn report() {
 }
 
 /// The seconds and operations of one call on a fresh server, and its MiB as charged and as resident.
+/// The time is that of the whole call, since the charge covers reading and sending too.
 async fn measure(rpc: &str, request: &[u8]) -> [f64; 4] {
     let server = Server::start(&["--threads=1", "--log-format=json", "--log-level=debug"]);
     let wire = Wire::with_window(server.address, 1 << 24).await;
     let at_rest = server.peak_mib();
-    wire.messages(rpc, frame(0, request)).await.unwrap();
+    // To keep a long reply would slow the client, and so the call.
+    let mut reply = wire.send(rpc, &[], frame(0, request)).await.0.into_body();
+    while let Some(data) = reply.data().await {
+        reply.flow_control().release_capacity(data.unwrap().len()).unwrap();
+    }
     let lines = || server.log().into_iter().map(|it| serde_json::from_str::<Value>(&it).unwrap());
     let line = eventually("the call's line", || lines().find(|it| it["work"].is_number())).await;
+    assert_eq!(line["status"], "OK", "{line}");
     let [seconds, work, bytes] =
-        ["compute_seconds", "work", "memory_bytes"].map(|field| line[field].as_f64().unwrap());
+        ["seconds", "work", "memory_bytes"].map(|field| line[field].as_f64().unwrap());
     [seconds, work, bytes / f64::from(1 << 20), server.peak_mib() - at_rest]
 }
