@@ -40,7 +40,7 @@ impl Costs {
                 }
                 _ => (whole, titles),
             },
-            Err(fault) => match reader.unlabelled() {
+            Err(fault) => match reader.unlabelled_after(&fault) {
                 None | Some(Err(Remark { line: None, .. })) => return Err(fault),
                 Some(reading) => reading?,
             },

@@ -93,6 +93,13 @@ impl<'a, K: Kind> Reader<'a, K> {
         }))
     }
 
+    /// Tries without labels a table that cannot be read whole. A blank line at fault does not show
+    /// that the row above it is labels.
+    pub fn unlabelled_after(&self, fault: &Remark) -> Option<Reading<Table<K::Value>>> {
+        let is_at_fault = |it: Record| Some(it.line) == fault.line && is_filled(it.text);
+        (self.shape.is_some() || self.records().any(is_at_fault)).then(|| self.unlabelled())?
+    }
+
     fn read<'b>(
         &self,
         all: &(impl Iterator<Item = Record<'b>> + Clone),

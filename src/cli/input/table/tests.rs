@@ -221,6 +221,7 @@ fn doubtful_grids_are_refused_at_their_first_bad_line() {
         ("type octile\nheight 3\nwidth 2\nmap\n..\n..", None, "is 2x2 but the board is 3x2"),
         ("+---+---+\n| r | k |\n+---+---+", None, "--fen"),
         ("♜ . .\n. . .", None, "--fen"),
+        ("0 1 2\n\n0 0 0\n0 0 0", Some("free=0,blocked=1,start=2"), "line 2: a blank line"),
         ("01\n10", Some("free=1"), "line 1: square 1 is \"0\"; --marks does not list it"),
         ("..", Some("free=a,blocked=a"), "two meanings"),
         ("..", Some("wall=a"), "give marks for free, blocked, start or target"),
@@ -238,6 +239,8 @@ fn doubtful_costs_are_refused_unless_the_board_decides() {
         ("0,5,5\n1,5,5\n2,5,5\n3,5,5", "could be costs or labels"),
         ("1,2,3\n5,5,5\n5,5,5\n5,5,5", "could be costs or labels"),
         ("id,west,east\n1,5,5\n2,5,5\n3,5,5\n4,5,5", "could be costs or labels"),
+        ("1,2,3\n\n4,5,6\n7,8,9", "line 2: a blank line"),
+        ("1,2,3\n,,\n4,5,6\n7,8,9", "line 2: a blank line"),
         ("1,5;2\n3;4", "line 1: square 1 is \"1,5\""),
         ("1,2,3\n\"1,000\",2,3", "line 2: square 1 is \"1,000\""),
         ("1;2;3\n1.000;2;3", "a decimal point or a thousands separator"),
@@ -254,6 +257,8 @@ fn doubtful_costs_are_refused_unless_the_board_decides() {
     let values = |text, shape| costs(text, shape).unwrap().values;
     assert_eq!(values("2 2\n1 1\n1 1", Some((2, 2))), [1; 4]);
     assert_eq!(values("0,1,2\n5,5,5\n5,5,5", Some((2, 3))), [5; 6]);
+    assert_eq!(values("0,1,2\n\n5,5,5\n5,5,5", Some((2, 3))), [5; 6]);
+    assert_eq!(values("A,B,C\n\n5,5,5\n5,5,5", None), [5; 6]);
     assert_eq!(values("1,2,3\n4,5,6\n7,8,9", None), [1, 2, 3, 4, 5, 6, 7, 8, 9]);
     assert_eq!(values("2\n163\n381", None), [1, 6, 3, 3, 8, 1]);
     assert_eq!(values("163\n381", Some((2, 1))), [163, 381]);
