@@ -7,7 +7,6 @@
 use super::stencil::{LATE_STEP, Stencil};
 use super::sweep;
 use super::tiers::{CHECK_EVERY, FLOOR, TOP};
-use super::walk::PASS_WORK;
 use crate::board::{Square, Window};
 use crate::solver::walk::options::EdgeRule;
 use crate::solver::walk::region::WalkRegion;
@@ -44,9 +43,7 @@ impl<'a> Backward<'a> {
     ) -> Result<(), Error> {
         let Self { region, stencil, step_work, budget } = self;
         let cell = |counts: bool| f64::from(counts) * power_of_two(TOP);
-        // Targets are set after each step, so a pass can take only one.
-        let depth = if region.targets.is_empty() { sweep::depth(stencil) } else { 1 };
-        let depth = depth.min(PASS_WORK / step_work).max(1);
+        let depth = sweep::depth(stencil, region, *step_work);
         for first in [LATE_STEP, LATE_STEP + 1] {
             let mut grids = [stencil.grid(budget)?, stencil.grid(budget)?];
             let set = |grid: &mut [f64], step: u64, square: Square, value: f64| {

@@ -12,6 +12,7 @@ use std::thread;
 use super::stencil::{CellGrid, Stencil};
 use crate::board::Window;
 use crate::solver::Budget;
+use crate::solver::walk::region::WalkRegion;
 
 /// The rows that a pass is working on should fit the second-level cache of any server.
 const CACHE_BYTES: usize = 192 << 10;
@@ -19,10 +20,17 @@ const CACHE_BYTES: usize = 192 << 10;
 const RUN: i64 = 16;
 /// Starting a thread costs about as much as this many cells.
 const CELLS_PER_THREAD: u64 = 1 << 20;
+/// The most work in one pass, so that a cancelled walk stops within milliseconds.
+const PASS_WORK: u64 = 16_000_000;
 
-/// The most steps that are worth taking in one pass.
-pub(crate) fn depth(stencil: &Stencil) -> u64 {
-    (CACHE_BYTES / (2 * stencil.halo() as usize * stencil.row_bytes())).max(1) as u64
+/// The most steps to take in one pass, given the work of each.
+pub(crate) fn depth(stencil: &Stencil, region: &WalkRegion, step_work: u64) -> u64 {
+    // The cells of targets are rewritten after each step.
+    if !region.targets.is_empty() {
+        return 1;
+    }
+    let cached = CACHE_BYTES / (2 * stencil.halo() as usize * stencil.row_bytes());
+    (cached as u64).min(PASS_WORK / step_work).max(1)
 }
 
 /// Takes the `steps`, over a window outside which every cell stays zero. Step k is in `grids[k % 2]`.

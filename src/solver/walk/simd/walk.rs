@@ -19,9 +19,6 @@ use crate::solver::walk::region::WalkRegion;
 use crate::solver::walk::scaled_float::{ScaledFloat, power_of_two};
 use crate::solver::{Budget, Error};
 
-/// The most work in one pass, so that a cancelled walk stops within milliseconds.
-pub(super) const PASS_WORK: u64 = 16_000_000;
-
 #[derive(Debug)]
 pub(crate) struct SimdWalk {
     pub(crate) stencil: Stencil,
@@ -178,9 +175,8 @@ impl SimdWalk {
         debug_assert!(self.step < target);
         let work = |reach| Stencil::work(region, self.options.edge_rule, reach);
         let limit = target.min((self.step + 1).next_multiple_of(CHECK_EVERY));
-        // Targets are emptied after each step, so a pass can take only one.
-        let depth = if region.targets.is_empty() { sweep::depth(&self.stencil) } else { 1 };
-        let last = limit.min(self.step + depth.min(PASS_WORK / work(region.reach(limit))).max(1));
+        let depth = sweep::depth(&self.stencil, region, work(region.reach(limit)));
+        let last = limit.min(self.step + depth);
         for tier in &mut self.tiers {
             let within = |step| tier.window?.overlap(region.reach(step));
             let Some(reach) = within(last) else { continue };
