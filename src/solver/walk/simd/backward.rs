@@ -45,7 +45,7 @@ impl<'a> Backward<'a> {
         let cell = |counts: bool| f64::from(counts) * power_of_two(TOP);
         let depth = sweep::depth(stencil, region, *step_work);
         for first in [LATE_STEP, LATE_STEP + 1] {
-            let mut grids = [stencil.grid(budget)?, stencil.grid(budget)?];
+            let mut grids = stencil.grids(budget)?;
             let set = |grid: &mut [f64], step: u64, square: Square, value: f64| {
                 stencil.index(square, step).into_iter().for_each(|at| grid[at] = value);
             };

@@ -7,6 +7,7 @@
 )]
 
 use std::array;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
@@ -32,8 +33,21 @@ pub(crate) enum Pattern {
 /// What each sum of neighbours is multiplied by.
 #[derive(Clone, Copy)]
 pub(crate) enum Weight<'a> {
+    One,
     Same(f64),
     Each(&'a [f64]),
+}
+
+/// Whole blocks of a row, to be computed.
+pub(crate) struct Run<'a> {
+    /// Their places in the output.
+    pub(crate) cells: Range<usize>,
+    /// The cells after so many are past the edge, and are set to zero.
+    pub(crate) on_board: usize,
+    /// The place of the first cell in the source.
+    pub(crate) at: usize,
+    pub(crate) pattern: &'a Pattern,
+    pub(crate) weight: Weight<'a>,
 }
 
 /// The instruction set in use.
@@ -64,23 +78,29 @@ impl Kernel {
         format!("{:?}", self.0).chars().take_while(|&letter| letter != '(').collect()
     }
 
-    /// Sets each of `out` to the weighted sum of its neighbours around `source[at]` and on.
+    /// Sets the cells of each row's run to the weighted sums of their neighbours in `source`.
     #[inline]
-    pub(crate) fn spread(
+    pub(crate) fn spread<'a>(
         self,
         out: &mut [f64],
         source: &[f64],
-        at: usize,
-        pattern: &Pattern,
-        weight: Weight<'_>,
+        rows: Range<i64>,
+        run: impl Fn(i64) -> Run<'a>,
     ) {
-        let out = out.as_chunks_mut().0;
-        dispatch!(self.0, simd => match weight {
-            Weight::Same(weight) => spread(simd, out, source, at, pattern, #[inline(always)] |_| f64x8::splat(simd, weight)),
-            Weight::Each(weights) => {
-                let weights = &blocks(weights)[..out.len()];
-                spread(simd, out, source, at, pattern, #[inline(always)] |place| load(simd, &weights[place]));
+        dispatch!(self.0, simd => for row in rows {
+            let Run { cells, on_board, at, pattern, weight } = run(row);
+            let cells = &mut out[cells];
+            let out = cells.as_chunks_mut().0;
+            match weight {
+                _ if out.is_empty() => {}
+                Weight::One => spread(simd, out, source, at, pattern, #[inline(always)] |sum, _| sum),
+                Weight::Same(weight) => spread(simd, out, source, at, pattern, #[inline(always)] |sum, _| sum * weight),
+                Weight::Each(weights) => {
+                    let weights = &blocks(weights)[..out.len()];
+                    spread(simd, out, source, at, pattern, #[inline(always)] |sum, place| sum * load(simd, &weights[place]));
+                }
             }
+            cells.get_mut(on_board..).unwrap_or_default().fill(0.0);
         });
     }
 
@@ -169,13 +189,16 @@ impl Kernel {
         dispatch!(self.0, simd => {
             let zero = f64x8::splat(simd, 0.0);
             let (mut largest, mut lost) = (zero, zero);
-            for block in row.as_chunks_mut().0 {
+            for block in blocks(row) {
                 let values = load(simd, block);
-                let kept = values.simd_lt(floor).select(zero, values);
-                (largest, lost) = (largest.max(values), lost + (values - kept));
-                *block = kept.into();
+                (largest, lost) = (largest.max(values), lost.max(values.simd_lt(floor).select(values, zero)));
             }
-            (Block::from(largest).into_iter().fold(0.0, f64::max), Block::from(lost).iter().any(|&lane| lane > 0.0))
+            // Most rows lose nothing, and are only read.
+            let has_lost = Block::from(lost).iter().any(|&lane| lane > 0.0);
+            if has_lost {
+                row.iter_mut().filter(|value| **value < floor).for_each(|value| *value = 0.0);
+            }
+            (Block::from(largest).into_iter().fold(0.0, f64::max), has_lost)
         })
     }
 }
@@ -198,7 +221,7 @@ fn spread<S: Simd>(
     source: &[f64],
     at: usize,
     pattern: &Pattern,
-    weight: impl Fn(usize) -> f64x8<S>,
+    weigh: impl Fn(f64x8<S>, usize) -> f64x8<S>,
 ) {
     let count = out.len();
     let run = |offset: isize| &blocks(&source[at.wrapping_add_signed(offset)..])[..count];
@@ -206,21 +229,21 @@ fn spread<S: Simd>(
         Pattern::Four([a, b, c, d]) => {
             let runs = [run(a), run(b), run(c), run(d)];
             for (place, out) in (0..count).zip(out) {
-                *out = (four(simd, runs, place) * weight(place)).into();
+                *out = weigh(four(simd, runs, place), place).into();
             }
         }
         Pattern::Eight(offsets) => {
             let near = [run(offsets[0]), run(offsets[1]), run(offsets[2]), run(offsets[3])];
             let far = [run(offsets[4]), run(offsets[5]), run(offsets[6]), run(offsets[7])];
             for (place, out) in (0..count).zip(out) {
-                *out = ((four(simd, near, place) + four(simd, far, place)) * weight(place)).into();
+                *out = weigh(four(simd, near, place) + four(simd, far, place), place).into();
             }
         }
         Pattern::Knight { stride, is_odd: false } => {
-            knight::<S, false>(simd, out, source, at, stride, weight);
+            knight::<S, false>(simd, out, source, at, stride, weigh);
         }
         Pattern::Knight { stride, is_odd: true } => {
-            knight::<S, true>(simd, out, source, at, stride, weight);
+            knight::<S, true>(simd, out, source, at, stride, weigh);
         }
     }
 }
@@ -235,7 +258,8 @@ fn four<S: Simd>(simd: S, [a, b, c, d]: [&[Block]; 4], place: usize) -> f64x8<S>
     pair(simd, [a, b], place) + pair(simd, [c, d], place)
 }
 
-/// Adds the rows above and below once, with aligned loads, and shifts the sums sideways in registers.
+/// Adds the rows above and below once, and shifts the sums sideways in registers. The near rows are
+/// loaded one cell early, since AVX2 shifts by two cells in one instruction and by one cell in two.
 #[inline(always)]
 fn knight<S: Simd, const IS_ODD: bool>(
     simd: S,
@@ -243,22 +267,25 @@ fn knight<S: Simd, const IS_ODD: bool>(
     source: &[f64],
     at: usize,
     stride: usize,
-    weight: impl Fn(usize) -> f64x8<S>,
+    weigh: impl Fn(f64x8<S>, usize) -> f64x8<S>,
 ) {
     let count = out.len();
-    let run = |start: usize| &blocks(&source[start - BLOCK..])[..count + 2];
-    let near_rows = [run(at - stride), run(at + stride)];
-    let far_rows = [run(at - 2 * stride), run(at + 2 * stride)];
+    let run = |start: usize| &blocks(&source[start..])[..count];
+    let rows = |at: usize, apart: usize| [run(at - apart), run(at + apart)];
+    let ahead = if IS_ODD { at + BLOCK } else { at };
+    let (near_rows, far_rows) = (rows(at + BLOCK - 1, stride), rows(ahead, 2 * stride));
 
-    let (mut near, mut far) = (pair(simd, near_rows, 1), pair(simd, far_rows, 1));
-    let (mut near_before, mut far_before) = (pair(simd, near_rows, 0), pair(simd, far_rows, 0));
+    let mut near = pair(simd, rows(at - 1, stride), 0);
+    let mut far = pair(simd, rows(ahead - BLOCK, 2 * stride), 0);
     for (place, out) in (0..count).zip(out) {
-        let (near_after, far_after) =
-            (pair(simd, near_rows, place + 2), pair(simd, far_rows, place + 2));
-        let wide = near_before.slide::<7>(near) + near.slide::<1>(near_after);
-        let tall =
-            if IS_ODD { far + far.slide::<1>(far_after) } else { far_before.slide::<7>(far) + far };
-        *out = ((wide + tall) * weight(place)).into();
-        (near_before, near, far_before, far) = (near, near_after, far, far_after);
+        let (near_next, far_next) = (pair(simd, near_rows, place), pair(simd, far_rows, place));
+        let wide = near + near.slide::<2>(near_next);
+        let tall = if IS_ODD {
+            far + far.slide::<1>(far_next)
+        } else {
+            far.slide::<7>(far_next) + far_next
+        };
+        *out = weigh(wide + tall, place).into();
+        (near, far) = (near_next, far_next);
     }
 }

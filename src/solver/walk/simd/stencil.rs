@@ -2,14 +2,16 @@
 //!
 //! After each step a walk can be on only every other square of a row, so a grid holds just those.
 //! Zeros all round the board stand for the squares that a walk falls to.
+#![allow(clippy::inline_always, reason = "a call for each row costs the kernel a twentieth")]
 
 use std::array;
 use std::ops::{Deref, DerefMut, Range};
 
-use super::kernel::{BLOCK, Kernel, Pattern, Weight};
+use super::kernel::{BLOCK, Kernel, Pattern, Run, Weight};
 use crate::board::{Leaper, Move, Square, Window};
 use crate::solver::walk::options::EdgeRule;
 use crate::solver::walk::region::WalkRegion;
+use crate::solver::walk::scaled_float::power_of_two;
 use crate::solver::{Budget, Error, Lease};
 
 /// An even step at which all of any region is in reach. With the next, it names the two colours.
@@ -184,6 +186,24 @@ impl Stencil {
         })
     }
 
+    /// Two grids of zeros, for steps from each to the other.
+    ///
+    /// A load waits for a recent store whose address is the same modulo 4 KiB ("4K aliasing"). So the
+    /// second grid uses a spare row to start where its cells are least like their neighbours in the first.
+    pub(super) fn grids(&self, budget: &Budget) -> Result<[CellGrid; 2], Error> {
+        const PAGE: usize = 512;
+        let (first, mut second) = (self.grid(budget)?, self.grid(budget)?);
+        let apart = second.as_ptr().addr().wrapping_sub(first.as_ptr().addr()) / 8;
+        let clearance = |shift: &usize| {
+            let gaps =
+                self.offsets[0].iter().map(|&to| (apart + shift).wrapping_add_signed(to) % PAGE);
+            gaps.map(|gap| gap.min(PAGE - gap)).min()
+        };
+        second.skipped +=
+            (0..self.stride.min(PAGE)).step_by(BLOCK).max_by_key(clearance).unwrap_or(0);
+        Ok([first, second])
+    }
+
     /// How many rows a step reads above and below the one it writes.
     pub(crate) fn halo(&self) -> i64 {
         self.legs.0
@@ -244,20 +264,19 @@ impl Stencil {
 
     /// The whole blocks of a row that hold its squares in reach after a step, within the columns of
     /// a window. Reach is an octagon.
-    #[inline]
+    #[inline(always)]
     pub(super) fn span(&self, row: i64, step: u64, within: Window) -> Range<usize> {
-        let (a, b) = self.legs;
+        let ((a, b), at) = (self.legs, self.row_start(row));
         let (steps, climb) = (step.min(LATE_STEP) as i64, (row - self.start.row).abs());
         if climb > a * steps || !self.is_live(row, step) {
-            return 0..0;
+            return at..at;
         }
         let sideways = (a * steps).min((a + b) * steps - climb);
         let first = (self.start.column - sideways).max(within.first().column);
         let last = (self.start.column + sideways).min(within.last().column);
         if first > last {
-            return 0..0;
+            return at..at;
         }
-        let at = self.row_start(row);
         at + first as usize / 2 / BLOCK * BLOCK
             ..at + (last as usize / 2 + 1).next_multiple_of(BLOCK)
     }
@@ -290,17 +309,11 @@ impl Stencil {
         out: &mut Vec<f64>,
     ) {
         out.resize(span.len(), 0.0);
-        self.kernel.spread(
-            out,
-            source,
-            span.start,
-            &self.patterns[self.parity(row, step)],
-            Weight::Same(1.0),
-        );
+        let run = self.run(row, step, span.clone(), Weight::One);
+        self.spread(out, source, &Run { on_board: span.len(), weight: Weight::One, ..run });
     }
 
-    /// Computes the cells `span` of a row after `step` into `out`, from the grid of the step before,
-    /// of which `source` is the part from cell `base` on.
+    /// Computes the cells `span` of a row after `step` into `out`, from the grid of the step before.
     #[inline]
     pub(crate) fn apply(
         &self,
@@ -308,24 +321,44 @@ impl Stencil {
         step: u64,
         span: Range<usize>,
         source: &[f64],
-        base: usize,
         out: &mut [f64],
     ) {
-        debug_assert!(span.len() == out.len() && span.len().is_multiple_of(BLOCK));
-        let share = Weight::Same(if self.offsets[0].len() == 4 { 0.25 } else { 0.125 });
-        let weight =
-            self.weights(step).map_or(share, |weights| Weight::Each(&weights[span.clone()]));
-        self.kernel.spread(
-            out,
-            source,
-            span.start - base,
-            &self.patterns[self.parity(row, step)],
-            weight,
-        );
-        // The last block may reach past the edge.
-        let on_board = self.row_start(row) + self.width(row, step) - span.start;
-        if let Some(beyond) = out.get_mut(on_board..) {
-            beyond.fill(0.0);
+        self.spread(out, source, &self.run(row, step, span, self.share(1)));
+    }
+
+    fn spread(&self, out: &mut [f64], source: &[f64], run: &Run<'_>) {
+        let cells = 0..out.len();
+        debug_assert_eq!(cells.len(), run.cells.len());
+        self.kernel.spread(out, source, 0..1, |_| Run { cells: cells.clone(), ..*run });
+    }
+
+    /// The chance of so many given moves in a row, on an open board.
+    pub(super) fn share(&self, moves: i64) -> Weight<'static> {
+        match moves {
+            0 => Weight::One,
+            _ => Weight::Same(power_of_two(-moves * i64::from(self.offsets[0].len().ilog2()))),
+        }
+    }
+
+    /// The cells `span` of a row after `step`, for the kernel. `share` counts only if all squares
+    /// have the same weight.
+    #[inline(always)]
+    pub(super) fn run<'a>(
+        &'a self,
+        row: i64,
+        step: u64,
+        span: Range<usize>,
+        share: Weight<'a>,
+    ) -> Run<'a> {
+        debug_assert!(span.len().is_multiple_of(BLOCK));
+        Run {
+            on_board: self.row_start(row) + self.width(row, step) - span.start,
+            at: span.start,
+            pattern: &self.patterns[self.parity(row, step)],
+            weight: self
+                .weights(step)
+                .map_or(share, |weights| Weight::Each(&weights[span.clone()])),
+            cells: span,
         }
     }
 }

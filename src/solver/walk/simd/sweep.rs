@@ -9,7 +9,9 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::thread;
 
+use super::kernel::Run;
 use super::stencil::{CellGrid, Stencil};
+use super::tiers::TOP;
 use crate::board::Window;
 use crate::solver::Budget;
 use crate::solver::walk::region::WalkRegion;
@@ -22,6 +24,8 @@ const RUN: i64 = 16;
 const CELLS_PER_THREAD: u64 = 1 << 20;
 /// The most work in one pass, so that a cancelled walk stops within milliseconds.
 const PASS_WORK: u64 = 16_000_000;
+/// The most steps whose sums fit a double before they are divided. Each can grow a cell eightfold.
+const UNWEIGHED: i64 = (f64::MAX_EXP as i64 - 1 - TOP) / 3;
 
 /// The most steps to take in one pass, given the work of each.
 pub(crate) fn depth(stencil: &Stencil, region: &WalkRegion, step_work: u64) -> u64 {
@@ -124,7 +128,8 @@ impl Band<'_> {
     /// follows the one before at the distance of the halo, which is also just far enough behind to
     /// overwrite only rows that are no longer needed.
     fn wave(&mut self, steps: Range<u64>, rows: impl Fn(i64) -> Range<i64>) {
-        let (depth, halo) = ((steps.end - steps.start) as i64, self.stencil.halo());
+        let Self { stencil, reach, base, .. } = *self;
+        let (depth, halo) = ((steps.end - steps.start) as i64, stencil.halo());
         let fronts = (rows(1).start + halo).min(rows(depth).start + depth * halo)
             ..(rows(1).end + halo).max(rows(depth).end + depth * halo);
         for front in fronts.step_by(RUN as usize) {
@@ -132,14 +137,32 @@ impl Band<'_> {
                 let (first, allowed) = (front - taken * halo, rows(taken));
                 let [even, odd] = &mut self.grids;
                 let (out, source) = if step % 2 == 0 { (even, odd) } else { (odd, even) };
-                for row in first.max(allowed.start)..(first + RUN).min(allowed.end) {
-                    let span = self.stencil.span(row, step, self.reach);
-                    if !span.is_empty() {
-                        let out = &mut out[span.start - self.base..span.end - self.base];
-                        self.stencil.apply(row, step, span, source, self.base, out);
-                    }
-                }
+                let rows = first.max(allowed.start)..(first + RUN).min(allowed.end);
+                let share = stencil.share(moves_to_weigh(taken, depth));
+                stencil.kernel.spread(
+                    out,
+                    source,
+                    rows,
+                    #[inline(always)]
+                    |row| {
+                        let run = stencil.run(row, step, stencil.span(row, step, reach), share);
+                        let at = run.at - base;
+                        Run { at, cells: at..run.cells.end - base, ..run }
+                    },
+                );
             }
         }
+    }
+}
+
+/// For how many moves a step of a pass divides its sums. Most steps only add, and leave that to a
+/// later one. The divisor is a power of two, so no bit changes. The last two layers are read.
+fn moves_to_weigh(taken: i64, depth: i64) -> i64 {
+    if taken == depth {
+        1
+    } else if taken == depth - 1 || taken % UNWEIGHED == 0 {
+        (taken - 1) % UNWEIGHED + 1
+    } else {
+        0
     }
 }

@@ -42,11 +42,7 @@ pub(crate) struct Snapshot {
 
 impl Tier {
     pub(super) fn new(stencil: &Stencil, budget: &Budget) -> Result<Self, Error> {
-        Ok(Self {
-            grids: [stencil.grid(budget)?, stencil.grid(budget)?],
-            scale: -TOP,
-            window: None,
-        })
+        Ok(Self { grids: stencil.grids(budget)?, scale: -TOP, window: None })
     }
 
     pub(super) fn layer(&self, step: u64) -> &CellGrid {

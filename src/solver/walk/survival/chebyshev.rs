@@ -150,12 +150,12 @@ fn two_steps(
 ) {
     let (stencil, far) = (layer.stencil(), LATE_STEP + layer.step() % 2);
     for (row, span) in stencil.spans(far + 1) {
-        stencil.apply(row, far + 1, span.clone(), source, 0, &mut between[span]);
+        stencil.apply(row, far + 1, span.clone(), source, &mut between[span]);
     }
     let mut image = Vec::new();
     for (row, span) in stencil.spans(far) {
         image.resize(span.len(), 0.0);
-        stencil.apply(row, far, span.clone(), between, 0, &mut image);
+        stencil.apply(row, far, span.clone(), between, &mut image);
         visit(span, &image);
     }
 }

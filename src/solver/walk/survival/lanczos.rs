@@ -152,7 +152,7 @@ impl<'a> Recurrence<'a> {
         let mut energy = 0.0;
         for (row, span) in rows(far + 1) {
             let out = &mut self.between[span.clone()];
-            stencil.apply(row, far + 1, span, &self.current, 0, out);
+            stencil.apply(row, far + 1, span, &self.current, out);
             energy += f64::from(copies(row)) * kernel.dot(out, out);
         }
         if let Some(fold) = self.fold {
@@ -169,7 +169,7 @@ impl<'a> Recurrence<'a> {
         let mut square_length = 0.0;
         for (row, span) in rows(far) {
             image.resize(span.len(), 0.0);
-            stencil.apply(row, far, span.clone(), &self.between, 0, &mut image);
+            stencil.apply(row, far, span.clone(), &self.between, &mut image);
             let out = &mut self.previous[span.clone()];
             square_length +=
                 f64::from(copies(row)) * kernel.blend(out, &image, &self.current[span], factors);
