@@ -44,8 +44,10 @@ impl<'a> Terrain<'a> {
         limits: &'a Limits,
         budget: &'a Budget,
     ) -> Result<Self, Error> {
-        let unset = pb::Board::default();
-        let message = message.unwrap_or(&unset);
+        let Some(message) = message else {
+            let (board, costs, attackers, is_capturable) = Default::default();
+            return Ok(Self { board, costs, attackers, is_capturable, limits, budget });
+        };
         let tiles = (message.grid.len().div_ceil(8)
             * message.grid.first().map_or(0, String::len).div_ceil(8)
             + message.fen.len().min(board::MAX_PLACEMENT)

@@ -77,12 +77,13 @@ impl Leaper {
     /// The same as [`moves`](Self::moves), in the form that the solvers index.
     pub(crate) fn move_list(self) -> Moves {
         let (a, b) = self.legs();
+        let are_distinct = a != b && b != 0;
         let mut moves = Moves { list: [Move::default(); 8], count: 0 };
         for (rows, columns) in
             [(b, a), (a, b), (a, -b), (b, -a), (-b, -a), (-a, -b), (-a, b), (-b, a)]
         {
             let step = Move { rows, columns };
-            if !moves.contains(&step) {
+            if are_distinct || !moves.contains(&step) {
                 moves.list[moves.count] = step;
                 moves.count += 1;
             }

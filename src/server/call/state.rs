@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
 use std::time::Duration;
 
-use http::{HeaderMap, HeaderValue, Request, Response};
+use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
 use tokio::time::{Instant, sleep_until};
 use tonic::body::Body;
 use tonic::{Code, Status};
@@ -29,6 +29,10 @@ use crate::server::transport::stall::{self, CutOff};
 /// Few proxies and clients retry a larger request by themselves, so a late refusal delays no failover.
 const PACED_REQUEST: u64 = 256 << 10;
 const LEAST_PACE: Duration = Duration::from_secs(1);
+
+static TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
+static TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
+static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 /// The parts of the server that every call touches.
 pub(crate) struct Shared {
@@ -70,8 +74,8 @@ impl Call {
             began: Instant::now(),
             deadline: None,
             connection,
-            traceparent: request.headers_mut().remove("traceparent"),
-            request_id: request.headers_mut().remove("x-request-id"),
+            traceparent: request.headers_mut().remove(&TRACEPARENT),
+            request_id: request.headers_mut().remove(&REQUEST_ID),
             upload: Arc::default(),
             sent: FrameCounter::default(),
             outcome: None,
@@ -84,7 +88,7 @@ impl Call {
         request: Request<Body>,
         route: impl FnOnce(Method, Request<Body>) -> F,
     ) -> Result<Response<Body>, Error> {
-        if let Some(header) = request.headers().get("grpc-timeout") {
+        if let Some(header) = request.headers().get(&TIMEOUT) {
             self.deadline = Some(self.began + timeout::parse(header)?);
         }
         let (upload, account) = (Arc::clone(&self.upload), Arc::clone(&self.context.account));

@@ -40,6 +40,8 @@ pub(super) struct Method {
     /// The `grpc.method` label.
     pub(super) name: &'static str,
     pub(super) kind: Kind,
+    /// Its place among all the methods, below [`Method::count`].
+    pub(super) number: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +72,7 @@ pub(super) struct BareMessage {
 }
 
 /// The methods of the proto, and the standard ones.
-static METHODS: LazyLock<HashMap<String, Kind, foldhash::fast::RandomState>> =
+static METHODS: LazyLock<HashMap<String, (Kind, usize), foldhash::fast::RandomState>> =
     LazyLock::new(|| {
         let standard = [
             ("grpc.health.v1.Health/Check", Kind::HealthCheck),
@@ -86,18 +88,23 @@ static METHODS: LazyLock<HashMap<String, Kind, foldhash::fast::RandomState>> =
             let kind = if rpc.is_server_streaming() { Kind::Stream } else { Kind::Unary };
             (format!("{}/{}", service.full_name(), rpc.name()), kind)
         });
-        ours.chain(standard.map(|(name, kind)| (name.to_owned(), kind))).collect()
+        let all = ours.chain(standard.map(|(name, kind)| (name.to_owned(), kind)));
+        all.zip(1..).map(|((name, kind), number)| (name, (kind, number))).collect()
     });
 
 impl Method {
     /// Every unknown path is `other`, so clients cannot make up metric labels.
     pub(super) fn at(path: &str) -> Self {
-        Self::known_at(path).unwrap_or(Self { name: "other", kind: Kind::Unary })
+        Self::known_at(path).unwrap_or(Self { name: "other", kind: Kind::Unary, number: 0 })
     }
 
     pub(super) fn known_at(path: &str) -> Option<Self> {
-        let (name, &kind) = METHODS.get_key_value(path.strip_prefix('/')?)?;
-        Some(Self { name, kind })
+        let (name, &(kind, number)) = METHODS.get_key_value(path.strip_prefix('/')?)?;
+        Some(Self { name, kind, number })
+    }
+
+    pub(super) fn count() -> usize {
+        METHODS.len() + 1
     }
 
     pub(super) fn streams(self) -> bool {
@@ -112,10 +119,11 @@ impl Method {
 
 /// Whether a request is gRPC of this `kind`, which is "" or a form of "-web", with protobuf messages.
 pub(super) fn is_grpc(headers: &http::HeaderMap, kind: &str) -> bool {
-    let content_type = headers.get(http::header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
-    let essence =
-        content_type.and_then(|it| it.split(';').next()?.strip_prefix("application/grpc"));
-    essence.is_some_and(|it| it.trim_end().trim_end_matches("+proto") == kind)
+    let suffix = headers.get(&http::header::CONTENT_TYPE).and_then(|value| {
+        let essence = value.as_bytes().split(|&byte| byte == b';').next()?.trim_ascii_end();
+        essence.strip_prefix(b"application/grpc")?.strip_prefix(kind.as_bytes())
+    });
+    matches!(suffix, Some(b"" | b"+proto"))
 }
 
 /// A status code as gRPC spells it.

@@ -80,7 +80,8 @@ impl Dispatcher {
 
 /// tonic repeats an unknown `grpc-encoding` in its refusal, and clients drop a status that is too long.
 pub(crate) fn shorten_encoding(headers: &mut http::HeaderMap) {
-    if let Some(encoding) = headers.get_mut("grpc-encoding") {
+    static ENCODING: http::HeaderName = http::HeaderName::from_static("grpc-encoding");
+    if let Some(encoding) = headers.get_mut(&ENCODING) {
         let short = excerpt(&String::from_utf8_lossy(encoding.as_bytes()));
         *encoding = short.try_into().unwrap_or(http::HeaderValue::from_static("unknown"));
     }

@@ -1,7 +1,7 @@
 //! Prometheus metrics: those of gRFC A66 under their usual Prometheus spelling, and the server's own.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use prometheus_client::collector::Collector;
@@ -35,10 +35,20 @@ pub(crate) struct Metrics {
     sent: Histograms,
     queued: Family<Begun, Histogram, fn() -> Histogram>,
     refusals: Family<Refused, Counter>,
+    /// By the number of a method.
+    series: Vec<OnceLock<Series>>,
     pub(crate) refused_connections: Counter,
     pub(crate) open_connections: Gauge,
     pub(crate) layers_sent: Counter,
     pub(crate) stalled_calls: Counter,
+}
+
+/// The series of one method, kept so that a call need not look up its labels in each family.
+struct Series {
+    started: Counter,
+    open_calls: Gauge,
+    /// The duration and the bytes received and sent, by status code.
+    ended: [OnceLock<[Histogram; 3]>; Code::Unauthenticated as usize + 1],
 }
 
 type Histograms = Family<Ended, Histogram, fn() -> Histogram>;
@@ -126,6 +136,7 @@ impl Metrics {
             open_connections: plain(r, "knight_open_connections", "Connections open"),
             layers_sent: plain(r, "knight_layers_sent", "Layers streamed"),
             stalled_calls: plain(r, "knight_stalled_calls", "Stalled calls cut off"),
+            series: (0..Method::count()).map(|_| OnceLock::new()).collect(),
             registry,
         }
     }
@@ -147,18 +158,30 @@ impl Metrics {
         }
     }
 
-    pub(crate) fn begin(&self, method: Method) {
+    fn series(&self, method: Method) -> &Series {
         let labels = Begun { grpc_method: method.name };
-        self.started.get_or_create(&labels).inc();
-        self.open_calls.get_or_create(&labels).inc();
+        self.series[method.number].get_or_init(|| Series {
+            started: self.started.get_or_create_owned(&labels),
+            open_calls: self.open_calls.get_or_create_owned(&labels),
+            ended: Default::default(),
+        })
+    }
+
+    pub(crate) fn begin(&self, method: Method) {
+        let series = self.series(method);
+        series.started.inc();
+        series.open_calls.inc();
     }
 
     pub(crate) fn end(&self, method: Method, code: Code, time: Duration, received: u64, sent: u64) {
-        let labels = Ended { grpc_method: method.name, grpc_status: status_name(code) };
-        self.duration.get_or_create(&labels).observe(time.as_secs_f64());
-        self.received.get_or_create(&labels).observe(received as f64);
-        self.sent.get_or_create(&labels).observe(sent as f64);
-        self.open_calls.get_or_create(&Begun { grpc_method: method.name }).dec();
+        let series = self.series(method);
+        let histograms = series.ended[code as usize].get_or_init(|| {
+            let labels = Ended { grpc_method: method.name, grpc_status: status_name(code) };
+            [&self.duration, &self.received, &self.sent].map(|it| it.get_or_create_owned(&labels))
+        });
+        let values = [time.as_secs_f64(), received as f64, sent as f64];
+        histograms.iter().zip(values).for_each(|(histogram, value)| histogram.observe(value));
+        series.open_calls.dec();
     }
 
     /// The page that Prometheus scrapes.

@@ -11,7 +11,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tonic::body::Body;
@@ -79,14 +79,14 @@ impl Rules {
         self: Arc<Self>,
         socket: TcpStream,
         service: impl Service,
-        closing: impl Future<Output = ()>,
+        closing: impl Future<Output = ()> + Send + 'static,
     ) {
         let Ok(address) = socket.peer_addr() else { return };
         let socket = Lingering::new(socket, self.stall.timeout);
         let Some(tls) = self.tls.as_ref().map(|current| current.borrow().clone()) else {
             return self.serve_http(socket, Peer::new(address, None), service, closing).await;
         };
-        let mut closing = pin!(closing);
+        let mut closing = Box::pin(closing);
         let handshake = tokio::select! {
             handshake = timeout(self.stall.timeout, tls.accept(socket)) => handshake,
             () = &mut closing => return,
@@ -110,7 +110,7 @@ impl Rules {
         stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
         peer: Peer,
         service: impl Service,
-        closing: impl Future<Output = ()>,
+        closing: impl Future<Output = ()> + Send + 'static,
     ) {
         let peer = Arc::new(peer);
         let counted = Arc::clone(&peer);
@@ -125,7 +125,7 @@ impl Rules {
         tokio::select! {
             biased;
             _ = peer.batch_writes(connection.as_mut()) => return,
-            () = self.should_close(&peer, closing) => {}
+            _ = self.should_close(Arc::clone(&peer), closing) => {}
         }
         // GOAWAY: open calls finish here, and new ones go elsewhere.
         connection.as_mut().graceful_shutdown();
@@ -155,15 +155,25 @@ impl Rules {
         if self.http1 { http } else { http.http2_only() }
     }
 
-    /// Resolves when the connection should take no more calls.
-    async fn should_close(&self, peer: &Peer, closing: impl Future<Output = ()>) {
+    /// Resolves when the connection should take no more calls. The causes are watched in a task of
+    /// their own, so they are not polled with each read and write.
+    fn should_close(
+        &self,
+        peer: Arc<Peer>,
+        closing: impl Future<Output = ()> + Send + 'static,
+    ) -> oneshot::Receiver<Infallible> {
         // Within a tenth either way, so clients that connected together do not return together.
-        let age = self.max_age.unwrap_or_default().mul_f64(0.9 + 0.2 * fastrand::f64());
-        tokio::select! {
-            () = peer.idle_for(self.idle_timeout) => {}
-            () = sleep(age), if self.max_age.is_some() => {}
-            () = closing => {}
-        }
+        let age = self.max_age.map(|age| age.mul_f64(0.9 + 0.2 * fastrand::f64()));
+        let (idle_timeout, (mut open, closed)) = (self.idle_timeout, oneshot::channel());
+        tokio::spawn(async move {
+            tokio::select! {
+                () = peer.idle_for(idle_timeout) => {}
+                () = sleep(age.unwrap_or_default()), if age.is_some() => {}
+                () = closing => {}
+                () = open.closed() => {}
+            }
+        });
+        closed
     }
 }
 
