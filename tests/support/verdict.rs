@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 static HAS_MISSED: AtomicBool = AtomicBool::new(false);
 
-/// The median of each figure over some rounds. A round measures each side of a comparison once, so
-/// the sides take turns and a noisy moment does not fall on one alone.
+/// The median of each figure over some rounds, with the machine's drift taken out. A round measures
+/// each side of a comparison once, and each side counts by its ratio to the last in the same round.
 pub async fn medians<const N: usize>(
     rounds: usize,
     mut round: impl AsyncFnMut() -> [f64; N],
@@ -16,7 +16,10 @@ pub async fn medians<const N: usize>(
     for _ in 0..rounds {
         figures.push(round().await);
     }
-    std::array::from_fn(|side| median(figures.iter().map(|round| round[side]).collect()))
+    let last = median(figures.iter().map(|round| round[N - 1]).collect());
+    std::array::from_fn(|side| {
+        last * median(figures.iter().map(|round| round[side] / round[N - 1]).collect())
+    })
 }
 
 pub fn median(mut figures: Vec<f64>) -> f64 {
