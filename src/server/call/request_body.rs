@@ -102,10 +102,8 @@ impl http_body::Body for RequestBody {
         match &polled {
             Some(Ok(frame)) => {
                 self.frames.add(frame.data_ref().map_or(&[], |data| data));
-                stall::uploaded(
-                    self.stats.bytes.swap(self.frames.bytes, Relaxed),
-                    self.frames.bytes,
-                );
+                let before = self.stats.bytes.swap(self.frames.bytes, Relaxed);
+                stall::uploaded(before, self.frames.bytes);
                 self.stats.announced_bytes.store(self.frames.expected_bytes(), Relaxed);
             }
             // Only the transport's errors have a source.

@@ -50,10 +50,8 @@ impl ResponseBody {
     pub(super) fn new(call: Call, messages: Body, memory: Option<MemoryGuard>) -> Self {
         // A unary answer that has been computed may as well be sent.
         let interruption = call.method.streams().then(|| Box::pin(call.interruption()) as _);
-        stall::set_response(
-            memory.as_ref().map(|_| Arc::clone(&call.context.account)),
-            call.deadline,
-        );
+        let account = memory.is_some().then(|| Arc::clone(&call.context.account));
+        stall::set_response(account, call.deadline);
         let source = Source::Open { messages, interruption };
         Self { call, source, rest: Bytes::new(), unwritten: None, _memory: memory }
     }

@@ -149,9 +149,8 @@ impl Metrics {
 
     pub(crate) fn count_spending(&self, method: Method, spending: &Spending) {
         if let Some(time) = spending.queued {
-            self.queued
-                .get_or_create(&Begun { grpc_method: method.name })
-                .observe(time.as_secs_f64());
+            let labels = Begun { grpc_method: method.name };
+            self.queued.get_or_create(&labels).observe(time.as_secs_f64());
         }
         if let Some(refusal) = spending.refusal {
             self.refusals.get_or_create(&refusal.into()).inc();

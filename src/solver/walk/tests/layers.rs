@@ -122,6 +122,19 @@ fn every_instruction_set_matches_the_scalar_twin_bit_for_bit() {
     }
 }
 
+/// Far from the edges every survival is 1, so the undivided sums of a pass grow as fast as any can.
+#[test]
+fn passes_of_every_depth_stay_in_the_range_of_a_double() {
+    let (board, budget) = (open(140, 140), Budget::default());
+    let bounds = board.bounds().unwrap();
+    let mut expected = vec![1.0; 140 * 140];
+    for steps in 1..=34 {
+        expected = scalar_step(&expected, &board, KNIGHT);
+        let found = map(&board, KNIGHT, &[], Some(steps), bounds, Options::default(), &budget);
+        assert!(found.unwrap().survivals.unwrap().values() == expected, "after {steps} steps");
+    }
+}
+
 #[test]
 fn threads_and_pauses_change_no_bit() {
     let cases = [
