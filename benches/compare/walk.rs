@@ -24,7 +24,7 @@ pub async fn compare() {
     let start = workload::square(400, 333);
     let open =
         pb::ComputeSurvivalRequest { start: Some(start.clone()), ..workload::survival(1_000) };
-    let [one, two, survival, in_c] = medians(9, async || {
+    let [in_c, one, two, survival] = medians(15, async || {
         let layer = async |client| {
             table::timed(workload::last_layer(client, start.clone(), 1_000, 1_000)).await
         };
@@ -35,7 +35,7 @@ pub async fn compare() {
         let (in_c, by_c) = peer::run(&mut in_c, "");
         let agrees = |theirs: f64| (theirs / layer.probabilities[400_333] - 1.0).abs() < 1e-11;
         assert!(agrees(by_c) && agrees(by_numpy));
-        [one, two, survival, in_c]
+        [in_c, one, two, survival]
     })
     .await;
     let work = "Layer 1,000 of 1000x1000 from row 400, column 333, one thread";

@@ -81,7 +81,7 @@ impl Crowd {
     }
 }
 
-/// The median and the slowest of 100 maps, each of a few milliseconds.
+/// The slowest and the median of 100 maps, each of a few milliseconds.
 async fn time_short_calls(wire: Arc<Wire>) -> (f64, f64) {
     let mut times = Vec::new();
     for _ in 0..100 {
@@ -91,7 +91,7 @@ async fn time_short_calls(wire: Arc<Wire>) -> (f64, f64) {
         times.push(milliseconds(began.elapsed()));
     }
     times.sort_by(f64::total_cmp);
-    (times[50], times[99])
+    (times[99], times[50])
 }
 
 async fn short_calls() {
@@ -100,9 +100,9 @@ async fn short_calls() {
     let thread = Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
     let wire = Arc::new(thread.spawn(Wire::with_window(server.address, 4 << 20)).await.unwrap());
     let time = async || thread.spawn(time_short_calls(Arc::clone(&wire))).await.unwrap();
-    let (alone, _) = time().await;
+    let (_, alone) = time().await;
     let measure = async |load: &str| {
-        let [median, slowest] = medians(3, async || time().await.into()).await;
+        let [slowest, median] = medians(3, async || time().await.into()).await;
         let figure =
             format!("Slowest of 100 calls of {alone:.1} ms {load} (median {median:.1} ms)");
         report(&figure, slowest, 100.0, "ms");

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 static HAS_MISSED: AtomicBool = AtomicBool::new(false);
 
 /// The median of each figure over some rounds, with the machine's drift taken out. A round measures
-/// each side of a comparison once, and each side counts by its ratio to the last in the same round.
+/// each side of a comparison once, and each side counts by its ratio to the first in the same round.
 pub async fn medians<const N: usize>(
     rounds: usize,
     mut round: impl AsyncFnMut() -> [f64; N],
@@ -16,9 +16,9 @@ pub async fn medians<const N: usize>(
     for _ in 0..rounds {
         figures.push(round().await);
     }
-    let last = median(figures.iter().map(|round| round[N - 1]).collect());
+    let first = median(figures.iter().map(|round| round[0]).collect());
     std::array::from_fn(|side| {
-        last * median(figures.iter().map(|round| round[side] / round[N - 1]).collect())
+        first * median(figures.iter().map(|round| round[side] / round[0]).collect())
     })
 }
 
