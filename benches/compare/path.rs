@@ -60,7 +60,7 @@ pub async fn with_costs() {
     let request = workload::corner_to_corner(board, 1_000);
     let server = Server::start(&["--threads=1"]);
     let mut client = server.client().await;
-    let [ours, theirs] = medians(7, async || {
+    let [ours, theirs] = medians(21, async || {
         let (ours, route) = table::timed(client.find_path(request.clone())).await;
         let (theirs, cost) = peer::run(peer::python("dijkstra").arg("1000"), &text.join(" "));
         assert_eq!(cost as i64, route.unwrap().get_ref().cost());
