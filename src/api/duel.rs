@@ -1,8 +1,8 @@
 //! `BuildDuelBoard` and `ScoreDuelBoard`.
 
 use super::Change::{Shorten, Shrink};
+use super::request::Reader;
 use super::response::SizeLimit;
-use super::terrain::Terrain;
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::Square;
 use crate::solver::{self, Budget, duel};
@@ -27,12 +27,12 @@ impl Unary for pb::BuildDuelBoardRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let terrain = Terrain::read_plain(self.board.as_ref(), limits, budget)?.made_safe(None)?;
-        let board = &terrain.board;
+        let reader = Reader { limits, budget };
+        let (board, _) = &reader.safe_board(self.board.as_ref(), |_| Ok(None))?;
         let bounds = board.bounds().ok_or(solver::Error::InfiniteDuel)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
-        let white = terrain.squares("white", &self.white)?;
-        let black = terrain.squares("black", &self.black)?;
+        let white = reader.squares("white", &self.white, board)?;
+        let black = reader.squares("black", &self.black, board)?;
         let window = request::window(self.window.as_ref(), board)?.unwrap_or(bounds);
 
         let size = SizeLimit::by_window(self.window.is_some(), limits);

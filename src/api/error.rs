@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::fault::{Change, Fault, Remedy};
 use super::limits::{Limit, Limits};
 use crate::board::{self, Square};
-use crate::solver::{self, Budget};
+use crate::solver::{self, Budget, PutAside};
 
 /// A failed call.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +15,11 @@ pub(crate) enum Error {
     /// The answer is too large for a client with default limits, and only because this field was
     /// left out.
     NeedsField(&'static str),
+    /// The answer is too large for such a client, and no field lifts that limit.
+    TooLarge(Remedy),
     Inaccurate,
+    /// The search for a puzzle found none.
+    NoPuzzle(Box<Fault>),
     /// Worth another try, here or on another replica.
     Unavailable(Refusal),
     Deadline,
@@ -65,6 +69,11 @@ impl Error {
         Self::Invalid(Box::new(Fault { field, problem, ..Fault::default() }))
     }
 
+    /// The refusal of two fields, either of which would do alone.
+    pub(super) fn conflict(field: &str, other: &str, problem: impl Display) -> Self {
+        Self::invalid(field, problem).or(Change::Omit, field).or(Change::Omit, other)
+    }
+
     fn about(field: &str, square: Square, problem: impl Display) -> Self {
         Self::invalid(field, problem).edited(|fault| fault.square = Some(square))
     }
@@ -104,7 +113,7 @@ impl Error {
 
     /// Names the field that causes a refusal for a limit, and the one remedy for it.
     pub(crate) fn because_of(self, change: Change, cause: &str) -> Self {
-        self.edited(|fault| fault.field = cause.into()).or(change, cause)
+        self.edited(|fault| (fault.field, fault.remedies) = (cause.into(), vec![change.of(cause)]))
     }
 
     /// Adds to a refusal for work or memory how much was needed, and the request's remedies unless
@@ -129,7 +138,7 @@ impl Error {
     pub(super) fn fault(&self) -> Fault {
         let plain = |problem: &str| Fault { problem: problem.into(), ..Fault::default() };
         match self {
-            Self::Invalid(fault) => (**fault).clone(),
+            Self::Invalid(fault) | Self::NoPuzzle(fault) => (**fault).clone(),
             Self::Exceeded(it) => {
                 let problem = it.limit.excess(it.needed, it.allowed) + &it.fault.problem;
                 Fault { problem, ..it.fault.clone() }
@@ -141,6 +150,11 @@ impl Error {
                     "not set, and the answer would exceed the 4 MiB that gRPC clients accept unless \
                      their receive limit is raised",
                 )
+            },
+            Self::TooLarge(remedy) => Fault {
+                field: remedy.field.clone(),
+                remedies: vec![remedy.clone()],
+                ..plain("the answer would exceed the 4 MiB that gRPC clients accept")
             },
             Self::Inaccurate => {
                 Fault { field: "board".into(), ..plain(&solver::Error::Inaccurate.to_string()) }
@@ -168,29 +182,33 @@ impl From<solver::Error> for Error {
             Solver::Board(board::Error::TooLargeForAttacks) => {
                 Self::invalid("board.attacked_by", error)
             }
-            Solver::Board(_) | Solver::InfiniteDuel | Solver::InfiniteAnalysis => {
-                Self::invalid("board", error)
-            }
+            Solver::Board(_)
+            | Solver::InfiniteDuel
+            | Solver::InfiniteAnalysis
+            | Solver::InfiniteTour
+            | Solver::Wish(_) => Self::invalid("board", error),
             Solver::BlockedPin(square) => Self::about("black", square, Solver::BLOCKED_PIN),
             Solver::DoublePin(square) => Self::about("black", square, Solver::DOUBLE_PIN),
             Solver::BlockedTarget(square) => Self::about("targets", square, Solver::BLOCKED_TARGET),
             Solver::DoubleTarget(square) => Self::about("targets", square, Solver::DOUBLE_TARGET),
             Solver::NoTargets | Solver::RouteTooLong => Self::invalid("targets", error),
-            Solver::CapturesUnderAttack => {
-                Self::invalid("allow_capture", "each capture would change the attacks")
-                    .or(Change::Replace, "board.capturable")
-                    .or(Change::Omit, "board.attacked_by")
+            Solver::TwoEnemies => Self::conflict("board.capturable", "board.attacked_by", error),
+            Solver::TourWithCosts => {
+                Self::invalid("board.costs", error).or(Change::Omit, "board.costs")
             }
-            Solver::EmptyRoute => Self::invalid("path", error),
+            Solver::TourWithCaptures => {
+                Self::invalid("board.capturable", error).or(Change::Omit, "board.capturable")
+            }
             Solver::Steps(_) | Solver::StepOrder { .. } => Self::invalid("steps", error),
             Solver::Work(allowed) => Self::exceeded(Limit::Work, allowed, 0),
             Solver::Memory(allowed) => Self::exceeded(Limit::Memory, allowed, 0),
-            Solver::TooManyStates { fitting, cause } => Self::from(*cause)
-                .edited(|fault| fault.problem = format!(", and {}", Solver::fitting(fitting))),
+            Solver::TooManyTargets { fitting, cause } => Self::from(*cause)
+                .edited(|fault| fault.problem = format!(", and {}", Solver::fitting(fitting)))
+                .because_of(Change::Shorten, "targets"),
             Solver::Inaccurate => Self::Inaccurate,
-            Solver::Busy => Self::Unavailable(Refusal::MemoryFull),
+            Solver::PutAside(PutAside::Busy) => Self::Unavailable(Refusal::MemoryFull),
             Solver::Cancelled => Self::Cancelled,
-            Solver::TrialEnded => Self::NeedsComputeThread,
+            Solver::PutAside(PutAside::TrialEnded) => Self::NeedsComputeThread,
         }
     }
 }

@@ -1,12 +1,12 @@
 //! `MapDistances`.
 
 use super::Change::{Approach, Omit, Shrink};
+use super::board::search_remedies;
+use super::request::Reader;
 use super::response::SizeLimit;
-use super::terrain::{Terrain, search_remedies};
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::Budget;
-use crate::solver::path::Router;
 
 impl Unary for pb::MapDistancesRequest {
     type Response = pb::MapDistancesResponse;
@@ -21,8 +21,12 @@ impl Unary for pb::MapDistancesRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let terrain = Terrain::read(self.board.as_ref(), limits, budget)?;
-        let (board, leaper) = (&terrain.board, request::leaper(self.leaper.as_ref())?);
+        let terrain = Reader { limits, budget }.terrain(
+            self.board.as_ref(),
+            self.leaper.as_ref(),
+            self.allow_capture,
+        )?;
+        let (board, leaper) = (terrain.board(), terrain.rules().leaper);
         let start = request::square("start", self.start.as_ref(), board)?;
         let window =
             request::window(self.window.as_ref(), board)?.or(board.bounds()).ok_or_else(|| {
@@ -31,15 +35,12 @@ impl Unary for pb::MapDistancesRequest {
 
         let size = SizeLimit::by_window(self.window.is_some(), limits);
         // A count takes at least three bytes, and a cost one.
-        let more = 3 * u64::from(self.count_paths) + u64::from(terrain.costs.is_some());
+        let more = 3 * u64::from(self.count_paths) + u64::from(terrain.rules().costs.is_some());
         size.check(
             least_map_bytes(board, leaper, start, window)
                 .saturating_add(window.area().saturating_mul(more)),
         )?;
-        let map = terrain.with_router((leaper, self.allow_capture), Some(start), |router| {
-            let map = if self.count_paths { Router::map_with_counts } else { Router::map };
-            Ok(map(&router, start, window)?)
-        })?;
+        let map = terrain.map(start, window, self.count_paths, budget)?;
         let digits: usize = map.counts.iter().map(|count| 56 + count.len()).sum();
         budget.hold((8 * (map.moves.len() + map.costs.len()) + digits) as u64)?;
         budget.charge(4 * window.area())?;

@@ -3,19 +3,24 @@
 //! Everything here is synchronous, so the server and the command line share it. It depends on
 //! [`solver`](crate::solver) and [`board`](crate::board), and on no runtime.
 
+mod board;
+mod describe;
 mod duel;
 mod error;
 mod fault;
-mod game;
 mod layers;
 mod limits;
+mod maker;
 mod map;
 mod path;
 pub(crate) mod pb;
+mod puzzle;
 mod request;
 mod response;
+mod route_writer;
 mod status;
 mod terrain;
+mod tour;
 mod unary;
 mod walk;
 mod walk_map;

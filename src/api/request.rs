@@ -24,6 +24,14 @@ pub(super) fn square(
     locate(message.unwrap_or(&unset), board).map_err(|problem| Error::invalid(field, problem))
 }
 
+/// Reads the `start` of a request that may leave it out.
+pub(super) fn optional_start(
+    message: Option<&pb::Square>,
+    board: &Board,
+) -> Result<Option<Square>, Error> {
+    message.map(|message| square("start", Some(message), board)).transpose()
+}
+
 fn locate(message: &pb::Square, board: &Board) -> Result<Square, String> {
     let square = read(message, |name| board.read_name(name))?;
     // A square is quoted as it was given: large numbers have a name that nobody would know.
@@ -66,47 +74,54 @@ fn read(
     }
 }
 
-/// Reads a list of squares of the board.
-pub(super) fn squares(
-    field: &str,
-    messages: &[pb::Square],
-    board: &Board,
-    limits: &Limits,
-    budget: &Budget,
-) -> Result<Vec<Square>, Error> {
-    list(field, messages, limits, budget, |_, message| locate(message, board))
+/// What the fields of one request are read under.
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'a> {
+    pub(super) limits: &'a Limits,
+    pub(super) budget: &'a Budget,
 }
 
-/// Reads a player's route, in which any square but the first may be off the board.
-pub(super) fn route(
-    messages: &[pb::Square],
-    board: &Board,
-    limits: &Limits,
-    budget: &Budget,
-) -> Result<Vec<Square>, Error> {
-    list("path", messages, limits, budget, |index, message| {
-        if index == 0 || board.bounds().is_none() {
-            locate(message, board)
-        } else {
-            read(message, |name| board.read_landing(name))
-        }
-    })
-}
+impl Reader<'_> {
+    /// Reads a list of squares of the board.
+    pub(super) fn squares(
+        self,
+        field: &str,
+        messages: &[pb::Square],
+        board: &Board,
+    ) -> Result<Vec<Square>, Error> {
+        self.list(field, messages, |_, message| locate(message, board))
+    }
 
-fn list(
-    field: &str,
-    messages: &[pb::Square],
-    limits: &Limits,
-    budget: &Budget,
-    read: impl Fn(usize, &pb::Square) -> Result<Square, String>,
-) -> Result<Vec<Square>, Error> {
-    let count = messages.len() as u64;
-    limits.check(Limit::Squares, field, count)?;
-    budget.charge(count * SQUARE_WORK)?;
-    let read = |(index, message)| {
-        read(index, message).map_err(|problem| Error::invalid(format!("{field}[{index}]"), problem))
-    };
-    messages.iter().enumerate().map(read).collect()
+    /// Reads a player's route, in which any square but the first may be off the board.
+    pub(super) fn route(
+        self,
+        messages: &[pb::Square],
+        board: &Board,
+    ) -> Result<Vec<Square>, Error> {
+        self.list("path", messages, |index, message| {
+            if index == 0 || board.bounds().is_none() {
+                locate(message, board)
+            } else {
+                read(message, |name| board.read_landing(name))
+            }
+        })
+    }
+
+    fn list(
+        self,
+        field: &str,
+        messages: &[pb::Square],
+        read: impl Fn(usize, &pb::Square) -> Result<Square, String>,
+    ) -> Result<Vec<Square>, Error> {
+        let count = messages.len() as u64;
+        self.limits.check(Limit::Squares, field, count)?;
+        self.budget.charge(count * SQUARE_WORK)?;
+        let read = |(index, message)| {
+            read(index, message)
+                .map_err(|problem| Error::invalid(format!("{field}[{index}]"), problem))
+        };
+        messages.iter().enumerate().map(read).collect()
+    }
 }
 
 /// Reads the `window` field, if it is there.

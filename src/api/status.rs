@@ -40,7 +40,10 @@ impl Error {
         let (code, reason) = match self {
             Self::Invalid(_) => (Code::InvalidArgument, "INVALID_FIELD"),
             Self::Exceeded(_) => (Code::ResourceExhausted, "LIMIT_EXCEEDED"),
-            Self::NeedsField(_) => (Code::ResourceExhausted, "ANSWER_TOO_LARGE"),
+            Self::NeedsField(_) | Self::TooLarge(_) => {
+                (Code::ResourceExhausted, "ANSWER_TOO_LARGE")
+            }
+            Self::NoPuzzle(_) => (Code::ResourceExhausted, "NO_PUZZLE_FOUND"),
             Self::Unavailable(_) => (Code::Unavailable, "UNAVAILABLE"),
             Self::Inaccurate => (Code::ResourceExhausted, "INACCURATE"),
             Self::Deadline => (Code::DeadlineExceeded, "DEADLINE_EXCEEDED"),
@@ -56,7 +59,8 @@ impl Error {
         }
         let (reason, domain, metadata) = (reason.into(), DOMAIN.into(), fault.to_metadata());
         details.push(detail("ErrorInfo", &ErrorInfo { reason, domain, metadata }));
-        if let Self::Invalid(_) | Self::NeedsField(_) = self {
+        if let Self::Invalid(_) | Self::NeedsField(_) | Self::TooLarge(_) | Self::NoPuzzle(_) = self
+        {
             let (field, description) = (fault.field.clone(), fault.plain_message(""));
             let field_violations =
                 vec![FieldViolation { field, description, ..Default::default() }];

@@ -8,3 +8,10 @@ pub enum Colour {
     /// Lower-case letters in Forsyth-Edwards Notation.
     Black,
 }
+
+impl Colour {
+    /// The colour of the piece that has this letter.
+    pub(crate) fn of(piece: char) -> Self {
+        if piece.is_uppercase() { Self::White } else { Self::Black }
+    }
+}

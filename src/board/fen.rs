@@ -68,7 +68,7 @@ impl Position {
         if let (1, Some((_, letter))) = (widths.len(), pieces.iter().find(is_variant)) {
             return Err(Error::Fen(format!("rank 1 has {letter:?}, which is not a chess piece")));
         }
-        let mut position = Self::empty(Board::rectangle(widths.len() as i64, widths[0])?);
+        let mut position = Self::from(Board::rectangle(widths.len() as i64, widths[0])?);
         pieces.into_iter().try_for_each(|(square, piece)| position.put(square, piece))?;
         Ok(position)
     }

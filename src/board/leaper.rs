@@ -74,6 +74,12 @@ impl Leaper {
         list.into_iter().take(count).map(|step| (step.rows, step.columns))
     }
 
+    /// Whether one move leads from one square to the other.
+    pub(crate) fn joins(self, from: Square, to: Square) -> bool {
+        let (rows, columns) = (from.row.abs_diff(to.row), from.column.abs_diff(to.column));
+        (rows.max(columns), rows.min(columns)) == (self.long.into(), self.short.into())
+    }
+
     /// The same as [`moves`](Self::moves), in the form that the solvers index.
     pub(crate) fn move_list(self) -> Moves {
         let (a, b) = self.legs();

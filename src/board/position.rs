@@ -25,21 +25,33 @@ pub struct Position {
     walled: BTreeSet<Square>,
 }
 
-impl Position {
-    pub(super) fn empty(board: Board) -> Self {
+/// The position with no pieces.
+impl From<Board> for Position {
+    fn from(board: Board) -> Self {
         Self { board, pieces: BTreeMap::new(), walled: BTreeSet::new() }
     }
+}
 
+impl Position {
     /// The board, on which the pieces' squares are blocked.
     #[must_use]
     pub fn board(&self) -> &Board {
         &self.board
     }
 
+    pub(crate) fn into_board(self) -> Board {
+        self.board
+    }
+
     /// The letter of the piece on a square. White's letters are capitals.
     #[must_use]
     pub fn piece(&self, square: Square) -> Option<char> {
         self.pieces.get(&square).copied()
+    }
+
+    /// Each piece's square and letter, row by row.
+    pub fn pieces(&self) -> impl ExactSizeIterator<Item = (Square, char)> {
+        self.pieces.iter().map(|(&square, &piece)| (square, piece))
     }
 
     /// Puts a piece on a square, in place of any other. White's letters are capitals.
@@ -98,34 +110,21 @@ impl Position {
         self.board.block(square)
     }
 
-    /// The board for a knight that may take one side's pieces and need not fear their attacks. Their
-    /// squares are free, unless they were also [blocked](Self::block).
-    #[must_use]
-    pub fn board_without(&self, side: Colour) -> Board {
-        let mut board = self.board.clone();
-        for (square, _) in self.pieces(side).filter(|&(square, _)| !self.is_walled(square)) {
-            // Every piece is on the board.
-            _ = board.unblock(square);
-        }
-        board
+    pub(crate) fn pieces_of(&self, side: Colour) -> impl Iterator<Item = (Square, char)> {
+        self.pieces().filter(move |&(_, piece)| Colour::of(piece) == side)
     }
 
-    pub(super) fn pieces(&self, side: Colour) -> impl Iterator<Item = (Square, char)> {
-        self.pieces
-            .iter()
-            .map(|(&square, &piece)| (square, piece))
-            .filter(move |it| colour(it.1) == side)
-    }
-
-    pub(super) fn is_walled(&self, square: Square) -> bool {
+    /// Whether a piece's square was also [blocked](Self::block).
+    pub(crate) fn is_walled(&self, square: Square) -> bool {
         self.walled.contains(&square)
     }
 }
 
 /// The placement of the pieces in Forsyth-Edwards Notation, which has no sign for a blocked square.
+/// It is empty for the infinite board.
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bounds = self.board.bounds().ok_or(fmt::Error)?;
+        let Some(bounds) = self.board.bounds() else { return Ok(()) };
         let gap = |squares: i64| if squares > 0 { squares.to_string() } else { String::new() };
         for row in bounds.row_range().rev() {
             let mut column = 0;
@@ -137,8 +136,4 @@ impl fmt::Display for Position {
         }
         Ok(())
     }
-}
-
-pub(super) fn colour(piece: char) -> Colour {
-    if piece.is_uppercase() { Colour::White } else { Colour::Black }
 }

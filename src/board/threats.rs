@@ -1,21 +1,21 @@
 //! The squares that one side of a chess position attacks.
 
-use super::position::colour;
-use super::{Board, Colour, Error, Leaper, Position, Square};
+use std::iter;
+
+use super::{Board, Colour, Error, Position, Square};
 
 /// On a larger board, the rays of a few pieces could take seconds to follow.
 const MAX_ATTACKED_AREA: u64 = 1_000_000;
 
-const ROOK: [(i64, i64); 4] = [(0, 1), (1, 0), (0, -1), (-1, 0)];
-const BISHOP: [(i64, i64); 4] = [(1, 1), (1, -1), (-1, -1), (-1, 1)];
+/// The rook's directions, and then the bishop's.
+const QUEEN: [(i64, i64); 8] =
+    [(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, -1), (-1, 1)];
+const KNIGHT: [(i64, i64); 8] =
+    [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)];
 
-/// The squares that one side attacks in a [`Position`]. They decide where a moving piece can land
-/// safely and what it may capture.
+/// The squares that one side attacks in a [`Position`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Threats {
-    /// The position without the moving piece.
-    position: Position,
-    attacker: Colour,
     /// An open board on which the attacked squares are blocked.
     attacked: Board,
     safe: Board,
@@ -29,29 +29,22 @@ impl Position {
     /// If the start is off the board, the board has over 1,000,000 squares, or the side has a piece
     /// that is not a standard chess piece.
     pub fn threats(&self, side: Colour, start: Option<Square>) -> Result<Threats, Error> {
-        let bounds = self.board().bounds().filter(|bounds| bounds.area() <= MAX_ATTACKED_AREA);
-        let bounds = bounds.ok_or(Error::TooLargeForAttacks)?;
         let mut position = self.clone();
         start.map_or(Ok(()), |start| position.clear(start))?;
-
-        if let Some((square, piece)) =
-            position.pieces(side).find(|&(_, piece)| movement(piece).is_none())
-        {
-            return Err(Error::UnknownMoves(square, piece));
-        }
-
-        let mut attacked = Board::rectangle(bounds.rows(), bounds.columns())?;
-        for (_, ray) in position.rays(side) {
-            for next in ray {
-                attacked.block(next)?;
-                if position.piece(next).is_some() {
-                    break;
-                }
-            }
-        }
-        let mut safe = position.board().clone();
+        let mut attacked = Board::infinite();
+        position.attacks(side)?.try_for_each(|(_, square)| attacked.block(square))?;
+        let mut safe = position.board;
         attacked.blocked().try_for_each(|square| safe.block(square))?;
-        Ok(Threats { position, attacker: side, attacked, safe })
+        Ok(Threats { attacked, safe })
+    }
+
+    /// Each attack of a side, as the squares of the piece and of what it attacks.
+    pub(crate) fn attacks(
+        &self,
+        side: Colour,
+    ) -> Result<impl Iterator<Item = (Square, Square)>, Error> {
+        let rays = self.rays(side, None, |_| false)?;
+        Ok(rays.flat_map(|(from, ray)| ray.map(move |to| (from, to))))
     }
 
     /// At least as many attacks as [`threats`](Self::threats) follows, found without following them.
@@ -63,24 +56,36 @@ impl Position {
             _ => 8,
         };
         // No square is attacked from more than 16 directions.
-        self.pieces(side).map(attacks).sum::<u64>().min(16 * bounds.area())
+        self.pieces_of(side).map(attacks).sum::<u64>().min(16 * bounds.area())
     }
 
-    /// Each direction of each piece of a side: the piece's square, and the squares that it would
-    /// attack that way on an empty board.
+    /// Each direction of each piece of a side: the piece's square, and the squares that it attacks that
+    /// way. The piece on `lifted` is off the board. A ray ends on the first other piece, unless it
+    /// `passes` that square.
     pub(crate) fn rays(
         &self,
         side: Colour,
-    ) -> impl Iterator<Item = (Square, impl Iterator<Item = Square>)> {
-        self.pieces(side).flat_map(move |(from, piece)| {
+        lifted: Option<Square>,
+        passes: impl Fn(Square) -> bool + Copy,
+    ) -> Result<impl Iterator<Item = (Square, impl Iterator<Item = Square>)>, Error> {
+        let bounds = self.board().bounds().filter(|bounds| bounds.area() <= MAX_ATTACKED_AREA);
+        let bounds = bounds.ok_or(Error::TooLargeForAttacks)?;
+        let pieces = move || self.pieces_of(side).filter(move |&(from, _)| Some(from) != lifted);
+        if let Some((square, piece)) = pieces().find(|&(_, piece)| movement(piece).is_none()) {
+            return Err(Error::UnknownMoves(square, piece));
+        }
+        let is_open = move |at| self.piece(at).is_none() || Some(at) == lifted || passes(at);
+        Ok(pieces().flat_map(move |(from, piece)| {
             let (directions, range) = movement(piece).unwrap_or_default();
-            directions.into_iter().map(move |(rows, columns)| {
-                let ray = (1..=range).map(move |steps| {
-                    Square::new(from.row + steps * rows, from.column + steps * columns)
-                });
-                (from, ray.take_while(move |&next| self.board().contains(next)))
+            directions.iter().map(move |&(rows, columns)| {
+                let after = move |at: Square| {
+                    let next = Square::new(at.row + rows, at.column + columns);
+                    bounds.contains(next).then_some(next)
+                };
+                let onward = move |&at: &Square| after(at).filter(|_| is_open(at));
+                (from, iter::successors(after(from), onward).take(range))
             })
-        })
+        }))
     }
 }
 
@@ -94,47 +99,25 @@ impl Threats {
     /// Whether the side attacks a square, or defends the piece on it.
     #[must_use]
     pub fn is_attacked(&self, square: Square) -> bool {
-        self.attacked.contains(square) && !self.attacked.is_free(square)
+        !self.attacked.is_free(square)
     }
 
-    /// Whether a square would be free if it were not attacked.
-    pub(crate) fn is_empty(&self, square: Square) -> bool {
-        self.position.board().is_free(square)
-    }
-
-    /// Whether one of the attacking side's pieces stands on a square.
-    pub(crate) fn holds_attacker(&self, square: Square) -> bool {
-        self.position.piece(square).is_some_and(|piece| colour(piece) == self.attacker)
-    }
-
-    /// Whether such a piece can be taken, as it can unless its square is also blocked.
-    pub(crate) fn is_prey(&self, square: Square) -> bool {
-        self.holds_attacker(square) && !self.position.is_walled(square)
-    }
-
-    pub(crate) fn prey(&self) -> impl Iterator<Item = Square> {
-        self.position.pieces(self.attacker).map(|(square, _)| square).filter(|&it| self.is_prey(it))
-    }
-
-    pub(crate) fn position(&self) -> &Position {
-        &self.position
-    }
-
-    pub(crate) fn rays(&self) -> impl Iterator<Item = (Square, impl Iterator<Item = Square>)> {
-        self.position.rays(self.attacker)
+    /// Those squares, in no particular order.
+    pub fn attacked(&self) -> impl Iterator<Item = Square> {
+        self.attacked.blocked()
     }
 }
 
 /// The directions in which a piece of standard chess attacks, and how many steps along each.
-fn movement(piece: char) -> Option<(Vec<(i64, i64)>, i64)> {
+fn movement(piece: char) -> Option<(&'static [(i64, i64)], usize)> {
     Some(match piece {
-        'P' => (vec![(1, -1), (1, 1)], 1),
-        'p' => (vec![(-1, -1), (-1, 1)], 1),
-        'N' | 'n' => (Leaper::KNIGHT.moves().collect(), 1),
-        'K' | 'k' => ([ROOK, BISHOP].concat(), 1),
-        'B' | 'b' => (BISHOP.into(), i64::MAX),
-        'R' | 'r' => (ROOK.into(), i64::MAX),
-        'Q' | 'q' => ([ROOK, BISHOP].concat(), i64::MAX),
+        'P' => (&[(1, -1), (1, 1)], 1),
+        'p' => (&[(-1, -1), (-1, 1)], 1),
+        'N' | 'n' => (&KNIGHT, 1),
+        'K' | 'k' => (&QUEEN, 1),
+        'R' | 'r' => (&QUEEN[..4], usize::MAX),
+        'B' | 'b' => (&QUEEN[4..], usize::MAX),
+        'Q' | 'q' => (&QUEEN, usize::MAX),
         _ => return None,
     })
 }

@@ -38,12 +38,18 @@ impl Tile {
         Self { row: self.row + tiles.rows, column: self.column + tiles.columns }
     }
 
+    /// The square of one bit, given its place.
+    #[inline]
+    pub(crate) const fn square(self, place: i64) -> Square {
+        Square::new(8 * self.row + place / 8, 8 * self.column + place % 8)
+    }
+
     /// The squares of this tile that `bits` names.
     pub(crate) fn squares(self, mut bits: u64) -> impl Iterator<Item = Square> {
         iter::from_fn(move || {
             let place = i64::from((bits != 0).then(|| bits.trailing_zeros())?);
             bits &= bits - 1;
-            Some(Square::new(8 * self.row + place / 8, 8 * self.column + place % 8))
+            Some(self.square(place))
         })
     }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::{Error, Method};
+use super::{Error, Method, PutAside};
 
 /// Costs saturate at `u64::MAX`, which no limit may allow.
 const MOST_WORK: u64 = u64::MAX - 1;
@@ -104,7 +104,7 @@ impl Budget {
     }
 
     /// A budget that draws its memory from a host and borrows the host's idle threads. It ends in
-    /// [`Error::TrialEnded`] as soon as the work is known to exceed `trial_work` operations; every
+    /// [`PutAside::TrialEnded`] as soon as the work is known to exceed `trial_work` operations; every
     /// other outcome is the one that it gives without that bound.
     pub(crate) fn hosted(
         work_limit: u64,
@@ -171,7 +171,7 @@ impl Budget {
         } else if total > account.work_limit {
             Err(Error::Work(account.work_limit))
         } else if total > account.trial_work {
-            Err(Error::TrialEnded)
+            Err(Error::PutAside(PutAside::TrialEnded))
         } else {
             Ok(())
         }
@@ -208,7 +208,7 @@ impl Budget {
             .map_err(|held| self.refuse_memory(held.saturating_add(bytes)))?;
         if host.as_ref().is_some_and(|host| !host.take_memory(bytes)) {
             held.fetch_sub(bytes, Relaxed);
-            return Err(Error::Busy);
+            return Err(Error::PutAside(PutAside::Busy));
         }
         Ok(())
     }

@@ -28,14 +28,21 @@ pub enum Error {
     /// A route through several targets has more moves than an `i64` can count.
     #[error("the route has over 9*10^18 moves; choose targets that are closer together")]
     RouteTooLong,
-    /// A route through several targets cannot both capture pieces and avoid attacked squares.
-    #[error(
-        "each capture would change the attacks; turn captures off, or ask for one target at a time"
-    )]
-    CapturesUnderAttack,
-    /// A route to be checked has no square.
-    #[error("the route is empty; give at least its start")]
-    EmptyRoute,
+    /// One side attacks, and the other can be taken.
+    #[error("the side that attacks must be the side that can be taken")]
+    TwoEnemies,
+    /// The infinite board has no tour.
+    #[error("an infinite board has no tour; give it a size")]
+    InfiniteTour,
+    /// A tour was asked for among costs.
+    #[error("a tour visits every square, so it has no use for costs")]
+    TourWithCosts,
+    /// A tour was asked for with captures.
+    #[error("a tour takes nothing")]
+    TourWithCaptures,
+    /// No puzzle could be made.
+    #[error(transparent)]
+    Wish(#[from] UnmetWish),
     /// A target of a walk lies on a blocked square other than the start.
     #[error("{0} {problem}", problem = Self::BLOCKED_TARGET)]
     BlockedTarget(Square),
@@ -65,26 +72,68 @@ pub enum Error {
     /// The answer needs more bytes of memory than this limit.
     #[error("the answer needs more than {0} bytes of memory")]
     Memory(u64),
-    /// A puzzle has too many states for the budget. Each target doubles them, and so does each piece
-    /// whose capture changes the attacks.
+    /// A goal has too many targets in any order for the budget, since each doubles the work.
     #[error("{cause}, and {}", Self::fitting(*fitting))]
     #[non_exhaustive]
-    TooManyStates {
-        /// How many such targets and pieces would fit.
+    TooManyTargets {
+        /// How many would fit.
         fitting: usize,
         /// The refusal for the limit.
         cause: Box<Self>,
     },
-    /// Other work is using the memory that this work needs.
-    #[error("other calls are using the memory that this one needs")]
-    Busy,
     /// The budget was cancelled.
     #[error("the work was cancelled")]
     Cancelled,
-    /// The server's short trial of a call ran out. No budget that a caller can make gives this.
+    /// The server put the work aside. No budget that a caller can make gives this.
     #[doc(hidden)]
-    #[error("the work is too much for a trial")]
+    #[error("the work was put aside")]
+    PutAside(PutAside),
+}
+
+/// Why the server put work aside. Other crates cannot name this type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PutAside {
+    /// Other work is using the memory that this work needs.
+    Busy,
+    /// The short trial of a call ran out.
     TrialEnded,
+}
+
+/// Why no puzzle, or no further one, was made for a [`Wish`](super::path::Wish). The last five come after a
+/// search, and describe the try that came nearest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum UnmetWish {
+    /// The board is infinite or has over 10,000 squares.
+    #[error("puzzles are made on boards of at most 10000 squares")]
+    LargeBoard,
+    /// A letter of the pieces is not that of a chess piece.
+    #[error("{0:?} is not a chess piece; use the letters pnbrqk, with capitals for White")]
+    UnknownPiece(char),
+    /// The pieces, the start and the targets do not fit on the empty squares.
+    #[error("the pieces, the start and the targets do not fit on the empty squares")]
+    NoRoom,
+    /// The targets are to be the pieces that can be taken, and there is none.
+    #[error("there is no piece to take, and so no target")]
+    NothingToTake,
+    /// The most moves are fewer than the fewest.
+    #[error("the most moves are fewer than the fewest")]
+    EmptyRange,
+    /// No try had a solution.
+    #[error("no puzzle that was tried has a solution")]
+    Unsolvable,
+    /// Solutions were too short. The longest had so many moves.
+    #[error("no puzzle that was tried is long enough; the most moves that one takes is {0}")]
+    TooShort(u64),
+    /// Solutions were too long. The shortest had so many moves.
+    #[error("no puzzle that was tried is short enough; the fewest moves that one takes is {0}")]
+    TooLong(u64),
+    /// Each try of the right length had several best solutions.
+    #[error("no puzzle of the right length that was tried has just one best solution")]
+    NotUnique,
+    /// So many puzzles were made, and then no other was found.
+    #[error("the search found no more than {0} different puzzles")]
+    Exhausted(usize),
 }
 
 /// Parts of messages, for a caller that puts them together in its own way.
@@ -97,6 +146,6 @@ impl Error {
         "is blocked or attacked, so no move can land on it; choose another target";
 
     pub(crate) fn fitting(count: usize) -> String {
-        format!("at most {count} targets and capturable pieces fit")
+        format!("at most {count} targets fit")
     }
 }

@@ -16,5 +16,6 @@ pub mod walk;
 
 pub use budget::Budget;
 pub(crate) use budget::{Host, Lease};
-pub use error::Error;
+pub(crate) use error::PutAside;
+pub use error::{Error, UnmetWish};
 use method::{Choice, Method};

@@ -68,6 +68,7 @@ impl Check {
             path: all_numbered(&route),
             allow_capture: self.allow_capture,
             targets: all_numbered(&targets),
+            ..Default::default()
         };
         let answer = setup.call(&self.backend.open()?, &request)?;
 
@@ -111,6 +112,7 @@ fn verdict(stops: &[Square], answer: &pb::CheckPathResponse, notation: Notation)
         MoveFault::OffTheBoard => "leaves the board",
         MoveFault::Blocked => "lands on a blocked square",
         MoveFault::Attacked => "lands on an attacked square",
+        MoveFault::Visited => "lands on a square that was visited",
         MoveFault::Unspecified => "is not allowed",
     };
     let length = length(answer.legal_moves(), answer.cost);

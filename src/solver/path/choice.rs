@@ -10,9 +10,9 @@
 
 use super::connectivity::Connectivity;
 use super::context::{DistanceOracle, SearchContext};
+use super::destinations::{Destinations, Verdict};
 use super::distance_map::NO_ROUTE;
 use super::estimate::{Estimates, NEVER, aimed_slack};
-use super::goals::{Goals, Verdict};
 use super::guided::Guided;
 use super::portals::Portals;
 use crate::board::{Square, Window};
@@ -37,7 +37,7 @@ pub(super) fn measure<'a>(
     table: &mut [i64],
 ) -> Result<Oracle<'a>, Error> {
     if context.is_solved() {
-        Goals::by_formula(&context, window, table)?;
+        Destinations::by_formula(&context, window, table)?;
         context.budget.note(Method::Formula);
         return Ok(Box::new(context));
     }
@@ -46,11 +46,11 @@ pub(super) fn measure<'a>(
 
 struct Search<'a, 't> {
     context: SearchContext<'a>,
-    goals: Goals<'t>,
+    destinations: Destinations<'t>,
     estimates: Estimates<'a>,
     /// The guided search has given up after this much work.
     guided_work: u64,
-    /// Whether the goals are known to have routes.
+    /// Whether the destinations are known to have routes.
     is_connected: bool,
 }
 
@@ -60,22 +60,22 @@ impl<'a, 't> Search<'a, 't> {
     const GUIDED: Choice<Self, Oracle<'a>> = Choice {
         method: Method::GuidedSearch,
         applies: |search| search.guided_work < MAX_GUIDED_WORK,
-        cost: |search| search.estimates.guided_search(search.goals.missing(), u64::MAX),
+        cost: |search| search.estimates.guided_search(search.destinations.missing(), u64::MAX),
         run: Self::guided_search,
     };
 
     const CHOICES: [Choice<Self, Oracle<'a>>; 6] = [
-        // For one goal: floods only where a route with a small detour could go.
+        // For one destination: floods only where a route with a small detour could go.
         Choice {
             method: Method::AimedFlood,
-            applies: |search| search.goals.window().area() == 1,
+            applies: |search| search.destinations.window().area() == 1,
             cost: |search| search.estimates.aimed_flood(),
             run: |search, _| search.aimed_flood(),
         },
-        // Stops if the goals prove much farther than they look.
+        // Stops if the destinations prove much farther than they look.
         Choice {
             method: Method::Flood,
-            applies: Self::has_near_goals,
+            applies: Self::has_near_destinations,
             cost: |search| search.estimates.near_flood(),
             run: |search, _| search.flood(2 * search.estimates.near_tiles() + 64),
         },
@@ -93,12 +93,13 @@ impl<'a, 't> Search<'a, 't> {
             cost: |search| 4 * SHARE * SMALL_POCKET * flood::tile_work(search.context.leaper),
             run: |search, _| search.flood(SMALL_POCKET),
         },
-        // Finds the goals with no route, which a flood of a huge board would seek for ever. Few are.
+        // Finds the destinations with no route, which a flood of a huge board would seek for ever. Few are.
         Choice {
             method: Method::Connectivity,
             applies: |search| !search.is_connected,
             cost: |search| {
-                search.estimates.connectivity(search.goals.missing()).min(NEVER / SHARE) * SHARE
+                search.estimates.connectivity(search.destinations.missing()).min(NEVER / SHARE)
+                    * SHARE
             },
             run: |search, _| search.test_connectivity(),
         },
@@ -108,7 +109,7 @@ impl<'a, 't> Search<'a, 't> {
             applies: |_| true,
             cost: |search| {
                 let estimates = &search.estimates;
-                if search.has_near_goals() {
+                if search.has_near_destinations() {
                     estimates.whole_flood()
                 } else {
                     estimates.near_flood()
@@ -123,13 +124,13 @@ impl<'a, 't> Search<'a, 't> {
         window: Window,
         table: &'t mut [i64],
     ) -> Result<Self, Error> {
-        let (goals, estimates) =
-            (Goals::new(&context, window, table)?, Estimates::new(context, window));
-        Ok(Self { context, goals, estimates, guided_work: 0, is_connected: false })
+        let (destinations, estimates) =
+            (Destinations::new(&context, window, table)?, Estimates::new(context, window));
+        Ok(Self { context, destinations, estimates, guided_work: 0, is_connected: false })
     }
 
     fn run(mut self) -> Result<Oracle<'a>, Error> {
-        if self.goals.missing() == 0 {
+        if self.destinations.missing() == 0 {
             return Ok(Box::new(self.context));
         }
         let mut choices = Self::CHOICES.map(|choice| {
@@ -160,15 +161,15 @@ impl<'a, 't> Search<'a, 't> {
         Ok(None)
     }
 
-    /// Whether the whole board would cost much more than the part around the goals.
-    fn has_near_goals(&self) -> bool {
+    /// Whether the whole board would cost much more than the part around the destinations.
+    fn has_near_destinations(&self) -> bool {
         self.estimates.near_flood() < self.estimates.whole_flood() / SHARE
     }
 
-    /// Floods until every goal is settled, unless that takes over `tiles` tiles.
+    /// Floods until every destination is settled, unless that takes over `tiles` tiles.
     fn flood(&mut self, tiles: u64) -> Outcome<'a> {
         let mut flood = self.context.flood()?;
-        Ok(self.goals.by_flood(&mut flood, tiles)?.then(|| Box::new(flood) as _))
+        Ok(self.destinations.by_flood(&mut flood, tiles)?.then(|| Box::new(flood) as _))
     }
 
     fn whole_flood(&mut self, cost: u64) -> Outcome<'a> {
@@ -178,22 +179,23 @@ impl<'a, 't> Search<'a, 't> {
         self.flood(u64::MAX)
     }
 
-    /// Floods only the tiles that a route to the goal could cross if it made no more than a small
+    /// Floods only the tiles that a route to the destination could cross if it made no more than a small
     /// detour. Most make almost none, and a flood that allows too little soon dies, so the allowance
     /// starts small and grows.
     fn aimed_flood(&mut self) -> Outcome<'a> {
-        let (goal, (a, b)) = (self.goals.window().first(), self.context.leaper.legs());
-        let Some(least) = self.context.lower_bound(goal) else { return Ok(None) };
+        let (destination, (a, b)) =
+            (self.destinations.window().first(), self.context.leaper.legs());
+        let Some(least) = self.context.lower_bound(destination) else { return Ok(None) };
         let most = aimed_slack(least);
         for slack in [8, 64, 512].into_iter().filter(|slack| 2 * slack <= most).chain([most]) {
             let mut flood = self.context.flood()?;
             for left in (0..=least + slack).rev() {
-                if flood.has_seen(goal) {
-                    self.goals.record(goal, flood.depth());
+                if flood.has_seen(destination) {
+                    self.destinations.record(destination, flood.depth());
                     return Ok(Some(Box::new(flood)));
                 }
                 flood.retain(|tile| {
-                    let (rows, columns) = tile.gaps(goal);
+                    let (rows, columns) = tile.gaps(destination);
                     rows.max(columns) <= left * a as u64 && rows + columns <= left * (a + b) as u64
                 });
                 if !flood.advance()? {
@@ -206,23 +208,23 @@ impl<'a, 't> Search<'a, 't> {
 
     fn portals(&mut self) -> Outcome<'a> {
         let Some(mut portals) = Portals::new(self.context)? else { return Ok(None) };
-        self.goals.one_by_one(&self.context, |square, _| {
+        self.destinations.one_by_one(&self.context, |square, _| {
             Ok(portals.distance(square)?.map_or(Verdict::NoRoute, Verdict::Moves))
         })?;
         Ok(Some(Box::new(portals)))
     }
 
-    /// Looks for a pocket around the root, and then for walls around the goals.
+    /// Looks for a pocket around the root, and then for walls around the destinations.
     fn test_connectivity(&mut self) -> Outcome<'a> {
         let context = self.context;
         if let Some(pocket) = self.flood(flood::pocket_tiles(context.board, context.leaper))? {
             return Ok(Some(pocket));
         }
         let connectivity = Connectivity::new(context)?;
-        self.goals.one_by_one(&context, |square, _| {
+        self.destinations.one_by_one(&context, |square, _| {
             Ok(if connectivity.cut_off(square)? { Verdict::NoRoute } else { Verdict::Unknown })
         })?;
-        Ok((self.goals.missing() == 0).then(|| Box::new(context) as _))
+        Ok((self.destinations.missing() == 0).then(|| Box::new(context) as _))
     }
 
     /// Searches for a share of `rival`, the cost of the next method.
@@ -231,20 +233,20 @@ impl<'a, 't> Search<'a, 't> {
         let likely = (Self::GUIDED.cost)(self);
         let enough = if likely < rival { likely.saturating_mul(3).min(rival) } else { 0 };
         let (context, allowance) = (self.context, (rival / SHARE).max(enough).min(MAX_GUIDED_WORK));
-        let least = self.estimates.guided_search(self.goals.missing(), 1_000);
+        let least = self.estimates.guided_search(self.destinations.missing(), 1_000);
         if allowance <= self.guided_work || least > allowance && rival < NEVER {
             return Ok(None);
         }
         self.guided_work = allowance;
         let mut guided = Guided::new(context, allowance)?;
         let mut farthest = 0;
-        let outcome = self.goals.one_by_one(&context, |square, least| {
+        let outcome = self.destinations.one_by_one(&context, |square, least| {
             let distance = guided.distance(square, least)?;
             farthest = farthest.max(distance.unwrap_or(0));
             Ok(distance.map_or(Verdict::GaveUp, Verdict::Moves))
         });
         match outcome {
-            Ok(()) if self.goals.missing() == 0 => {
+            Ok(()) if self.destinations.missing() == 0 => {
                 // Counting routes is worth what finding them would cost the other methods.
                 let others = self.estimates.at_depth(farthest);
                 guided.allow(others.aimed_flood().min(others.near_flood()).min(others.portals()));

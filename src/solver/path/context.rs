@@ -1,7 +1,6 @@
 //! What every method of finding distances is given, and what it gives back.
 
 use super::formula::Formula;
-use super::rules::State;
 use crate::board::{Board, Leaper, Square};
 use crate::solver::flood::Flood;
 use crate::solver::{Budget, Error};
@@ -18,21 +17,34 @@ pub(super) struct SearchContext<'a> {
     pub(super) budget: &'a Budget,
 }
 
-/// Enough of the distances to the root to walk down them.
+/// Where the knight is on a route. Only the [search over states](super::states) has more than one stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct State {
+    pub(super) square: Square,
+    pub(super) stage: u32,
+}
+
+impl State {
+    pub(super) fn first(square: Square) -> Self {
+        Self { square, stage: 0 }
+    }
+}
+
+/// Enough of a search's distances to follow its best routes.
 pub(super) trait DistanceOracle {
-    /// Whether a square is `moves` from the root, given that it is next to one at `moves + 1`.
+    /// Whether a square is `moves` from the end of the route, given that it is next to one at `moves + 1`.
     /// The square may be blocked or off the board.
     fn is_at(&mut self, square: Square, moves: u64) -> Result<bool, Error>;
 
-    /// What landing on a square adds to the marks of a state.
-    fn mark(&self, _: Square) -> u64 {
-        0
+    /// The state after a move, unless it can be part of no best route even if it takes the knight one move
+    /// closer. That happens only with costs or stages.
+    fn follow(&self, _from: State, to: Square) -> Option<State> {
+        Some(State::first(to))
     }
 
-    /// Whether a move can be part of a best route, if it takes the knight one move closer. It
-    /// always can, unless squares have costs or marks.
-    fn is_best(&self, _from: State, _to: State) -> bool {
-        true
+    /// What a best route to a state costs, where routes lead outward from the search's root.
+    fn cost(&self, _: State) -> u64 {
+        0
     }
 }
 

@@ -1,4 +1,4 @@
-//! Dijkstra's algorithm over every square of a window: the one solver that knows of costs.
+//! Dijkstra's algorithm over every square of a window: the one fast search that knows of costs.
 //!
 //! A move costs what its landing square does, whichever square it comes from. So the first move
 //! that finds a square is a best one, and each square enters the queue once. The queue has a bucket
@@ -11,13 +11,10 @@ use std::array;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use dashu_int::UBig;
-use dashu_int::ops::BitTest;
 use foldhash::HashMap;
 
-use super::context::DistanceOracle;
+use super::context::{DistanceOracle, State};
 use super::length::Length;
-use super::rules::State;
 use crate::board::{Board, Costs, Leaper, Square, Window};
 use crate::solver::{Budget, Error, Lease, Method};
 
@@ -47,18 +44,10 @@ pub(super) struct ShortestPaths<'a> {
     offsets: Vec<isize>,
     costs: Option<&'a Costs>,
     cells: Vec<u32>,
-    /// In the order in which they were found, so each comes after all that lead to it.
-    found: Vec<Found>,
+    /// The length of the best route to each cell, in the order in which they were found.
+    found: Vec<Length>,
     budget: &'a Budget,
     lease: Lease,
-}
-
-/// A cell, with the length of the best route to it.
-#[derive(Clone, Copy)]
-struct Found {
-    cell: u32,
-    moves: u32,
-    cost: u64,
 }
 
 /// Cells by their cost, each with its moves.
@@ -116,14 +105,14 @@ impl<'a> ShortestPaths<'a> {
         if fits { 1_000 + LAYOUT_WORK * cells + SQUARE_WORK * window.area() } else { u64::MAX }
     }
 
-    /// Searches from `root`, which counts as free, until `goal` is found or nothing is left.
+    /// Searches from `root`, which counts as free, until `destination` is found or nothing is left.
     /// With costs, the window must be the whole board.
     pub(super) fn new(
         board: &Board,
         leaper: Leaper,
         costs: Option<&'a Costs>,
         window: Window,
-        (root, goal): (Square, Option<Square>),
+        (root, destination): (Square, Option<Square>),
         budget: &'a Budget,
     ) -> Result<Self, Error> {
         debug_assert!(window.contains(root) && (costs.is_none() || board.bounds() == Some(window)));
@@ -160,14 +149,14 @@ impl<'a> ShortestPaths<'a> {
             budget,
             lease,
         };
-        paths.search(goal.map(|goal| padded.index(goal)))?;
+        paths.search(destination.map(|destination| padded.index(destination)))?;
         budget.note(Method::Dijkstra);
         Ok(paths)
     }
 
-    fn search(&mut self, goal: Option<usize>) -> Result<(), Error> {
+    fn search(&mut self, destination: Option<usize>) -> Result<(), Error> {
         self.cells[self.root] = FOUND;
-        self.found.push(Found { cell: self.root as u32, moves: 0, cost: 0 });
+        self.found.push(Length::default());
         // Eight, so that the loop over them is unrolled. A move of 0 finds nothing new.
         let offsets: [isize; 8] = array::from_fn(|way| self.offsets.get(way).copied().unwrap_or(0));
         let mut queue = BucketQueue::default();
@@ -197,11 +186,7 @@ impl<'a> ShortestPaths<'a> {
                     let cell = self.cells[next];
                     let cost = u64::from(cell & VALUE);
                     self.cells[next] = FOUND | (cell & BLOCKED) | self.found.len() as u32;
-                    self.found.push(Found {
-                        cell: next as u32,
-                        moves: moves + 1,
-                        cost: total + cost,
-                    });
+                    self.found.push(Length { cost: total + cost, moves: u64::from(moves) + 1 });
                     match cell {
                         0 => free_moves.push_back((moves + 1, next as u32)),
                         1..BLOCKED => queue.push(total + cost, moves + 1, next as u32),
@@ -212,8 +197,8 @@ impl<'a> ShortestPaths<'a> {
                 if searched == 1 << 10 {
                     self.budget.charge(SQUARE_WORK * std::mem::take(&mut searched))?;
                 }
-                // Every square on a best route to the goal was found before it.
-                if goal.is_some_and(|goal| self.cells[goal] >= FOUND) {
+                // Every square on a best route to the destination was found before it.
+                if destination.is_some_and(|destination| self.cells[destination] >= FOUND) {
                     return self.budget.charge(SQUARE_WORK * searched);
                 }
             }
@@ -234,9 +219,7 @@ impl<'a> ShortestPaths<'a> {
     #[inline]
     fn length(&self, at: usize) -> Option<Length> {
         // The margin's place is past the end of the list.
-        let Found { cost, moves, .. } =
-            *self.found.get((self.cells[at].checked_sub(FOUND)? & VALUE) as usize)?;
-        Some(Length { cost, moves: moves.into() })
+        self.found.get((self.cells[at].checked_sub(FOUND)? & VALUE) as usize).copied()
     }
 
     /// The length of the best route from the root to a square.
@@ -310,36 +293,6 @@ impl<'a> ShortestPaths<'a> {
         route.reverse();
         Ok(route)
     }
-
-    /// Counts the best routes from the root to each square of `wanted`, and hands them over row by row.
-    pub(super) fn count(
-        &self,
-        wanted: Window,
-        mut take: impl FnMut(&UBig) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let mut lease = self.budget.lease((size_of::<UBig>() * self.cells.len()) as u64)?;
-        let mut counts = vec![UBig::ZERO; self.cells.len()];
-        counts[self.root] = UBig::ONE;
-        let farthest = wanted.squares().filter_map(|square| self.to(square)).max();
-        for stretch in self.found[1..].chunks(1 << 8) {
-            let mut words = 0;
-            for at in stretch
-                .iter()
-                .map(|found| found.cell as usize)
-                .filter(|&at| self.length(at) <= farthest)
-            {
-                let before = self.neighbours(at).filter(|&near| self.leads_to(near, at));
-                counts[at] = before.fold(UBig::ZERO, |sum, near| sum + &counts[near]);
-                words += counts[at].bit_len() as u64 / 64;
-            }
-            self.budget.charge(5 * SQUARE_WORK * stretch.len() as u64 + 8 * words)?;
-            lease.grow(12 * words)?;
-        }
-        let place = |square| self.window.contains(square).then(|| self.padded.index(square));
-        wanted
-            .squares()
-            .try_for_each(|square| take(place(square).map_or(&UBig::ZERO, |at| &counts[at])))
-    }
 }
 
 fn pad(window: Window, leaper: Leaper) -> Window {
@@ -353,7 +306,28 @@ impl DistanceOracle for ShortestPaths<'_> {
             && self.length(at).is_some_and(|length| length.moves == moves))
     }
 
-    fn is_best(&self, from: State, to: State) -> bool {
-        self.leads_to(self.padded.index(to.square), self.padded.index(from.square))
+    fn follow(&self, from: State, to: Square) -> Option<State> {
+        self.leads_to(self.padded.index(to), self.padded.index(from.square))
+            .then(|| State::first(to))
+    }
+}
+
+/// The same search, for the routes that begin at its root.
+pub(super) struct Outward<'a>(pub(super) ShortestPaths<'a>);
+
+impl DistanceOracle for Outward<'_> {
+    fn is_at(&mut self, _: Square, _: u64) -> Result<bool, Error> {
+        Ok(true)
+    }
+
+    fn follow(&self, from: State, to: Square) -> Option<State> {
+        let Self(paths) = self;
+        paths
+            .leads_to(paths.padded.index(from.square), paths.padded.index(to))
+            .then(|| State::first(to))
+    }
+
+    fn cost(&self, state: State) -> u64 {
+        self.0.to(state.square).map_or(0, |length| length.cost)
     }
 }

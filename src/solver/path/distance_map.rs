@@ -29,6 +29,17 @@ impl DistanceMap {
         self.costs.extend(has_costs.then(|| length.map_or(NO_ROUTE, |it| it.cost as i64)));
     }
 
+    /// The length of a best route to the square at an index.
+    pub(super) fn length(&self, index: usize) -> Option<Length> {
+        let cost = self.costs.get(index).map_or(0, |&cost| cost as u64);
+        Some(Length { cost, moves: self.moves[index].try_into().ok()? })
+    }
+
+    /// The most moves of any route, as a length.
+    pub(super) fn longest(&self) -> Length {
+        Length::of_moves(self.iter().map(|(_, moves)| moves).max().unwrap_or(0))
+    }
+
     /// The moves of a best route to a square, unless it is blocked, unreachable or outside the window.
     #[must_use]
     pub fn get(&self, square: Square) -> Option<u64> {
@@ -41,7 +52,7 @@ impl DistanceMap {
         squares.filter_map(|(square, &moves)| Some((square, moves.try_into().ok()?)))
     }
 
-    /// The cost of a best route to a square, if it has one and the router had costs.
+    /// The cost of a best route to a square, if it has one and squares have costs.
     #[must_use]
     pub fn cost(&self, square: Square) -> Option<u64> {
         (*self.costs.get(self.window.position(square)?)?).try_into().ok()

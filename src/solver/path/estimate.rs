@@ -33,7 +33,7 @@ impl<'a> Estimates<'a> {
         Self { context, window, depth }
     }
 
-    /// The estimates once a goal is known to be so many moves away.
+    /// The estimates once a destination is known to be so many moves away.
     pub(super) fn at_depth(&self, moves: u64) -> Self {
         Self { depth: self.depth.max(moves), ..*self }
     }
@@ -70,7 +70,7 @@ impl<'a> Estimates<'a> {
         self.flooding(self.tiles_within(u64::MAX))
     }
 
-    /// Refuses a flood that could not get near the goals even if it met only an eighth of the tiles.
+    /// Refuses a flood that could not get near the destinations even if it met only an eighth of the tiles.
     pub(super) fn foresee_flood(&self) -> Result<(), Error> {
         let bytes = flood::tile_bytes(flood::about_crossings(self.context.leaper));
         self.context.budget.foresee_memory((self.near_tiles() / 8).saturating_mul(bytes))
@@ -93,7 +93,7 @@ impl<'a> Estimates<'a> {
         self.context.formula.is_short() && self.context.board.blocked_count() <= MAX_BLOCKS
     }
 
-    /// It tries a shortcut between every two portals, and from each goal to some of them.
+    /// It tries a shortcut between every two portals, and from each destination to some of them.
     pub(super) fn portals(&self) -> u64 {
         let board = self.context.board;
         if !self.has_few_blocks() {
@@ -108,24 +108,25 @@ impl<'a> Estimates<'a> {
         )
     }
 
-    /// If no block forces a detour: finding the gates, sifting them and the blocks for each goal, and
+    /// If no block forces a detour: finding the gates, sifting them and the blocks for each destination, and
     /// walking a route as far as its last block. That is at most `moves` long.
-    pub(super) fn guided_search(&self, goals: u64, moves: u64) -> u64 {
+    pub(super) fn guided_search(&self, destinations: u64, moves: u64) -> u64 {
         let SearchContext { board, formula, leaper, .. } = self.context;
         let (a, b) = leaper.reduced().legs();
         let gates = (70 * (a * a + b * b) as u64).min(5_000);
         let sifting = 2 * (gates + board.blocked_count());
         let walking = self.depth.min(moves).saturating_mul(40);
         self.flooding(self.tiles_within(GATE_DEPTH)).saturating_add(
-            (goals.saturating_mul(sifting).saturating_add(walking)).saturating_mul(formula.work()),
+            (destinations.saturating_mul(sifting).saturating_add(walking))
+                .saturating_mul(formula.work()),
         )
     }
 
-    /// Finding out whether the root or some goals are walled in. Without edges to squeeze the board
-    /// between, each goal takes a flood of its own.
-    pub(super) fn connectivity(&self, goals: u64) -> u64 {
+    /// Finding out whether the root or some destinations are walled in. Without edges to squeeze the board
+    /// between, each destination takes a flood of its own.
+    pub(super) fn connectivity(&self, destinations: u64) -> u64 {
         let SearchContext { board, leaper, .. } = self.context;
-        let floods = if board.bounds().is_some() { 1 } else { 1 + goals };
+        let floods = if board.bounds().is_some() { 1 } else { 1 + destinations };
         let pocket = flood::pocket_tiles(board, leaper) * flood::tile_work(leaper);
         pocket.saturating_mul(floods).saturating_add(1_000 * board.blocked_count())
     }

@@ -5,8 +5,8 @@
 //! follows from those of the sets with one target fewer, so n targets take n² 2ⁿ steps.
 
 use super::length::Length;
-use super::router::Router;
-use super::states::check_fit;
+use super::puzzle::Puzzle;
+use super::referee::Turn;
 use crate::board::Square;
 use crate::solver::{Budget, Error, Lease};
 
@@ -15,8 +15,12 @@ const STEP_WORK: u64 = 4;
 
 /// The best ways to visit each set of some targets. Bit i of a set stands for target i.
 pub(super) struct HeldKarp<'a> {
-    router: Router<'a>,
-    targets: &'a [Square],
+    puzzle: &'a Puzzle<'a>,
+    /// The targets that need a move, and the index of each in the goal.
+    targets: Vec<Square>,
+    indices: Vec<usize>,
+    /// The index of a target on the start.
+    on_start: Option<usize>,
     /// From each target to each other.
     between: Vec<Vec<Length>>,
     /// `table[set * targets + from]` is the best way to visit `set` from the target `from`.
@@ -37,16 +41,35 @@ fn members(set: usize) -> impl Iterator<Item = usize> {
     (0..(usize::BITS - set.leading_zeros()) as usize).filter(move |target| set >> target & 1 == 1)
 }
 
-/// Refuses at once if the table for so many targets will not fit.
-pub(super) fn foresee_table(targets: usize, budget: &Budget) -> Result<(), Error> {
-    check_fit(targets, cost, budget)?;
-    budget.foresee(cost(targets as u64).0)
+/// Refuses at once if the table for so many targets will not fit, and says how many would.
+fn foresee_table(targets: usize, budget: &Budget) -> Result<(), Error> {
+    let check = |count: usize| {
+        let (work, bytes) = cost(count as u64);
+        budget.foresee_memory(bytes)?;
+        if count < targets && work <= budget.work_left() { Ok(()) } else { budget.foresee(work) }
+    };
+    match check(targets) {
+        Err(Error::Work(_) | Error::Memory(_)) => {}
+        outcome => return outcome,
+    }
+    let fitting = (1..targets).take_while(|&fewer| check(fewer).is_ok()).count();
+    // The budget remembers what its last refusal needed.
+    check(targets).map_err(|cause| Error::TooManyTargets { fitting, cause: Box::new(cause) })
 }
 
 impl<'a> HeldKarp<'a> {
-    /// `None` if some target has no route to another. The router must see them all as free.
-    pub(super) fn new(router: Router<'a>, targets: &'a [Square]) -> Result<Option<Self>, Error> {
+    /// `None` if some target cannot be landed on, or has no route to another.
+    pub(super) fn new(puzzle: &'a Puzzle<'a>, goal: &[Square]) -> Result<Option<Self>, Error> {
+        let (router, start) = (puzzle.router(&puzzle.board), puzzle.beginning.square);
+        let (indices, targets): (Vec<_>, Vec<_>) =
+            goal.iter().copied().enumerate().filter(|it| it.1 != start).unzip();
         let (count, budget) = (targets.len(), router.budget);
+        foresee_table(count, budget)?;
+        if !targets.iter().all(|&target| router.board.is_free(target))
+            || router.find(start, targets[0])?.is_none()
+        {
+            return Ok(None);
+        }
         let mut between = vec![vec![Length::default(); count]; count];
         for from in (1..count).rev() {
             let Some(lengths) = router.lengths(targets[from], &targets[..from])? else {
@@ -55,7 +78,7 @@ impl<'a> HeldKarp<'a> {
             for (to, length) in lengths.into_iter().enumerate() {
                 // The same route backwards pays for its other end.
                 let [first, last] =
-                    [from, to].map(|end| router.setting.move_onto(targets[end]).cost);
+                    [from, to].map(|end| puzzle.referee.terrain.move_onto(targets[end]).cost);
                 (between[from][to], between[to][from]) =
                     (length, Length { cost: length.cost + first - last, ..length });
             }
@@ -78,50 +101,31 @@ impl<'a> HeldKarp<'a> {
                 }
             }));
         }
-        Ok(Some(Self { router, targets, between, table, _lease: lease }))
+        let on_start = goal.iter().position(|&target| target == start);
+        Ok(Some(Self { puzzle, targets, indices, on_start, between, table, _lease: lease }))
     }
 
-    /// The length of a best way to visit a set of the targets, and their order in it, given the
-    /// lengths of the routes to all the targets.
-    pub(super) fn order(
-        &self,
-        first: &[Length],
-        mut set: usize,
-    ) -> Result<(Length, Vec<usize>), Error> {
-        let (mut first, mut order, mut total) = (first, Vec::new(), Length::default());
+    /// The length of a best way to finish from a turn, if there is one, and the order of the targets in it.
+    pub(super) fn finish(&self, turn: &Turn) -> Result<Option<(Length, Vec<usize>)>, Error> {
+        let (puzzle, count) = (self.puzzle, self.targets.len());
+        let Some(first) = puzzle.router(&puzzle.board).lengths(turn.square, &self.targets)? else {
+            return Ok(None);
+        };
+        let is_left = |&it: &usize| !puzzle.referee.has_landed(&turn.progress, self.targets[it]);
+        let mut set: usize = (0..count).filter(is_left).map(|target| 1 << target).sum();
+        let (mut legs, mut order, mut total) =
+            (&first, Vec::from_iter(self.on_start), Length::default());
         // Taking the nearest next target means that the route to it crosses no other that is still to
         // come: going to that one first would be as good, and it is nearer.
         while let Some((_, leg, next)) = members(set)
             .map(|next| {
-                (
-                    first[next] + self.table[(set ^ 1 << next) * self.targets.len() + next],
-                    first[next],
-                    next,
-                )
+                (legs[next] + self.table[(set ^ 1 << next) * count + next], legs[next], next)
             })
             .min()
         {
-            order.push(next);
-            (first, set, total) = (&self.between[next], set ^ 1 << next, total + leg);
+            order.push(self.indices[next]);
+            (legs, set, total) = (&self.between[next], set ^ 1 << next, total + leg);
         }
-        i64::try_from(total.moves).map(|_| (total, order)).map_err(|_| Error::RouteTooLong)
-    }
-
-    /// The length of a best way to visit a set of the targets from any square, if there is one.
-    pub(super) fn length(&self, from: Square, set: usize) -> Result<Option<Length>, Error> {
-        let first = self.router.lengths(from, self.targets)?;
-        first.map(|first| Ok(self.order(&first, set)?.0)).transpose()
-    }
-}
-
-impl Router<'_> {
-    /// The length of a best route to each target, if all have one.
-    pub(super) fn lengths(
-        &self,
-        start: Square,
-        targets: &[Square],
-    ) -> Result<Option<Vec<Length>>, Error> {
-        let queries: Vec<_> = targets.iter().map(|&target| (start, target)).collect();
-        Ok(self.find_all(&queries, 0)?.into_iter().map(|route| Some(route?.length)).collect())
+        Ok(Some((total, order)))
     }
 }

@@ -1,8 +1,9 @@
-//! Shortest routes: their length, their squares and their number.
+//! Best routes, and the puzzles made of them.
 //!
-//! The start always counts as free, since the knight stands on it. No route is an answer, `None`,
-//! and not an error. The functions here answer the plain questions. [`Router`] adds costs, attacked
-//! squares, captures, batches, several targets, and judging with hints.
+//! No route is an answer, `None`, and not an error. The functions here answer the plain questions, in
+//! which the start counts as free and a blocked target has no route. A [`Terrain`] adds pieces, attacks,
+//! captures and costs. A [`Puzzle`] adds a start and a [`Goal`], such as several targets or a tour, and
+//! solves, judges and describes.
 //!
 //! ```
 //! use knight_service::board::{Board, Leaper};
@@ -15,36 +16,49 @@
 //! # Ok::<(), knight_service::solver::Error>(())
 //! ```
 
+mod attacks;
 mod batch;
-mod check;
 mod choice;
 mod connectivity;
 mod context;
+mod describe;
+mod destinations;
 mod dijkstra;
 mod distance_map;
 mod estimate;
 mod formula;
-mod goals;
+mod goal;
+mod guide;
 mod guided;
 mod held_karp;
+mod judge;
 mod length;
+mod maker;
 mod mapping;
 mod portals;
+mod puzzle;
+mod referee;
+mod route_graph;
 mod router;
 mod routes;
-mod rules;
+mod solve;
 mod states;
-mod visit;
+mod terrain;
+mod tour;
 
 pub use batch::Route;
-pub use check::{Attempt, Judgement};
+pub use describe::Description;
 pub use distance_map::DistanceMap;
 use formula::Formula;
+pub use goal::{Goal, TourKind};
+pub use judge::Judgement;
 pub use length::Length;
-pub use router::Router;
+pub use maker::{MadePuzzle, PuzzleMaker, Wish};
+pub use puzzle::Puzzle;
+pub use referee::MoveFault;
+use router::Router;
 pub use routes::Routes;
-pub use rules::MoveFault;
-pub use visit::Itinerary;
+pub use terrain::{Captures, Rules, Terrain};
 
 use super::{Budget, Error};
 use crate::board::{Board, Leaper, Square, Window};
@@ -91,21 +105,13 @@ pub fn find<'a>(
     target: Square,
     budget: &'a Budget,
 ) -> Result<Option<Routes<'a>>, Error> {
-    Router::new(board, leaper, budget).find(start, target)
-}
-
-/// Like [`find`], but the last move may land on a blocked target.
-///
-/// # Errors
-/// If a square is off the board, or the budget runs out.
-pub fn find_capture<'a>(
-    board: &'a Board,
-    leaper: Leaper,
-    start: Square,
-    target: Square,
-    budget: &'a Budget,
-) -> Result<Option<Routes<'a>>, Error> {
-    Router::new(board, leaper, budget).with_captures(true).find(start, target)
+    board.check(start)?;
+    board.check(target)?;
+    if target != start && !board.is_free(target) {
+        return Ok(None);
+    }
+    let graph = Router { board, leaper, costs: None, budget }.find(start, target)?;
+    Ok(graph.map(|graph| graph.into_routes(vec![0])))
 }
 
 /// The distance from `start` to each square of a window.
@@ -131,7 +137,10 @@ pub fn map(
     window: Window,
     budget: &Budget,
 ) -> Result<DistanceMap, Error> {
-    Router::new(board, leaper, budget).map(start, window)
+    board.check(start)?;
+    board.check_window(window)?;
+    let moves = Router { board, leaper, costs: None, budget }.moves(start, window)?;
+    Ok(DistanceMap { moves, ..DistanceMap::new(window) })
 }
 
 #[cfg(test)]

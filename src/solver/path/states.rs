@@ -1,227 +1,285 @@
-//! Dijkstra's algorithm over the states of a game, for routes whose moves depend on what came before.
+//! Dijkstra's algorithm over the states of a puzzle, for routes whose moves depend on what came before.
 //!
-//! A move costs what its landing square does, so the first move that finds a state is a best one. And
-//! whether a move is legal depends only on the state that it leads to. So the best routes can be read
-//! backward from the lengths alone.
+//! A state is a square and a *stage*: the number of a [`Progress`]. Stages are made as the search meets
+//! them, so a piece that is never in reach costs nothing.
+//!
+//! A move costs what its landing square does, and whether it is legal does not depend on the square that it
+//! comes from. So each landing is tried once from each stage, and that first try is a best one.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
-use std::rc::Rc;
 
-use dashu_int::UBig;
 use dashu_int::ops::BitTest;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::context::DistanceOracle;
+use super::context::{DistanceOracle, State};
 use super::length::Length;
-use super::rules::{Rules, State};
-use crate::board::{Square, Window};
-use crate::solver::{Budget, Error, Lease, Method};
+use super::referee::{LANDING_WORK, Progress, Referee, Turn};
+use super::route_graph::RouteGraph;
+use crate::board::Square;
+use crate::board::tile::{self, Tile};
+use crate::solver::{Error, Lease, Method};
 
-/// The work and the memory of one state, and of one that lies on a best route.
-const STATE_WORK: u64 = 100;
-const STATE_BYTES: u64 = 24;
-const BEST_STATE_WORK: u64 = 400;
-const BEST_STATE_BYTES: u64 = 160;
+/// The work of leaving one state, and of tracing a best route back through one.
+const STATE_WORK: u64 = 60 + LANDING_WORK;
+const BEST_STATE_WORK: u64 = 200;
+/// The work and the memory of a page, with its share of the queue, and of a stage.
+const PAGE_WORK: u64 = 400;
+const PAGE_BYTES: u64 = 1_500;
+const STAGE_WORK: u64 = 150;
+const STAGE_BYTES: u64 = 160;
 
 const UNSEEN: Length = Length { cost: u64::MAX, moves: u64::MAX };
 
-/// Refuses at once a table that doubles with each of `count` things, unless it fits even when full.
-/// `cost` gives the work and the bytes for a count.
-pub(super) fn check_fit(
-    count: usize,
-    cost: impl Fn(u64) -> (u64, u64),
-    budget: &Budget,
-) -> Result<(), Error> {
-    let check = |count: usize| {
-        let (work, bytes) = cost(count as u64);
-        budget.foresee_memory(bytes)?;
-        // Most searches end long before that, so it is not foreseen unless it is too much.
-        if work <= budget.work_left() { Ok(()) } else { budget.foresee(work) }
-    };
-    if check(count).is_ok() {
-        return Ok(());
-    }
-    let fitting = (1..count).take_while(|&fewer| check(fewer).is_ok()).count();
-    check(count).map_err(|cause| Error::TooManyStates { fitting, cause: Box::new(cause) })
-}
-
-/// [`check_fit`] for the states of a window with so many marks.
-pub(super) fn check_states(window: Window, marks: usize, budget: &Budget) -> Result<(), Error> {
-    let cost = |marks: u64| {
-        let states = window.area().saturating_mul(2_u64.saturating_pow(marks as u32));
-        (states.saturating_mul(STATE_WORK), states.saturating_mul(STATE_BYTES))
-    };
-    check_fit(marks, cost, budget)
-}
-
-/// The best lengths from one state to others.
-pub(super) struct States<'a> {
-    rules: Rc<Rules<'a>>,
-    window: Window,
-    /// For each set of marks that was met, the length to each square of the window.
-    lengths: HashMap<u64, Vec<Length>>,
+/// The states of one stage on one tile.
+struct Page {
+    /// The squares on which a move from this stage has been tried.
+    tried: u64,
     /// The states on the best routes that were asked for.
-    best: HashSet<State>,
-    budget: &'a Budget,
+    best: u64,
+    lengths: Box<[Length; 64]>,
+    /// The best moves that come from another stage: where each lands, and that stage.
+    arrivals: Vec<(u8, u32)>,
+    stage: u32,
+    tile: Tile,
+}
+
+/// A state, as its page and its place on that.
+#[derive(Clone, Copy)]
+struct Place {
+    page: u32,
+    cell: u8,
+}
+
+fn cell(square: Square) -> u8 {
+    tile::bit(square).trailing_zeros() as u8
+}
+
+/// The best lengths from one turn to the states after it.
+pub(super) struct States<'a> {
+    referee: &'a Referee<'a>,
+    origin: Square,
+    stages: Vec<Progress>,
+    stage_numbers: HashMap<Progress, u32>,
+    pages: Vec<Page>,
+    page_numbers: HashMap<(u32, Tile), u32>,
+    /// The states that were found, by their length.
+    waiting: BTreeMap<Length, Vec<Place>>,
+    /// The states that were last handed out, and have not been left yet.
+    level: (Length, Vec<Place>),
     lease: Lease,
 }
 
 impl<'a> States<'a> {
-    /// The length of a best way to finish from a state, with the routes of that length.
-    pub(super) fn finish(
-        rules: &Rc<Rules<'a>>,
-        window: Window,
-        from: State,
-        budget: &'a Budget,
-    ) -> Result<Option<(Length, Self)>, Error> {
-        let mut states = Self::new(rules, window, budget)?;
-        let ends = states.search(from, |marks| rules.is_solved(marks))?;
-        let Some(length) = ends.first().map(|&end| states.length(end)) else { return Ok(None) };
-        states.trace_back(ends)?;
-        Ok(Some((length, states)))
-    }
-
-    /// The lengths from the beginning to every state.
-    pub(super) fn all(
-        rules: &Rc<Rules<'a>>,
-        window: Window,
-        budget: &'a Budget,
-    ) -> Result<Self, Error> {
-        let mut states = Self::new(rules, window, budget)?;
-        states.search(rules.beginning(), |_| false)?;
+    pub(super) fn new(referee: &'a Referee<'a>, from: &Turn) -> Result<Self, Error> {
+        referee.budget.note(Method::States);
+        let mut states = Self {
+            referee,
+            origin: from.square,
+            stages: Vec::new(),
+            stage_numbers: HashMap::default(),
+            pages: Vec::new(),
+            page_numbers: HashMap::default(),
+            waiting: BTreeMap::new(),
+            level: Default::default(),
+            lease: referee.budget.lease(0)?,
+        };
+        let stage = states.number_stage(from.progress.clone())?;
+        let page = states.number_page(stage, from.square)?;
+        states.find(Place { page, cell: cell(from.square) }, Length::default());
         Ok(states)
     }
 
-    fn new(rules: &Rc<Rules<'a>>, window: Window, budget: &'a Budget) -> Result<Self, Error> {
-        budget.note(Method::States);
-        let (lengths, best, lease) = (HashMap::default(), HashSet::default(), budget.lease(0)?);
-        Ok(Self { rules: Rc::clone(rules), window, lengths, best, budget, lease })
+    /// The length of a best way to finish from a turn, with the routes of that length.
+    pub(super) fn finish(
+        referee: &'a Referee<'a>,
+        from: &Turn,
+    ) -> Result<Option<(Length, Self)>, Error> {
+        if referee.goal.targets().iter().any(|&target| referee.is_closed(target)) {
+            return Ok(None);
+        }
+        let mut states = Self::new(referee, from)?;
+        while let Some(length) = states.advance()? {
+            let is_end = |state: &State| referee.is_solved(&states.stages[state.stage as usize]);
+            let ends: Vec<_> = states.level().filter(is_end).collect();
+            if !ends.is_empty() {
+                states.trace_back(ends)?;
+                return Ok(Some((length, states)));
+            }
+        }
+        Ok(None)
     }
 
-    /// Gives the nearest states whose marks are final.
-    fn search(&mut self, from: State, is_final: impl Fn(u64) -> bool) -> Result<Vec<State>, Error> {
-        let Self { rules, window, lengths, budget, lease, .. } = self;
-        let (area, moves) = (window.area() as usize, rules.setting.leaper.move_list());
-        budget.charge(60 * area as u64)?;
-        lease.grow(64 * area as u64)?;
-        let landing = |square| (square, rules.landing(square), rules.setting.move_onto(square));
-        let landings: Vec<_> = window.squares().map(landing).collect();
-
-        // The states that were found and not yet left, by their length.
-        let mut waiting: BTreeMap<Length, Vec<(u64, usize)>> = BTreeMap::new();
-        let mut find =
-            |waiting: &mut BTreeMap<_, Vec<_>>, marks: u64, place: usize, length: Length| {
-                let known = match lengths.entry(marks) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(unknown) => {
-                        budget.charge(100 + 4 * area as u64)?;
-                        lease.grow(STATE_BYTES * area as u64)?;
-                        unknown.insert(vec![UNSEEN; area])
-                    }
-                };
-                if known[place] == UNSEEN {
-                    known[place] = length;
-                    waiting.entry(length).or_default().push((marks, place));
+    /// Goes on to the next nearest states, and gives their length unless none is left.
+    pub(super) fn advance(&mut self) -> Result<Option<Length>, Error> {
+        let (length, places) = std::mem::take(&mut self.level);
+        let terrain = self.referee.terrain;
+        let moves = terrain.rules().leaper.move_list();
+        for place in places {
+            self.referee.budget.charge(STATE_WORK)?;
+            let State { square, stage } = self.state(place);
+            for to in moves.iter().map(|&step| square + step) {
+                if !terrain.board().contains(to) {
+                    continue;
                 }
-                Ok::<_, Error>(())
-            };
-        find(&mut waiting, from.marks, window.index(from.square), Length::default())?;
-        while let Some((length, level)) = waiting.pop_first() {
-            let ends = level.iter().filter(|state| is_final(state.0));
-            let ends: Vec<_> =
-                ends.map(|&(marks, place)| State { square: landings[place].0, marks }).collect();
-            if !ends.is_empty() {
-                return Ok(ends);
-            }
-            for (marks, here) in level {
-                budget.charge(STATE_WORK)?;
-                for place in
-                    moves.iter().filter_map(|&step| window.position(landings[here].0 + step))
-                {
-                    let (_, landing, step) = landings[place];
-                    if let Ok(marks) = landing.after(marks) {
-                        find(&mut waiting, marks, place, length + step)?;
-                    }
+                let is_near = Tile::of(to) == Tile::of(square);
+                let page = if is_near { place.page } else { self.number_page(stage, to)? };
+                let tried = &mut self.pages[page as usize].tried;
+                if *tried & tile::bit(to) == 0 {
+                    *tried |= tile::bit(to);
+                    self.try_landing(stage, page, to, length + terrain.move_onto(to))?;
                 }
             }
         }
-        Ok(Vec::new())
+        let Some(level) = self.waiting.pop_first() else { return Ok(None) };
+        self.level = level;
+        Ok(Some(self.level.0))
+    }
+
+    /// The states that [`advance`](Self::advance) has come to.
+    pub(super) fn level(&self) -> impl Iterator<Item = State> {
+        self.level.1.iter().map(|&place| self.state(place))
+    }
+
+    fn try_landing(
+        &mut self,
+        stage: u32,
+        page: u32,
+        to: Square,
+        length: Length,
+    ) -> Result<(), Error> {
+        let progress = &self.stages[stage as usize];
+        if self.referee.fault(progress, to).is_some() {
+            return Ok(());
+        }
+        let (mut after, cell) = (progress.clone(), cell(to));
+        if !self.referee.land(&mut after, to) {
+            self.find(Place { page, cell }, length);
+            return Ok(());
+        }
+        let next_stage = self.number_stage(after)?;
+        let page = self.number_page(next_stage, to)?;
+        if self.find(Place { page, cell }, length) {
+            self.pages[page as usize].arrivals.push((cell, stage));
+        }
+        Ok(())
+    }
+
+    /// Records a route to a state, and says whether it is a best one.
+    #[inline]
+    fn find(&mut self, place: Place, length: Length) -> bool {
+        let known = &mut self.pages[place.page as usize].lengths[usize::from(place.cell)];
+        if *known == UNSEEN {
+            *known = length;
+            self.waiting.entry(length).or_default().push(place);
+        }
+        *known == length
+    }
+
+    fn number_stage(&mut self, progress: Progress) -> Result<u32, Error> {
+        let bytes = progress.landed.bit_len() as u64 / 8;
+        self.referee.budget.charge(STAGE_WORK + bytes)?;
+        if let Some(&number) = self.stage_numbers.get(&progress) {
+            return Ok(number);
+        }
+        self.lease.grow(STAGE_BYTES + 2 * bytes)?;
+        self.stages.push(progress.clone());
+        self.stage_numbers.insert(progress, self.stages.len() as u32 - 1);
+        Ok(self.stages.len() as u32 - 1)
+    }
+
+    fn number_page(&mut self, stage: u32, square: Square) -> Result<u32, Error> {
+        let (tile, budget) = (Tile::of(square), self.referee.budget);
+        if let Some(&number) = self.page_numbers.get(&(stage, tile)) {
+            return Ok(number);
+        }
+        let number = u32::try_from(self.pages.len()).map_err(|_| budget.out_of_memory())?;
+        budget.charge(PAGE_WORK)?;
+        self.lease.grow(PAGE_BYTES)?;
+        let lengths = Box::new([UNSEEN; 64]);
+        self.pages.push(Page { tried: 0, best: 0, lengths, arrivals: Vec::new(), stage, tile });
+        self.page_numbers.insert((stage, tile), number);
+        Ok(number)
+    }
+
+    fn state(&self, place: Place) -> State {
+        let page = &self.pages[place.page as usize];
+        State { square: page.tile.square(place.cell.into()), stage: page.stage }
+    }
+
+    fn page(&self, state: State) -> Option<usize> {
+        self.page_numbers.get(&(state.stage, Tile::of(state.square))).map(|&page| page as usize)
     }
 
     fn length(&self, state: State) -> Length {
-        let known = self.lengths.get(&state.marks).zip(self.window.position(state.square));
-        known.map_or(UNSEEN, |(lengths, place)| lengths[place])
-    }
-
-    /// The states from which a best route comes to this one.
-    fn before(&self, state: State) -> impl Iterator<Item = State> {
-        let (setting, mark) = (&self.rules.setting, self.rules.mark(state.square));
-        let (length, step) = (self.length(state), setting.move_onto(state.square));
-        let sets = [state.marks, state.marks & !mark].into_iter().take(1 + usize::from(mark != 0));
-        let squares = setting.leaper.moves().map(move |(rows, columns)| {
-            Square::new(state.square.row + rows, state.square.column + columns)
-        });
-        let states =
-            sets.flat_map(move |marks| squares.clone().map(move |square| State { square, marks }));
-        states.filter(move |&before| self.length(before) + step == length)
+        self.page(state)
+            .map_or(UNSEEN, |page| self.pages[page].lengths[usize::from(cell(state.square))])
     }
 
     /// Adds the states of all the best routes to some states.
-    fn trace_back(&mut self, mut states: Vec<State>) -> Result<(), Error> {
+    pub(super) fn trace_back(&mut self, mut states: Vec<State>) -> Result<(), Error> {
+        let terrain = self.referee.terrain;
+        let moves = terrain.rules().leaper.move_list();
         while let Some(state) = states.pop() {
-            if self.best.insert(state) {
-                self.budget.charge(BEST_STATE_WORK)?;
-                self.lease.grow(BEST_STATE_BYTES)?;
-                states.extend(self.before(state));
+            let (bit, cell) = (tile::bit(state.square), cell(state.square));
+            let Some(page) = self.page(state).filter(|&it| self.pages[it].best & bit == 0) else {
+                continue;
+            };
+            self.referee.budget.charge(BEST_STATE_WORK)?;
+            self.pages[page].best |= bit;
+            let (length, step) = (self.length(state), terrain.move_onto(state.square));
+            let arrivals =
+                self.pages[page].arrivals.iter().filter(|it| it.0 == cell).map(|it| it.1);
+            for stage in arrivals.chain([state.stage]) {
+                let before = moves.iter().map(|&it| State { square: state.square + it, stage });
+                states.extend(before.filter(|&before| self.length(before) + step == length));
             }
         }
         Ok(())
     }
 
-    /// The length of a best route to a square, and the states in which such routes end.
-    pub(super) fn nearest(&self, square: Square) -> Result<Option<(Length, Vec<State>)>, Error> {
-        self.budget.charge(20 + 20 * self.lengths.len() as u64)?;
-        let lengths = || {
-            self.lengths
-                .iter()
-                .map(|(&marks, all)| (all[self.window.index(square)], State { square, marks }))
-        };
-        let least = lengths().map(|(length, _)| length).min().filter(|&least| least != UNSEEN);
-        Ok(least
-            .map(|least| (least, lengths().filter(|it| it.0 == least).map(|it| it.1).collect())))
+    /// Whether a turn that was reached with some length lies on a best route.
+    pub(super) fn is_best(&self, turn: &Turn, length: Length) -> bool {
+        let stage = self.stage_numbers.get(&turn.progress);
+        stage.is_some_and(|&stage| self.has_best(State { square: turn.square, stage }, length))
     }
 
-    /// The number of best routes to each of some lists of states.
-    pub(super) fn count(&mut self, ends: &[Vec<State>]) -> Result<Vec<UBig>, Error> {
-        self.trace_back(ends.concat())?;
-        let mut states: Vec<_> = self.best.iter().copied().collect();
-        states.sort_by_cached_key(|&state| self.length(state));
-        let mut ways = HashMap::<State, UBig>::default();
-        for state in states {
-            // Only the first state has none before it.
-            let count =
-                self.before(state).map(|before| &ways[&before]).sum::<UBig>().max(UBig::ONE);
-            let bytes = count.bit_len() as u64 / 8;
-            self.budget.charge(BEST_STATE_WORK + bytes)?;
-            self.lease.grow(bytes)?;
-            ways.insert(state, count);
-        }
-        Ok(ends.iter().map(|ends| ends.iter().map(|end| &ways[end]).sum()).collect())
+    fn has_best(&self, state: State, length: Length) -> bool {
+        self.page(state).map(|page| &self.pages[page]).is_some_and(|page| {
+            page.best & tile::bit(state.square) != 0
+                && page.lengths[usize::from(cell(state.square))] == length
+        })
+    }
+
+    /// The routes that were traced back, of which the longest has this length.
+    pub(super) fn into_graph(self, length: Length) -> RouteGraph<'a> {
+        let (referee, origin) = (self.referee, self.origin);
+        RouteGraph::new(
+            Box::new(self),
+            origin,
+            length,
+            referee.terrain.rules().leaper,
+            referee.budget,
+        )
     }
 }
 
 impl DistanceOracle for States<'_> {
+    fn follow(&self, from: State, to: Square) -> Option<State> {
+        let mut progress = self.stages[from.stage as usize].clone();
+        if self.referee.fault(&progress, to).is_some() {
+            return None;
+        }
+        let has_changed = self.referee.land(&mut progress, to);
+        let stage = if has_changed { *self.stage_numbers.get(&progress)? } else { from.stage };
+        let length = self.length(from) + self.referee.terrain.move_onto(to);
+        Some(State { square: to, stage }).filter(|&state| self.has_best(state, length))
+    }
+
+    fn cost(&self, state: State) -> u64 {
+        self.length(state).cost
+    }
+
     fn is_at(&mut self, _: Square, _: u64) -> Result<bool, Error> {
-        self.budget.charge(50).map(|()| true)
-    }
-
-    fn mark(&self, square: Square) -> u64 {
-        self.rules.mark(square)
-    }
-
-    fn is_best(&self, from: State, to: State) -> bool {
-        self.best.contains(&to)
-            && self.length(from) + self.rules.setting.move_onto(to.square) == self.length(to)
+        self.referee.budget.charge(8 * LANDING_WORK).map(|()| true)
     }
 }

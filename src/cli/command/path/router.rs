@@ -152,6 +152,7 @@ impl Router {
             allow_capture,
             max_squares,
             count_paths: self.flags.count_paths,
+            in_order: false,
         };
         Ok(setup.call(&self.backend, &request)?.into())
     }

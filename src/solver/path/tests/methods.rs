@@ -294,7 +294,7 @@ fn another_method_takes_over_the_counting_from_a_guided_search() {
 }
 
 #[test]
-fn a_maze_is_flooded_towards_the_goal_and_then_everywhere() {
+fn a_maze_is_flooded_towards_the_destination_and_then_everywhere() {
     let wall = Window::spanning(0..=90, 50..=52).squares();
     let (board, budget) = (blocked(open(100, 100), wall), Budget::default());
     for (target, method) in [("AD99", Method::AimedFlood), ("CV1", Method::Flood)] {

@@ -11,7 +11,7 @@ use crate::solver::flood::Flood;
 /// The squares between two charges.
 const STRETCH: usize = 1 << 12;
 
-/// What a method found out about one goal.
+/// What a method found out about one destination.
 pub(super) enum Verdict {
     Moves(u64),
     NoRoute,
@@ -20,7 +20,7 @@ pub(super) enum Verdict {
     GaveUp,
 }
 
-pub(super) struct Goals<'t> {
+pub(super) struct Destinations<'t> {
     window: Window,
     table: &'t mut [i64],
     /// How many may have a route that has not been found yet.
@@ -29,7 +29,7 @@ pub(super) struct Goals<'t> {
     cut_off: HashSet<Square>,
 }
 
-impl<'t> Goals<'t> {
+impl<'t> Destinations<'t> {
     /// Fills a table with the distances of an open board.
     pub(super) fn by_formula(
         context: &SearchContext<'_>,
@@ -47,7 +47,7 @@ impl<'t> Goals<'t> {
         Ok(())
     }
 
-    /// The goals are the free squares of the window that lie on the root's lattice.
+    /// The destinations are the free squares of the window that lie on the root's lattice.
     pub(super) fn new(
         context: &SearchContext<'_>,
         window: Window,
@@ -75,7 +75,7 @@ impl<'t> Goals<'t> {
         self.missing
     }
 
-    /// Floods until every goal is settled, which gives `true`, or over `tiles` tiles are in use.
+    /// Floods until every destination is settled, which gives `true`, or over `tiles` tiles are in use.
     pub(super) fn by_flood(&mut self, flood: &mut Flood<'_>, tiles: u64) -> Result<bool, Error> {
         let lone = (self.table.len() == 1).then_some(self.window.first());
         loop {
@@ -105,7 +105,7 @@ impl<'t> Goals<'t> {
         *entry = distance.cast_signed();
     }
 
-    /// Asks about each missing goal, given a lower bound on its distance, until `ask` gives up.
+    /// Asks about each missing destination, given a lower bound on its distance, until `ask` gives up.
     pub(super) fn one_by_one(
         &mut self,
         context: &SearchContext<'_>,
