@@ -84,8 +84,11 @@ fn time(Question { side, blocks, spread }: Question, leaper: Leaper) -> f64 {
     for _ in 0..blocks {
         board.block(Square::new(line(1), line(1))).unwrap();
     }
+    for &end in &ends {
+        board.unblock(end).unwrap();
+    }
     let find = |ends: &[Square]| {
-        path::find_capture(&board, leaper, ends[0], ends[1], &Budget::default())
+        path::find(&board, leaper, ends[0], ends[1], &Budget::default())
             .unwrap()
             .map(|routes| routes.moves())
     };

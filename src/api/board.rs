@@ -14,7 +14,7 @@ pub(super) fn search_remedies(
     nearer: Vec<Remedy>,
 ) -> Vec<Remedy> {
     let last = match message {
-        Some(board) if board.capturable != 0 && board.attacked_by != 0 => {
+        Some(board) if board.has_capturable_attackers() => {
             vec![Change::Omit.of("board.attacked_by"), Change::Omit.of("board.capturable")]
         }
         Some(board) if !board.costs.is_empty() => vec![Change::Shrink.of("board")],
@@ -135,6 +135,13 @@ fn need_pieces(message: Option<&pb::Board>) -> Result<(), Error> {
 fn side(field: &str, number: i32) -> Result<Option<Colour>, Error> {
     let unknown = || format!("{number} is not a side; use SIDE_WHITE or SIDE_BLACK");
     Ok(pb::Side::try_from(number).map_err(|_| Error::invalid(field, unknown()))?.colour())
+}
+
+impl pb::Board {
+    /// Whether what a route takes on its way changes the attacks.
+    pub(crate) fn has_capturable_attackers(&self) -> bool {
+        self.capturable != 0 && self.attacked_by != 0
+    }
 }
 
 impl pb::Side {

@@ -8,7 +8,7 @@ use super::response::{SizeLimit, square_list};
 use super::route_writer::{DEFAULT_MAX_SQUARES, RouteWriter, numbers};
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::Square;
-use crate::solver::path::{Goal, MoveFault, Puzzle, Terrain, TourKind};
+use crate::solver::path::{Goal, MoveFault, Puzzle, Routes, Terrain, TourKind};
 use crate::solver::{self, Budget};
 
 impl Unary for pb::VisitSquaresRequest {
@@ -40,7 +40,7 @@ impl Unary for pb::VisitSquaresRequest {
             cost: route.cost,
             path: route.path,
             truncated: route.truncated,
-            order: routes.iter().flat_map(|it| it.order()).map(|&index| index as i32).collect(),
+            order: routes.iter().flat_map(Routes::order).map(|&index| index as i32).collect(),
             best_path_count: route.path_count,
         };
         writer.size.admit(response, budget)

@@ -50,6 +50,7 @@ impl Position {
     }
 
     /// Each piece's square and letter, row by row.
+    #[must_use]
     pub fn pieces(&self) -> impl ExactSizeIterator<Item = (Square, char)> {
         self.pieces.iter().map(|(&square, &piece)| (square, piece))
     }

@@ -34,10 +34,14 @@ use terms::Terms;
 enum Command {
     /// Find a shortest route between squares
     Path(command::Path),
-    /// Check whether a route is legal, and whether it is a shortest one
+    /// Judge a route, or an attempt at a puzzle or a tour, and give hints
     Check(command::Check),
     /// Print the distance from one square to every other
     Map(command::Map),
+    /// Find a tour that visits every square once, or prove that there is none
+    Tour(command::Tour),
+    /// Make puzzles, and worksheets of them
+    Puzzle(command::Puzzle),
     /// Fill a board with white and black knights so that it has the most duels
     Duel(command::Duel),
     /// Count the duels on a board of white and black knights
@@ -95,6 +99,8 @@ impl Command {
             Self::Path(path) => path.run(&mut output),
             Self::Check(check) => check.run(&mut output),
             Self::Map(map) => map.run(&mut output),
+            Self::Tour(tour) => tour.run(&mut output),
+            Self::Puzzle(puzzle) => puzzle.run(&mut output),
             Self::Duel(duel) => duel.run(&mut output),
             Self::Score(score) => score.run(&mut output),
             Self::Survival(survival) => survival.run(&mut output),

@@ -62,6 +62,13 @@ impl Setup {
         }
     }
 
+    /// Says that a tour does not end on the target that a grid marks.
+    pub fn note_tour(&self) {
+        if !self.targets.is_empty() {
+            warn("a tour has no target, so one that the grid marks counts as a free square");
+        }
+    }
+
     /// The same on a smaller board.
     pub fn cut_to(&self, mut board: Board) -> Result<Self, Error> {
         let mut blocked = self.message.blocked.iter().map(from_numbered);

@@ -3,12 +3,15 @@
 mod answers;
 mod games;
 mod grids;
+mod oracle;
 mod pictures;
 mod process;
 mod pty;
+mod puzzles;
 mod queries;
 mod released;
 mod remote;
+mod rules;
 mod squares;
 #[path = "../support/mod.rs"]
 mod support;

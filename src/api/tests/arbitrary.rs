@@ -94,7 +94,13 @@ fn answered_shares<S: Strategy, const N: usize>(
 fn is_answered<T: Debug>(result: &Result<T, Error>) -> bool {
     if let Err(error) = result {
         assert!(
-            matches!(error, Error::Invalid { .. } | Error::Exceeded { .. } | Error::NeedsField(_)),
+            matches!(
+                error,
+                Error::Invalid { .. }
+                    | Error::Exceeded { .. }
+                    | Error::NeedsField(_)
+                    | Error::TooLarge(_)
+            ),
             "{error}"
         );
         assert!(error.to_string().len() < 600, "{error}");
@@ -142,12 +148,16 @@ fn any_path_request_ends_in_order() {
                 path: stops.clone(),
                 allow_capture,
                 targets: target.iter().filter(|_| count_paths).cloned().collect(),
+                in_order: max_alternatives % 2 == 1,
+                tour: i32::from(max_alternatives == 2),
+                describe: max_squares.is_some(),
             };
             let visit = pb::VisitSquaresRequest {
                 board: board.clone(),
                 leaper,
                 start: start.clone(),
                 targets: stops,
+                in_order: max_alternatives % 2 == 1,
                 count_paths,
                 allow_capture,
                 max_squares,
@@ -168,6 +178,49 @@ fn any_path_request_ends_in_order() {
                 is_answered(&small(&map)),
                 is_answered(&small(&check)),
                 is_answered(&small(&visit)),
+            ]
+        },
+    ));
+}
+
+#[test]
+fn any_request_for_a_tour_a_position_or_puzzles_ends_in_order() {
+    let board = prop_oneof![board(), Just(None)];
+    let wish = (
+        prop_oneof![9 => "[pqRN]{0,4}", 1 => "\\PC{0,99}"],
+        [small_number(), small_number(), small_number()],
+    );
+    let cases = (board, leaper(), weighted(0.5, square()), any::<(bool, bool)>(), wish, number());
+    assert_often_answered(&answered_shares(
+        &cases,
+        |(board, leaper, start, (one, other), wish, seed)| {
+            let (pieces, [target_count, min_moves, count]) = wish;
+            let describe = pb::DescribeBoardRequest { board: board.clone(), start: start.clone() };
+            let tour = pb::FindTourRequest {
+                board: board.clone(),
+                leaper,
+                start,
+                closed: one,
+                max_squares: Some(count),
+                count_tours: count == 3,
+            };
+            let make = pb::MakePuzzlesRequest {
+                board,
+                leaper,
+                pieces,
+                target_count,
+                in_order: one,
+                min_moves,
+                max_moves: 0,
+                unique: one && other,
+                seed,
+                count,
+            };
+            let tiny = Limits { work: 1_000_000, ..SMALL };
+            [
+                is_answered(&small(&describe)),
+                is_answered(&tour.answer(&tiny, &budget(&tiny))),
+                is_answered(&make.answer(&tiny, &budget(&tiny))),
             ]
         },
     ));

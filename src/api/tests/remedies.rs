@@ -168,6 +168,15 @@ fn the_remedies_for_games_help() {
 }
 
 #[test]
+fn the_remedies_for_tours_help() {
+    let tour = unary::<pb::FindTourRequest>;
+    assert_remedies_help(tour, &json!({"board": {"size": 40}}), BUDGET);
+    let check =
+        json!({"board": {"size": 20}, "path": [{"name": "A1"}], "tour": "TOUR_KIND_CLOSED"});
+    assert_remedies_help(unary::<pb::CheckPathRequest>, &check, BUDGET);
+}
+
+#[test]
 fn the_remedies_for_duels_help() {
     let build = unary::<pb::BuildDuelBoardRequest>;
     assert_remedies_help(build, &json!({"board": {"size": 300}}), BUDGET);

@@ -9,7 +9,7 @@ use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::{BoardFlags, Size};
 use crate::cli::input::{Lines, Squares};
 use crate::cli::output::Output;
-use crate::cli::picture::{Picture, Scenery};
+use crate::cli::picture::{Background, Picture};
 use crate::cli::setup::all_numbered;
 use crate::solver;
 
@@ -70,8 +70,8 @@ impl Duel {
         };
         let answer = setup.call(&self.backend.open()?, &request)?;
 
-        let scenery = Scenery::new(&setup, None, &[]);
-        let picture = || Picture::duel(&scenery, window, &answer, white.iter().chain(&black));
+        let background = Background::new(&setup, None, &[]);
+        let picture = || Picture::duel(&background, window, &answer, white.iter().chain(&black));
         self.view.save(picture)?;
         if self.view.json {
             output.json(&answer)?;

@@ -7,7 +7,7 @@ use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::TerrainFlags;
 use crate::cli::output::Output;
-use crate::cli::picture::{Picture, Scenery};
+use crate::cli::picture::{Background, Picture};
 use crate::cli::setup::numbered;
 use crate::cli::square_arguments::SquareArguments;
 
@@ -59,8 +59,8 @@ impl Map {
         };
         let answer = setup.call(&self.backend.open()?, &request)?;
 
-        let scenery = Scenery::new(&setup, Some(start), &[]);
-        let picture = || Picture::distances(&scenery, window, start, &answer);
+        let background = Background::new(&setup, Some(start), &[]);
+        let picture = || Picture::distances(&background, window, start, &answer);
         let columns = [
             Column::plain("moves", &answer.moves),
             Column::plain("cost", &answer.costs),

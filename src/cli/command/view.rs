@@ -24,14 +24,7 @@ pub(super) struct ViewFlags {
 
 impl ViewFlags {
     pub(super) fn sheet(&self) -> Option<Sheet> {
-        let file = self.svg.clone()?;
-        if file.extension().is_some_and(|kind| !kind.eq_ignore_ascii_case("svg")) {
-            warn(format_args!(
-                "--svg: {} will be an SVG file, although its name does not end in .svg",
-                file.display()
-            ));
-        }
-        Some(Sheet::new(file))
+        self.svg.clone().map(sheet)
     }
 
     /// Saves the one picture of a command, if that was asked for.
@@ -40,6 +33,16 @@ impl ViewFlags {
         sheet.add(&picture());
         sheet.save()
     }
+}
+
+pub(super) fn sheet(file: PathBuf) -> Sheet {
+    if file.extension().is_some_and(|kind| !kind.eq_ignore_ascii_case("svg")) {
+        warn(format_args!(
+            "{} will be an SVG file, although its name does not end in .svg",
+            file.display()
+        ));
+    }
+    Sheet::new(file)
 }
 
 pub(super) fn canvas(output: &Output) -> Canvas {

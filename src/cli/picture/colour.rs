@@ -13,6 +13,10 @@ pub(super) const WARM: &[u8] = &[230, 229, 228, 221, 220, 214, 208, 202, 160, 12
 pub(super) const COOL: &[u8] = &[230, 193, 157, 115, 79, 38, 32, 26, 19, 17];
 pub(super) const EARTH: &[u8] = &[231, 230, 223, 180, 137, 94];
 
+/// For the course of a tour. All its colours are dark enough for a line on white.
+pub(super) const RAINBOW: &[u8] =
+    &[54, 55, 56, 20, 26, 32, 31, 30, 29, 28, 64, 100, 136, 172, 166, 160, 161, 125];
+
 /// A ramp for where there is no colour.
 pub(super) const SHADES: [char; 4] = ['░', '▒', '▓', '█'];
 
@@ -23,10 +27,16 @@ pub(super) fn pick<T: Copy>(ramp: &[T], level: f64) -> T {
 
 impl Colour {
     pub const PLAIN: Self = Self(255);
+    pub const WHITE: Self = Self(231);
 
     /// An empty square. A1 is dark, as on a chessboard.
     pub fn chequer(square: Square) -> Self {
         if (square.row ^ square.column) & 1 == 0 { Self(253) } else { Self::PLAIN }
+    }
+
+    /// The same with more contrast, for paper.
+    pub fn printed_chequer(square: Square) -> Self {
+        if Self::chequer(square) == Self::PLAIN { Self::WHITE } else { Self(252) }
     }
 
     /// Black or white, whichever reads better on this colour.

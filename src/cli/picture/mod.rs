@@ -1,20 +1,27 @@
-//! Answers as pictures. Each is a few marks on a window, which [`text`] and [`svg`] both draw the
+//! Answers as pictures. Each is a few symbols on a window, which [`text`] and [`svg`] both draw the
 //! way a chess diagram is drawn, with rank 1 at the bottom.
 //!
 //! A picture in a pipe is read by programs and stays plain. On a terminal and in a file it is
 //! *rich*: it also has a subtitle, a legend, chess pieces and shorter labels.
 
+mod background;
 mod colour;
-mod mark;
+mod diagram;
+mod layout;
+mod markup;
 mod model;
 mod raster;
+mod route;
 mod scene;
-mod scenery;
+mod sheet;
 mod svg;
+mod symbol;
 mod text;
 
+pub(super) use Background as Scenery;
+pub(super) use background::Background;
 pub(super) use model::Picture;
-pub(super) use scene::{Route, WalkStyle};
-pub(super) use scenery::Scenery;
-pub(super) use svg::Sheet;
+pub(super) use route::Route;
+pub(super) use scene::WalkStyle;
+pub(super) use sheet::Sheet;
 pub(super) use text::Canvas;

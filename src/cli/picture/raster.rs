@@ -1,8 +1,8 @@
 //! A picture laid out in cells: one for each square, or, in an overview, one for each block of squares.
 
 use super::colour::Colour;
-use super::mark::Mark;
-use super::model::Picture;
+use super::model::{Form, Picture};
+use super::symbol::Symbol;
 use crate::board::{Square, file_name};
 
 /// The thin side of a long board is not shrunk below this many cells to keep its proportions.
@@ -15,8 +15,8 @@ pub(super) struct Raster<'a, 'p> {
     picture: &'a Picture<'p>,
     /// The rows and the columns of squares in one cell.
     block: (u64, u64),
-    /// The mark of highest weight in each cell, in an overview.
-    cells: Vec<Option<Mark<'a>>>,
+    /// The symbol of highest weight in each cell, in an overview.
+    cells: Vec<Option<Symbol<'a>>>,
 }
 
 impl<'a, 'p> Raster<'a, 'p> {
@@ -25,7 +25,7 @@ impl<'a, 'p> Raster<'a, 'p> {
     }
 
     /// Shrinks the picture, if need be, to this many cells. The cost follows the cells and the
-    /// marks, so the window can be of any size.
+    /// symbols, so the window can be of any size.
     pub fn within(picture: &'a Picture<'p>, most_rows: usize, most_columns: usize) -> Self {
         let window = picture.window;
         let (height, width) = (window.rows() as u64, window.columns() as u64);
@@ -41,11 +41,11 @@ impl<'a, 'p> Raster<'a, 'p> {
             return raster;
         }
         raster.cells = vec![None; rows * columns];
-        for (square, mark) in picture.marks() {
+        for (square, symbol) in picture.symbols() {
             if let Some((row, column)) = raster.cell_of(square) {
                 let cell = &mut raster.cells[row * columns + column];
-                if cell.is_none_or(|other| other.weight() <= mark.weight()) {
-                    *cell = Some(mark);
+                if cell.is_none_or(|other| other.weight() <= symbol.weight()) {
+                    *cell = Some(symbol);
                 }
             }
         }
@@ -65,7 +65,7 @@ impl<'a, 'p> Raster<'a, 'p> {
     }
 
     /// The first square of a cell.
-    fn square(&self, row: usize, column: usize) -> Square {
+    pub fn square(&self, row: usize, column: usize) -> Square {
         let first = self.picture.window.first();
         Square::new(
             first.row + (row as u64 * self.block.0) as i64,
@@ -73,24 +73,24 @@ impl<'a, 'p> Raster<'a, 'p> {
         )
     }
 
-    pub fn mark(&self, row: usize, column: usize) -> Option<Mark<'a>> {
+    pub fn symbol(&self, row: usize, column: usize) -> Option<Symbol<'a>> {
         if self.is_overview() {
             self.cells[row * self.columns + column]
         } else {
-            self.picture.mark(self.square(row, column))
+            self.picture.symbol(self.square(row, column))
         }
     }
 
-    /// The marks, each with its row and column.
-    pub fn marks(&self) -> impl Iterator<Item = ((usize, usize), Mark<'a>)> {
+    /// The symbols, each with its row and column.
+    pub fn symbols(&self) -> impl Iterator<Item = ((usize, usize), Symbol<'a>)> {
         let cells =
             (0..self.rows).flat_map(|row| (0..self.columns).map(move |column| (row, column)));
-        cells.filter_map(|(row, column)| Some(((row, column), self.mark(row, column)?)))
+        cells.filter_map(|(row, column)| Some(((row, column), self.symbol(row, column)?)))
     }
 
     pub fn colour(&self, row: usize, column: usize, is_rich: bool) -> Colour {
-        match self.mark(row, column) {
-            Some(mark) => mark.colour(is_rich),
+        match self.symbol(row, column) {
+            Some(symbol) => symbol.colour(is_rich),
             None if self.is_overview() => Colour::PLAIN,
             None => Colour::chequer(self.square(row, column)),
         }
@@ -105,15 +105,15 @@ impl<'a, 'p> Raster<'a, 'p> {
     }
 
     /// What a reader must be told.
-    pub fn notes(&self, has_labels: bool) -> Vec<String> {
+    pub fn notes(&self, has_labels: bool, form: Form) -> Vec<String> {
         let (rows, columns) = self.block;
-        let origin = self.picture.scenery.setup.notation.origin;
+        let origin = self.picture.background.setup.notation.origin;
         let notes = [
             (!self.picture.has_names()).then(|| format!("rows and columns count from {origin}")),
             self.is_overview().then(|| format!("each cell is {rows}x{columns} squares")),
             (!has_labels).then(|| "--window shows the detail".to_owned()),
         ];
-        let keys = self.picture.keys.iter().filter(|_| has_labels).cloned();
+        let keys = self.picture.keys(form).filter(|_| has_labels);
         keys.chain(notes.into_iter().flatten()).collect()
     }
 }
@@ -128,15 +128,15 @@ impl Picture<'_> {
 
     /// Where some squares have no name, both edges give the numbers that such squares are printed with.
     fn has_names(&self) -> bool {
-        self.scenery.setup.notation.names(self.window.first())
+        self.background.setup.notation.names(self.window.first())
     }
 
     fn rank_label(&self, row: i64) -> String {
-        (row + if self.has_names() { 1 } else { self.scenery.setup.notation.origin }).to_string()
+        (row + if self.has_names() { 1 } else { self.background.setup.notation.origin }).to_string()
     }
 
     fn file_label(&self, column: i64) -> String {
         let name = file_name(column).filter(|_| self.has_names());
-        name.unwrap_or_else(|| (column + self.scenery.setup.notation.origin).to_string())
+        name.unwrap_or_else(|| (column + self.background.setup.notation.origin).to_string())
     }
 }

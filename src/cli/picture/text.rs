@@ -9,9 +9,9 @@ use std::ops::Range;
 use anstyle::{Ansi256Color, Style};
 
 use super::colour::{Colour, SHADES};
-use super::mark::wrap;
-use super::model::{Legend, Picture, Subject};
+use super::model::{Form, Legend, Picture, Subject};
 use super::raster::Raster;
+use super::symbol::wrap;
 use crate::cli::output::Screen;
 
 /// The longest side of a table that is printed in full only to be read.
@@ -73,11 +73,13 @@ impl Picture<'_> {
             let end = first.saturating_add(table.panel_columns).min(table.raster.columns);
             table.write_panel(out, first..end)?;
         }
+        self.task.iter().try_for_each(|task| writeln!(out, "{task}"))?;
         let is_shaded = canvas.is_rich() && canvas.has_colour || !table.has_labels;
         if let Some(legend) = self.legend.as_ref().filter(|_| is_shaded) {
             writeln!(out, "{} {} {}", legend.low, swatches(legend, canvas), legend.high)?;
         }
-        let mut notes = table.raster.notes(table.has_labels);
+        let form = if canvas.is_rich() { Form::Terminal } else { Form::Pipe };
+        let mut notes = table.raster.notes(table.has_labels, form);
         notes.extend((table.cell_height > 1).then(|| "long numbers run over several lines".into()));
         let line = format!("({})", notes.join("; "));
         if !notes.is_empty() && canvas.screen.is_none_or(|screen| line.len() <= screen.width) {
@@ -107,7 +109,7 @@ impl<'a, 'p> Table<'a, 'p> {
         let raster = Raster::full(picture);
         let (rank_width, file_width) = picture.label_widths();
         let least = if subject == Subject::Chances { CHANCE_WIDTH } else { file_width.min(3) };
-        let labels = || raster.marks().map(|(_, mark)| mark.label(canvas.is_rich()));
+        let labels = || raster.symbols().map(|(_, symbol)| symbol.label(canvas.is_rich()));
         let longest = labels().map(|label| label.chars().count()).fold(least, usize::max);
         let room =
             canvas.screen.map_or(usize::MAX, |screen| screen.width.saturating_sub(rank_width + 1));
@@ -185,15 +187,15 @@ impl<'a, 'p> Table<'a, 'p> {
     /// One line of a cell, counted from its last.
     fn cell(&self, row: usize, column: usize, line: usize) -> String {
         let (is_rich, has_colour) = (self.canvas.is_rich(), self.canvas.has_colour);
-        let text = match self.raster.mark(row, column) {
-            Some(mark) if self.has_labels => {
-                let label = mark.label(is_rich);
+        let text = match self.raster.symbol(row, column) {
+            Some(symbol) if self.has_labels => {
+                let label = symbol.label(is_rich);
                 let lines = wrap(&label, self.cell_width - self.margin - 1);
                 self.aligned(lines.iter().rev().nth(line).unwrap_or(&""))
             }
             None if self.has_labels => self.aligned(if line == 0 { "." } else { "" }),
             _ if has_colour => "  ".to_owned(),
-            Some(mark) => mark.shade().to_string().repeat(2),
+            Some(symbol) => symbol.shade().to_string().repeat(2),
             None => ". ".to_owned(),
         };
         if has_colour {

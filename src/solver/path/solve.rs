@@ -42,7 +42,11 @@ impl Puzzle<'_> {
             }
             Plan::States => return self.by_states(),
             Plan::Tour => {
-                return tour::solve(&self.referee, Some(self.beginning.square), self.referee.budget);
+                return tour::solve(
+                    &self.referee,
+                    Some(self.beginning.square),
+                    self.referee.budget,
+                );
             }
         };
         let stops = order.iter().map(|&index| self.referee.goal.targets()[index]).collect();
@@ -50,7 +54,7 @@ impl Puzzle<'_> {
         Ok(Some(Routes { length: length.checked()?, order, source, budget }))
     }
 
-    fn by_states(&self) -> Result<Option<Routes<'_>>, Error> {
+    pub(super) fn by_states(&self) -> Result<Option<Routes<'_>>, Error> {
         let Some((length, states)) = States::finish(&self.referee, &self.beginning)? else {
             return Ok(None);
         };

@@ -1,5 +1,6 @@
 //! `knight path`: the squares of its arguments, or one instruction on each line of its input.
 
+mod parts;
 mod question;
 mod router;
 

@@ -1,8 +1,9 @@
 //! The routes that one instruction asks for.
 
-use std::borrow::Cow;
+use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::parts::Parts;
 use crate::board::Square;
 use crate::cli::Error;
 use crate::cli::input::Squares;
@@ -12,8 +13,9 @@ use crate::cli::setup::Setup;
 pub(super) type Ends = [Square; 2];
 
 pub(super) enum Question {
-    /// The way from one waypoint to the next. `vacated` is an occupied first square that the knight has left.
-    Leg { ends: Ends, vacated: Option<Square>, own_board: Option<Rc<Setup>> },
+    /// The way from one square to the next. The legs of one route share its `parts`, unless none of them
+    /// changes the board, and that is the command's own.
+    Leg { ends: Ends, parts: Option<Rc<RefCell<Parts>>> },
     /// Several targets, in any order.
     Visit { start: Square, targets: Vec<Square> },
 }
@@ -23,9 +25,9 @@ impl Question {
     pub fn legs(
         squares: &Squares,
         setup: &Setup,
-        own_board: Option<&Rc<Setup>>,
+        own_board: Option<&Setup>,
     ) -> Result<Vec<Self>, Error> {
-        let setup = own_board.map_or(setup, |own| own);
+        let setup = own_board.unwrap_or(setup);
         squares.check_route(setup.start.is_some()).map_err(Error::Invalid)?;
         let squares = match (&setup.locate(squares)?[..], setup.start, &setup.targets[..]) {
             (&[target], Some(start), _)
@@ -41,15 +43,12 @@ impl Question {
             ([] | [_], ..) => return Err(missing_squares()),
             (squares, ..) => squares.to_vec(),
         };
-        let first = squares[0];
-        setup.note_wall(first);
-        let is_vacated = squares.len() > 2 && setup.is_occupied(first);
-        let leg = |(index, &ends)| Self::Leg {
-            ends,
-            vacated: (is_vacated && index > 0).then_some(first),
-            own_board: own_board.cloned(),
-        };
-        Ok(squares.array_windows().enumerate().map(leg).collect())
+        setup.note_wall(squares[0]);
+        let may_change = squares.len() > 2
+            && (setup.has_prey() || squares.iter().any(|&it| setup.is_occupied(it)));
+        let parts = (may_change || own_board.is_some())
+            .then(|| Rc::new(Parts::new(setup.clone(), &squares).into()));
+        Ok(squares.array_windows().map(|&ends| Self::Leg { ends, parts: parts.clone() }).collect())
     }
 
     /// The first square is the start and the rest are the targets. A grid's marks stand in as for legs.
@@ -79,30 +78,12 @@ impl Question {
         }
     }
 
-    /// Whether a square is free because the knight starts on it or has left it.
-    pub fn frees(&self, square: Square) -> bool {
-        square == self.start()
-            || matches!(self, Self::Leg { vacated, .. } if *vacated == Some(square))
-    }
-
     /// The ends of a leg on the board as it was given, which can go in a batch.
     pub fn plain_ends(&self) -> Option<Ends> {
         match self {
-            Self::Leg { ends, vacated: None, own_board: None } => Some(*ends),
+            Self::Leg { ends, parts: None } => Some(*ends),
             _ => None,
         }
-    }
-
-    /// The board as it is when this route begins.
-    pub fn setup<'a>(&'a self, given: &'a Setup) -> Result<Cow<'a, Setup>, Error> {
-        let mut setup = Cow::Borrowed(match self {
-            Self::Leg { own_board: Some(own), .. } => &**own,
-            _ => given,
-        });
-        if let Self::Leg { vacated: Some(first), .. } = *self {
-            setup.to_mut().clear(&[first])?;
-        }
-        Ok(setup)
     }
 }
 

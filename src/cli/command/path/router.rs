@@ -4,16 +4,17 @@ use std::cell::Cell;
 use std::io::{self, Write};
 use std::rc::Rc;
 
+use super::parts::Parts;
 use super::question::{Ends, Question};
 use crate::api::pb;
-use crate::board::{Board, Window};
+use crate::board::{Board, Square, Window};
 use crate::cli::Error;
 use crate::cli::backend::{Backend, BackendFlags};
 use crate::cli::command::view::{ViewFlags, canvas};
 use crate::cli::error::warn;
 use crate::cli::input::Squares;
 use crate::cli::output::{Output, length};
-use crate::cli::picture::{Picture, Route, Scenery};
+use crate::cli::picture::{Background, Picture, Route};
 use crate::cli::setup::{Setup, all_numbered, from_numbered, numbered};
 
 #[derive(clap::Args)]
@@ -36,7 +37,7 @@ pub(super) struct RouteFlags {
     /// Visit all the squares after the first, in whichever order is best
     #[arg(long, conflicts_with = "alternatives")]
     any_order: bool,
-    /// Let the last move land on a blocked target
+    /// Let a move take whatever stands on its target; with --attacked-by, only a piece of that side
     #[arg(long)]
     allow_capture: bool,
     /// Also draw the board, with the moves numbered
@@ -49,11 +50,13 @@ pub(super) struct Answer {
     route: pb::FindPathResponse,
     /// The message itself, if there were several targets.
     visit: Option<Box<pb::VisitSquaresResponse>>,
+    /// The board when the route began, unless that is the command's own.
+    setup: Option<Rc<Setup>>,
 }
 
 impl From<pb::FindPathResponse> for Answer {
     fn from(route: pb::FindPathResponse) -> Self {
-        Self { route, visit: None }
+        Self { route, visit: None, setup: None }
     }
 }
 
@@ -67,7 +70,7 @@ impl From<pb::VisitSquaresResponse> for Answer {
             path_count: visit.best_path_count.clone(),
             ..Default::default()
         };
-        Self { route, visit: Some(Box::new(visit)) }
+        Self { route, visit: Some(Box::new(visit)), setup: None }
     }
 }
 
@@ -106,55 +109,93 @@ impl Router {
     pub fn read(&self, squares: &Squares, board: Option<Board>) -> Result<Vec<Question>, Error> {
         if self.flags.any_order {
             Ok(vec![Question::visit(squares, &self.setup)?])
-        } else if self.has_attackers()
-            && squares.len() > 2
-            && (self.flags.allow_capture || self.setup.has_prey())
-        {
-            Err(Error::invalid(
-                if self.flags.allow_capture { "--allow-capture" } else { "--capturable" },
-                "with --attacked-by, each capture would change the attacks on the later parts of the route; \
-                 ask for one target, or for several with --capturable and --any-order",
-            ))
         } else {
-            let own_board = board.map(|board| self.setup.cut_to(board).map(Rc::new)).transpose()?;
+            let own_board = board.map(|board| self.setup.cut_to(board)).transpose()?;
             Question::legs(squares, &self.setup, own_board.as_ref())
         }
     }
 
-    fn has_attackers(&self) -> bool {
-        self.setup.message.attacked_by() != pb::Side::Unspecified
+    pub fn find(&self, question: &Question) -> Result<Answer, Error> {
+        let max_squares = self.flags.max_squares;
+        Ok(match question {
+            Question::Leg { ends, parts: Some(parts) } => {
+                self.find_part(*ends, &mut parts.borrow_mut())?
+            }
+            Question::Leg { ends, .. } => self.find_path(&self.setup, *ends, max_squares)?.into(),
+            Question::Visit { start, targets } => {
+                let request = pb::VisitSquaresRequest {
+                    max_squares: Some(max_squares),
+                    count_paths: self.flags.count_paths,
+                    ..self.visit_request(&self.setup, *start, targets)
+                };
+                self.setup.call(&self.backend, &request)?.into()
+            }
+        })
     }
 
-    pub fn find(&self, question: &Question) -> Result<Answer, Error> {
-        let setup = question.setup(&self.setup)?;
-        let (board, leaper) = (Some(setup.message.clone()), setup.leaper);
-        let (start, max_squares) = (Some(numbered(question.start())), Some(self.flags.max_squares));
-        let allow_capture = self.flags.allow_capture;
-        if let Question::Leg { ends: [_, target], .. } = *question {
-            let request = pb::FindPathRequest {
-                board,
-                leaper,
-                start,
-                target: Some(numbered(target)),
-                allow_capture,
-                max_squares,
-                count_paths: self.flags.count_paths,
-                max_alternatives: self.flags.alternatives,
-            };
-            return Ok(setup.call(&self.backend, &request)?.into());
-        }
-        let targets = all_numbered(question.targets());
-        let request = pb::VisitSquaresRequest {
-            board,
-            leaper,
-            start,
-            targets,
-            allow_capture,
-            max_squares,
+    fn find_path(
+        &self,
+        setup: &Setup,
+        [start, target]: Ends,
+        max_squares: i32,
+    ) -> Result<pb::FindPathResponse, Error> {
+        let request = pb::FindPathRequest {
+            board: Some(setup.message.clone()),
+            leaper: setup.leaper,
+            start: Some(numbered(start)),
+            target: Some(numbered(target)),
+            allow_capture: self.flags.allow_capture,
+            max_squares: Some(max_squares),
             count_paths: self.flags.count_paths,
-            in_order: false,
+            max_alternatives: self.flags.alternatives,
         };
-        Ok(setup.call(&self.backend, &request)?.into())
+        setup.call(&self.backend, &request)
+    }
+
+    fn visit_request(
+        &self,
+        setup: &Setup,
+        start: Square,
+        targets: &[Square],
+    ) -> pb::VisitSquaresRequest {
+        pb::VisitSquaresRequest {
+            board: Some(setup.message.clone()),
+            leaper: setup.leaper,
+            start: Some(numbered(start)),
+            targets: all_numbered(targets),
+            allow_capture: self.flags.allow_capture,
+            ..Default::default()
+        }
+    }
+
+    /// The next part of a route, on the board as the earlier ones left it.
+    fn find_part(&self, ends @ [start, target]: Ends, parts: &mut Parts) -> Result<Answer, Error> {
+        let setup = Rc::clone(&parts.setup);
+        if let Some(squares) = &parts.unplanned {
+            if self.flags.count_paths || self.flags.alternatives > 0 {
+                let flag = if self.flags.count_paths { "--count-paths" } else { "--alternatives" };
+                let problem = "among pieces that attack and can be taken, a part's best routes depend on the later \
+                    parts; ask for one part at a time";
+                return Err(Error::invalid(flag, problem));
+            }
+            let request = self.visit_request(&setup, start, &squares[1..]);
+            let request =
+                pb::VisitSquaresRequest { in_order: true, max_squares: Some(i32::MAX), ..request };
+            parts.plan(setup.call(&self.backend, &request)?);
+        }
+        // What a part takes on its way shows only in its squares.
+        let max_squares = if parts.are_linked { i32::MAX } else { self.flags.max_squares };
+        let mut route = parts
+            .next_planned(target)
+            .map_or_else(|| self.find_path(&setup, ends, max_squares), Ok)?;
+        parts.leave(
+            route.path.iter().skip(1).map(from_numbered).chain(route.reachable().then_some(target)),
+        )?;
+        if route.path.len() > self.flags.max_squares as usize {
+            route.path.truncate(self.flags.max_squares as usize);
+            route.truncated = Some(true);
+        }
+        Ok(Answer { route, visit: None, setup: Some(setup) })
     }
 
     /// Answers all the routes in one call, which sends and checks the board once, or else none:
@@ -200,7 +241,7 @@ impl Router {
             self.with_picture(question, answer, |picture| picture.write(output, canvas(output)))?;
         }
         if answer.route.moves() < 0 {
-            self.hint_at_capture(question, output)?;
+            self.hint_at_capture(question, self.setup_of(answer), output)?;
         }
         Ok(())
     }
@@ -248,26 +289,31 @@ impl Router {
         }
     }
 
+    fn setup_of<'a>(&'a self, answer: &'a Answer) -> &'a Setup {
+        answer.setup.as_deref().unwrap_or(&self.setup)
+    }
+
     /// Says, once in a run, that a target out of reach is occupied.
-    fn hint_at_capture(&self, question: &Question, output: &mut Output) -> Result<(), Error> {
-        if self.has_hinted.get() || self.flags.allow_capture || self.setup.has_prey() {
+    fn hint_at_capture(
+        &self,
+        question: &Question,
+        setup: &Setup,
+        output: &mut Output,
+    ) -> Result<(), Error> {
+        if self.has_hinted.get() || self.flags.allow_capture || setup.has_prey() {
             return Ok(());
         }
-        let is_occupied = |target| self.setup.is_occupied(target) && !question.frees(target);
-        if let Some(&target) = question.targets().iter().find(|&&target| is_occupied(target)) {
+        let is_occupied =
+            |&&target: &&Square| setup.is_occupied(target) && target != question.start();
+        if let Some(&target) = question.targets().iter().find(is_occupied) {
             output.flush()?;
-            let advice = match (self.has_attackers(), self.flags.any_order) {
-                (true, true) => {
-                    "--capturable lets a move capture it, if it is an undefended piece of that side"
-                }
-                (true, false) => {
-                    "--allow-capture lets a move capture it, if it is an undefended piece of that side"
-                }
-                (false, _) => "--allow-capture lets a move capture it",
+            let condition = match setup.message.attacked_by() {
+                pb::Side::Unspecified => "",
+                _ => ", if it is an undefended piece of that side",
             };
+            let target = self.setup.typed_notation().show(target);
             warn(format_args!(
-                "{} is occupied; {advice}",
-                self.setup.typed_notation().show(target)
+                "{target} is occupied; --allow-capture lets a move capture it{condition}"
             ));
             self.has_hinted.set(true);
         }
@@ -277,10 +323,12 @@ impl Router {
     pub fn with_picture(
         &self,
         question: &Question,
-        Answer { route: answer, .. }: &Answer,
+        answer: &Answer,
         show: impl FnOnce(&Picture) -> io::Result<()>,
     ) -> Result<(), Error> {
         let (start, targets) = (question.start(), question.targets());
+        let (background, answer) =
+            (Background::after(self.setup_of(answer), &[start]), &answer.route);
         let stops: Vec<_> = answer.path.iter().map(from_numbered).collect();
         let notation = self.setup.notation;
         let goal = match *targets {
@@ -295,9 +343,7 @@ impl Router {
             moves => length(moves, answer.cost),
         };
         let caption = format!("{} to {goal}: {outcome}", notation.show(start));
-        let setup = question.setup(&self.setup)?;
-        let scenery = Scenery::new(&setup, Some(start), &[]);
-        let route = Route { start, targets, stops: &stops, ends_in_fault: false };
-        Ok(show(&Picture::route(&scenery, self.window, &route, caption))?)
+        let route = Route { targets, stops: &stops, ..Route::default() };
+        Ok(show(&Picture::route(&background, self.window, &route, caption))?)
     }
 }

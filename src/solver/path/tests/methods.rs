@@ -286,9 +286,10 @@ fn another_method_takes_over_the_counting_from_a_guided_search() {
     let ((board, start, target), budget) = (scattered(900, 60), Budget::default());
     let found = find(&board, KNIGHT, start, target, &budget).unwrap().unwrap().count().unwrap();
     assert_eq!(budget.take_methods(), [Method::GuidedSearch, Method::AimedFlood]);
-    let router = crate::solver::path::Router::new(&board, KNIGHT, &budget);
+    let terrain =
+        crate::solver::path::Terrain::new(board, crate::solver::path::Rules::default()).unwrap();
     assert_eq!(
-        router.map_with_counts(start, Window::around(target, 0)).unwrap().count(target),
+        terrain.map(start, Window::around(target, 0), true, &budget).unwrap().count(target),
         Some(&*found)
     );
 }

@@ -1,3 +1,3 @@
 mod methods;
 mod properties;
-mod router;
+mod puzzles;

@@ -10,7 +10,8 @@ use crate::solver::path::context::{DistanceOracle, SearchContext};
 use crate::solver::path::estimate::aimed_slack;
 use crate::solver::path::guided::Guided;
 use crate::solver::path::portals::Portals;
-use crate::solver::path::{Length, Routes, distance, find, find_capture, map};
+use crate::solver::path::route_graph::RouteGraph;
+use crate::solver::path::{Length, Router, Routes, distance, find, map};
 use crate::solver::{Budget, Error, Method};
 use crate::testing::{
     any_board_with, any_leaper, any_square, blocked, distances, leaper, neighbours, open, seeded,
@@ -103,6 +104,34 @@ fn clumped_board() -> impl Strategy<Value = (Board, Square, Square)> {
     })
 }
 
+fn routes_of<'a>(
+    oracle: Box<dyn DistanceOracle + 'a>,
+    context: SearchContext<'a>,
+    moves: u64,
+) -> Routes<'a> {
+    let graph = RouteGraph::new(
+        oracle,
+        context.start,
+        Length::of_moves(moves),
+        context.leaper,
+        context.budget,
+    );
+    graph.within(context).into_routes(vec![0])
+}
+
+/// The fast searches alone, for which a blocked target counts as free.
+fn find_to_any<'a>(
+    board: &'a Board,
+    leaper: Leaper,
+    start: Square,
+    target: Square,
+    budget: &'a Budget,
+) -> Result<Option<Routes<'a>>, crate::solver::Error> {
+    Ok(Router { board, leaper, costs: None, budget }
+        .find(start, target)?
+        .map(|graph| graph.into_routes(vec![0])))
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
@@ -110,7 +139,7 @@ proptest! {
     fn routes_match_enumeration((board, ends) in any_board_with(1..=20, 2..=2), leaper in any_leaper(10)) {
         let (start, target, budget) = (ends[0], ends[1], Budget::default());
         let to_target = distances(target, leaper, |square| square == start || board.is_free(square));
-        assert_routes(find_capture(&board, leaper, start, target, &budget).unwrap(), leaper, start, &to_target, 300);
+        assert_routes(find_to_any(&board, leaper, start, target, &budget).unwrap(), leaper, start, &to_target, 300);
         let expected = to_target.get(&start).copied().filter(|_| start == target || board.is_free(target));
         prop_assert_eq!(distance(&board, leaper, start, target, &budget), Ok(expected));
     }
@@ -144,14 +173,14 @@ proptest! {
         for square in board.bounds().unwrap().squares().filter(|&square| context.is_free(square)) {
             prop_assert_eq!(portals.distance(square), Ok(to_target.get(&square).copied()), "from {}", square);
         }
-        let routes = to_target.get(&start).map(|&moves| Routes { context, oracle: Box::new(portals), length: Length::of_moves(moves), is_plain: true });
+        let routes = to_target.get(&start).map(|&moves| routes_of(Box::new(portals), context, moves));
         assert_routes(routes, leaper, start, &to_target, 20);
     }
 
     #[test]
     fn aimed_floods_match_enumeration((board, start, target) in clumped_board(), leaper in any_leaper(4)) {
         let to_target = distances(target, leaper, |square| square == start || board.is_free(square));
-        assert_routes(find_capture(&board, leaper, start, target, &Budget::default()).unwrap(), leaper, start, &to_target, 300);
+        assert_routes(find_to_any(&board, leaper, start, target, &Budget::default()).unwrap(), leaper, start, &to_target, 300);
     }
 
     #[test]
@@ -167,7 +196,7 @@ proptest! {
             let mut guided = Guided::new(context, u64::MAX).unwrap();
             let moves = guided.distance(start, context.lower_bound(start).unwrap()).unwrap().unwrap();
             let oracle: Box<dyn DistanceOracle> = Box::new(guided);
-            assert_routes(Some(Routes { context, oracle, length: Length::of_moves(moves), is_plain: true }), leaper, start, &to_target, 20);
+            assert_routes(Some(routes_of(oracle, context, moves)), leaper, start, &to_target, 20);
         }
     }
 }
@@ -184,6 +213,6 @@ proptest! {
         for square in window.squares() {
             prop_assert_eq!(found.get(square), from_start.get(&square).copied());
         }
-        assert_routes(find_capture(&plane, leaper, target, start, &budget).unwrap().filter(|_| plane.is_free(target)), leaper, target, &from_start, 5);
+        assert_routes(find_to_any(&plane, leaper, target, start, &budget).unwrap().filter(|_| plane.is_free(target)), leaper, target, &from_start, 5);
     }
 }

@@ -101,7 +101,9 @@ impl<'a> Factor<'a> {
         if !self.has(node, link) {
             for end in [node, link.node] {
                 let loose = self.loose(end).next().filter(|_| self.need(end) == 0);
-                loose.into_iter().for_each(|loose| self.remove(end, loose));
+                if let Some(loose) = loose {
+                    self.remove(end, loose);
+                }
             }
             self.add(node, link);
         }
@@ -169,7 +171,9 @@ impl<'a> Factor<'a> {
         for node in graph.near_nodes() {
             while self.need(node) > 0 {
                 let end = self.search_from(node)?;
-                end.into_iter().for_each(|end| self.augment(node, end));
+                if let Some(end) = end {
+                    self.augment(node, end);
+                }
                 for met in self.met.drain(..) {
                     self.parents[met as usize] = NO_LINK;
                 }

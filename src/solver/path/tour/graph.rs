@@ -80,7 +80,9 @@ impl Graph {
         let mut is_near: Vec<_> = squares.iter().map(|&square| side(square)).collect();
         let on_side = is_near.iter().filter(|&&it| it).count();
         let near_side = first.map_or(2 * on_side > squares.len(), side);
-        is_near.iter_mut().for_each(|it| *it = *it == near_side);
+        for is_near in &mut is_near {
+            *is_near = *is_near == near_side;
+        }
         let near = if near_side { on_side } else { squares.len() - on_side };
         let is_closed = first.is_some() && first == last;
         let hubs = match near.checked_sub(squares.len() - near) {

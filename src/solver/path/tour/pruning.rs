@@ -24,9 +24,9 @@ pub(super) fn prune(factor: &mut Factor<'_>) -> Result<bool, Error> {
                 && factor.status(link) == Status::Open
             {
                 if factor.has(node, link) {
-                    factor.force(node, link)
+                    factor.force(node, link);
                 } else {
-                    factor.forbid(node, link)
+                    factor.forbid(node, link);
                 }
             }
         }
