@@ -17,16 +17,13 @@ class Certificates:
             leaf = f"-addext basicConstraints=CA:FALSE {LOOPBACK}"
             self.certify(name, f"-CA ca.pem -CAkey ca.key {leaf}")
 
-    def openssl(self, arguments: str) -> None:
-        command = ["openssl", *arguments.split()]
-        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
-
     def certify(self, name: str, options: str = "") -> None:
         files = f"-subj /CN={name} -out {name}.pem -keyout {name}.key"
-        self.openssl(f"req -x509 -days 1 {NEW_KEY} {files} {options}")
+        command = f"openssl req -x509 -days 1 {NEW_KEY} {files} {options}"
+        subprocess.run(command.split(), cwd=self.folder, check=True, capture_output=True)
 
     def read(self, file: str) -> bytes:
         return (self.folder / file).read_bytes()
 
-    def flags(self, name: str = "server") -> list[str]:
-        return [f"--tls-cert={self.folder / name}.pem", f"--tls-key={self.folder / name}.key"]
+    def flags(self) -> list[str]:
+        return [f"--tls-cert={self.folder}/server.pem", f"--tls-key={self.folder}/server.key"]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import grpc
 from knight.v1 import knight_pb2 as pb
@@ -17,6 +17,7 @@ from knight.v1 import knight_pb2 as pb
 KNIGHT = os.environ["KNIGHT"]
 DEPLOY = Path(__file__).parents[2] / "deploy"
 UNLIMITED = "--max-work=10000000000000000000"
+ADDRESS_FLAGS = ["--listen", "--metrics-listen"]
 # Seconds to wait for an event before calling the proof failed.
 TIMEOUT = 60
 # Each is given out once. They lie below those that Linux gives to outgoing connections, which could
@@ -25,8 +26,8 @@ PORTS = iter(range(22_000, 32_000))
 
 A1 = pb.Square(name="A1")
 SMALL_PATH = pb.FindPathRequest(start=A1, target=pb.Square(name="H8"))
-# On an unlimited server it holds a compute thread for minutes.
-HEAVY = pb.ComputeSurvivalRequest(board=pb.Board(size=100), start=A1, steps=30_000, exact=True)
+# It is nearly the most work that a server takes by default, and holds a compute thread for seconds.
+HEAVY = pb.ComputeSurvivalRequest(board=pb.Board(size=100), start=A1, steps=5_000, exact=True)
 
 
 def free_port() -> int:
@@ -60,13 +61,12 @@ def running(command: Sequence[str | Path], **options: Any) -> Iterator["subproce
 
 
 class Replica:
-    """A server that keeps its ports when it is started again."""
+    """A server with these flags and no others. It keeps its ports when it is started again."""
 
-    def __init__(self, *flags: str, program: Sequence[str] = (KNIGHT,)) -> None:
-        self.port, self.metrics_port = free_port(), free_port()
-        self.address = f"127.0.0.1:{self.port}"
-        ports = [f"--listen={self.address}", f"--metrics-listen=127.0.0.1:{self.metrics_port}"]
-        self.command = [*program, "serve", "--log-level=warn", *ports, *flags]
+    def __init__(self, flags: Sequence[str], log: IO[str] | None = None) -> None:
+        self.address, metrics = (flags[flags.index(it) + 1] for it in ADDRESS_FLAGS)
+        self.port, self.metrics_port = (int(it.split(":")[1]) for it in [self.address, metrics])
+        self.command, self.log = [KNIGHT, "serve", *flags], log
         self.start()
 
     def __enter__(self) -> Self:
@@ -77,7 +77,7 @@ class Replica:
         self.process.wait()
 
     def start(self) -> None:
-        self.process = subprocess.Popen(self.command)
+        self.process = subprocess.Popen(self.command, stderr=self.log)
         wait_for("the server to listen", lambda: is_listening(self.metrics_port))
 
     def is_open(self) -> bool:
@@ -100,6 +100,12 @@ class Replica:
     def wait_for_rest(self) -> None:
         held = ["open_calls", "queued_calls", "busy_threads", "memory_used_bytes"]
         wait_for(f"{held} to be 0", lambda: not any(self.metric(f"knight_{it}") for it in held))
+
+
+def serve(*flags: str) -> Replica:
+    """A quiet server on free ports."""
+    addresses = [word for flag in ADDRESS_FLAGS for word in [flag, f"127.0.0.1:{free_port()}"]]
+    return Replica([*addresses, "--log-level=warn", *flags])
 
 
 class Client:

@@ -8,7 +8,7 @@ import grpc
 from knight.v1 import knight_pb2 as pb
 
 from certificates import Certificates
-from replica import A1, DEPLOY, Client, Replica
+from replica import A1, DEPLOY, Client, serve
 
 FOLDER = DEPLOY / "prometheus"
 
@@ -22,7 +22,7 @@ def test_the_alerts_name_metrics_that_the_server_has(tmp_path: Path) -> None:
     rules = (FOLDER / "alerts.yaml").read_text()
     used = set(re.findall(r"\b(?:knight|grpc_server)_\w+", rules))
     certificates = Certificates(tmp_path)
-    with Replica(*certificates.flags()) as replica:
+    with serve(*certificates.flags()) as replica:
         client = Client(replica.address, grpc.ssl_channel_credentials(certificates.read("ca.pem")))
         client.unary("MapDistances")(pb.MapDistancesRequest(board=pb.Board(size=200), start=A1))
         replica.wait_for_rest()

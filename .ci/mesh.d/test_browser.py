@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 import pytest
 from knight.v1 import knight_pb2 as pb
 
-from replica import A1, TIMEOUT, Replica, running
+from replica import A1, TIMEOUT, running, serve
 
 REQUEST = pb.StreamLayersRequest(board=pb.Board(size=3), start=A1, steps=3)
 CHROMIUM = [
@@ -54,7 +54,7 @@ def test_a_page_reads_a_stream(host: str, expected: object, tmp_path: Path) -> N
 
     with (
         ThreadingHTTPServer(("127.0.0.1", 0), Site) as site,
-        Replica(f"--grpc-web-origins=http://localhost:{site.server_port}") as replica,
+        serve(f"--grpc-web-origins=http://localhost:{site.server_port}") as replica,
     ):
         threading.Thread(target=site.serve_forever, daemon=True).start()
         query = urlencode({"server": replica.address, "request": REQUEST.SerializeToString().hex()})

@@ -5,12 +5,13 @@ import re
 import secrets
 import subprocess
 from collections.abc import Callable, Iterator
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
 
 from certificates import Certificates
-from replica import DEPLOY, KNIGHT, free_port, running, wait_for
+from replica import DEPLOY, KNIGHT, TIMEOUT, free_port, running, serve, wait_for
 
 Kubectl = Callable[..., "subprocess.CompletedProcess[str]"]
 
@@ -21,7 +22,7 @@ BASE = {"Deployment", "Service", "HorizontalPodAutoscaler", "PodDisruptionBudget
     ("folder", "more_kinds"),
     [
         ("kubernetes", set()),
-        ("istio", {"VirtualService", "DestinationRule"}),
+        ("istio", {"VirtualService", "DestinationRule", "Sidecar"}),
         ("linkerd", {"GRPCRoute", "HTTPRoute"}),
     ],
 )
@@ -90,6 +91,11 @@ def test_an_api_server_takes_the_base_manifests(kubectl: Kubectl) -> None:
         assert specs["Service", service]["selector"] == pod["metadata"]["labels"]
     (metric,) = specs["HorizontalPodAutoscaler", "knight"]["metrics"]
     assert metric["containerResource"]["container"] == pod["spec"]["containers"][0]["name"]
+    with serve() as replica:
+        for probe in ["readinessProbe", "livenessProbe"]:
+            connection = HTTPConnection("127.0.0.1", replica.metrics_port, timeout=TIMEOUT)
+            connection.request("GET", pod["spec"]["containers"][0][probe]["httpGet"]["path"])
+            assert connection.getresponse().status == 200
 
     # The same checks refuse an unknown field, and a pod that could run as root.
     built = subprocess.check_output(["kustomize", "build", DEPLOY / "kubernetes"], text=True)

@@ -9,18 +9,22 @@ from pathlib import Path
 import pytest
 from knight.v1 import knight_pb2 as pb
 
-from cluster import Cluster, behind, consul, direct, haproxy, nginx
-from protocols import PROTOCOLS, Failure, Protocol, connect
+from cluster import Cluster, behind, consul, direct, envoy, haproxy, nginx, plain_envoy, two_envoys
+from protocols import PROTOCOLS, Failure, Protocol, connect, over_grpc
 from replica import A1, HEAVY, SMALL_PATH, TIMEOUT, wait_for
 
-PROXIES = [direct, haproxy, nginx, consul]
+PROXIES = [direct, haproxy, nginx, envoy, two_envoys, consul]
 every_protocol = pytest.mark.parametrize("call", PROTOCOLS)
 
 
 def walk(steps: int) -> pb.StreamLayersRequest:
-    """From 300 steps on, it is too much for the buffers on the way."""
+    """From 300 steps on, it is too much for the buffers of the shipped proxies."""
     start = pb.Square(row=50, column=50)
     return pb.StreamLayersRequest(board=pb.Board(size=100), start=start, steps=steps)
+
+
+# No test reads it to its end.
+LONG = walk(100_000)
 
 
 @pytest.fixture(scope="module", params=PROXIES)
@@ -36,10 +40,16 @@ def wait_for_rest(cluster: Cluster) -> None:
         replica.wait_for_rest()
 
 
-def test_the_page(cluster: Cluster) -> None:
-    with connect(cluster) as connection:
-        connection.request("GET", "/")
-        assert b"<html" in connection.getresponse().read()
+def test_the_page_is_served_under_the_allowed_names_alone(cluster: Cluster) -> None:
+    def page(host: str) -> bytes:
+        with connect(cluster) as connection:
+            connection.request("GET", "/", headers={"Host": f"{host}:{cluster.http_port}"})
+            return connection.getresponse().read()
+
+    assert b"<html" in page("127.0.0.1")
+    assert b"--allowed-hosts" in page("other.example")
+    is_allowed = "knight.example" in cluster.replicas[0].command
+    assert (b"<html" in page("knight.example")) == is_allowed
 
 
 @every_protocol
@@ -65,8 +75,8 @@ def test_the_details_of_a_refusal(cluster: Cluster, call: Protocol) -> None:
 
 @every_protocol
 def test_a_deadline(cluster: Cluster, call: Protocol) -> None:
-    slow = pb.StreamLayersRequest(board=pb.Board(size=100), start=A1, steps=30_000, exact=True)
-    slow.stride, slow.window.rows, slow.window.columns = 30_000, 1, 1
+    slow = pb.StreamLayersRequest(board=pb.Board(size=100), start=A1, steps=5_000, exact=True)
+    slow.stride, slow.window.rows, slow.window.columns = 5_000, 1, 1
     for request in [HEAVY, slow]:
         with pytest.raises(Failure, match="DEADLINE_EXCEEDED"):
             list(call(cluster, request, 0.3))
@@ -75,7 +85,7 @@ def test_a_deadline(cluster: Cluster, call: Protocol) -> None:
 
 @every_protocol
 def test_cancelling(cluster: Cluster, call: Protocol) -> None:
-    stream = call(cluster, walk(10**9), 3600)
+    stream = call(cluster, LONG, 3600)
     next(stream)
     cluster.busy_with("StreamLayers")
     stream.close()
@@ -85,7 +95,7 @@ def test_cancelling(cluster: Cluster, call: Protocol) -> None:
 def test_a_drain(cluster: Cluster) -> None:
     streams = [call(cluster, walk(500), TIMEOUT) for call in PROTOCOLS]
     assert [next(it).step for it in streams] == [0] * len(streams)
-    assert sum(it.metric("knight_open_calls") for it in cluster.replicas) == len(streams)
+    assert cluster.metric("knight_open_calls", "StreamLayers") == len(streams)
     for replica in cluster.replicas:
         replica.process.terminate()
     wait_for("the ports to close", lambda: not any(it.is_open() for it in cluster.replicas))
@@ -98,15 +108,19 @@ def test_a_paused_reader(tmp_path: Path) -> None:
     """They all pause together, for longer than the stall timeout, while other clients call."""
     with ExitStack() as stack:
         clusters = [stack.enter_context(behind(proxy, tmp_path)) for proxy in PROXIES]
-        streams = [call(it, walk(10**9), 3600) for it in clusters for call in PROTOCOLS]
+        streams = [call(it, LONG, 3600) for it in clusters for call in PROTOCOLS]
+        # Where calls share a connection, the promise is for a reader that is alone.
+        sharing = stack.enter_context(behind(plain_envoy, tmp_path))
+        streams.append(over_grpc(sharing, LONG, 3600))
         for stream in streams:
             next(stream)
         for _ in range(12):
             time.sleep(3)
-            for cluster in clusters:
+            for cluster in [*clusters, sharing]:
                 for call in PROTOCOLS:
                     assert next(call(cluster, SMALL_PATH, 10)).moves == 6
         for stream in streams:
             assert [it.step for it in islice(stream, 400)] == list(range(1, 401))
         for cluster in clusters:
-            assert sum(it.metric("knight_open_calls") for it in cluster.replicas) == len(PROTOCOLS)
+            assert cluster.metric("knight_open_calls", "StreamLayers") == len(PROTOCOLS)
+        assert sharing.metric("knight_open_calls", "StreamLayers") == 1

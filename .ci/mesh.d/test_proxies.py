@@ -1,4 +1,4 @@
-"""The server and its clients behind HAProxy, nginx and Consul Connect."""
+"""The server and its clients behind HAProxy, nginx, Envoy and Consul Connect."""
 
 import subprocess
 import threading
@@ -14,7 +14,7 @@ from knight.v1 import knight_pb2 as pb
 from knight.v1.knight_pb2_grpc import KnightServiceStub
 from resume import layers
 
-from cluster import Cluster, behind, consul, haproxy, nginx
+from cluster import Cluster, behind, consul, envoy, haproxy, nginx, two_envoys
 from replica import (
     A1,
     HEAVY,
@@ -30,14 +30,14 @@ from replica import (
 STARTED = "grpc_server_call_started_total"
 
 
-@pytest.fixture(params=[haproxy, nginx, consul])
+@pytest.fixture(params=[haproxy, nginx, envoy, two_envoys, consul])
 def cluster(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[Cluster]:
     with behind(request.param, tmp_path) as cluster:
         yield cluster
 
 
 # nginx has no readiness checks.
-@pytest.mark.parametrize("cluster", [haproxy, consul], indirect=True)
+@pytest.mark.parametrize("cluster", [haproxy, envoy, two_envoys, consul], indirect=True)
 def test_a_rolling_restart_under_load_fails_no_call(cluster: Cluster) -> None:
     rolled = threading.Event()
     stream = pb.StreamLayersRequest(board=pb.Board(size=50), start=A1, steps=20)
@@ -129,6 +129,8 @@ def test_a_cancel_passes_through_the_proxy(cluster: Cluster) -> None:
     replica = cluster.busy_with("ComputeSurvival")
     call.cancel()
     replica.wait_for_rest()
+    ended = "grpc_server_call_duration_seconds_count"
+    assert replica.metric(ended, 'ComputeSurvival",grpc_status="CANCELLED') == 1
 
 
 @pytest.mark.parametrize("cluster", [consul], indirect=True)

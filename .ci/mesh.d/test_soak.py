@@ -11,7 +11,7 @@ import grpc
 from grpc import StatusCode
 from knight.v1 import knight_pb2 as pb
 
-from replica import A1, HEAVY, UNLIMITED, Client, Replica, status_of
+from replica import A1, HEAVY, UNLIMITED, Client, serve, status_of
 
 WORKERS = 8
 CALLS_EACH = 400
@@ -57,7 +57,7 @@ def kinds(client: Client) -> list[tuple[Callable[[], object], set[StatusCode]]]:
 
 
 def test_a_soak_leaves_nothing_held_and_promtool_accepts_its_metrics() -> None:
-    with Replica(UNLIMITED, "--threads=2", "--max-queue=2") as replica:
+    with serve(UNLIMITED, "--threads=2", "--max-queue=2") as replica:
 
         def work(seed: int) -> Counter[StatusCode]:
             statuses: Counter[StatusCode] = Counter()

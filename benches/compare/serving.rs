@@ -1,9 +1,10 @@
-//! The cost of serving, under h2load: compared with a stock server that has nothing to do, and JSON
-//! compared with gRPC.
+//! The cost of serving, under h2load: compared with a stock server that has nothing to do, TLS
+//! compared with plaintext, and JSON compared with gRPC.
 
 use std::process::Command;
 
 use crate::stock::Stock;
+use crate::support::certificates::Certificates;
 use crate::support::requests::{layers, map, path};
 use crate::support::verdict::medians;
 use crate::support::wire::framed;
@@ -28,23 +29,31 @@ struct Load<'a> {
 
 pub async fn compare() {
     let (server, stock) = (Server::start(&[]), Stock::start());
-    let urls = [server.url(), stock.url.clone()];
-    let on_both =
+    let files = Certificates::generate();
+    let secure = Server::start(&[
+        "--tls-cert",
+        &files.path("server.pem"),
+        "--tls-key",
+        &files.path("server.key"),
+    ]);
+    let urls = [server.url(), stock.url.clone(), format!("https://{}", secure.address)];
+    let on_each =
         |rpc, request| urls.each_ref().map(|url| Load { url, rpc, content_type: GRPC, request });
 
     let request = framed(&path("A1", "H8"));
     for (words, flags) in CONCURRENCY {
-        let [ours, theirs] = race(&on_both("FindPath", &request), CALLS, &flags).await;
+        let [ours, theirs, tls] = race(&on_each("FindPath", &request), CALLS, &flags).await;
         // A gRPC error is HTTP 200 too, but has no message: ours has seven squares, the stock one nothing.
-        assert!(ours.1 > 70 && theirs.1 == 5);
+        assert!(ours.1 > 70 && theirs.1 == 5 && tls.1 == ours.1);
         let work = format!("`FindPath` A1 to H8, {words}");
         table::row(&work, ours.0, "stock tonic, empty handler", theirs.0, Some(0.8));
+        table::row("The same over TLS", tls.0, "ours in plaintext", ours.0, None);
     }
 
     let request =
         pb::StreamLayersRequest { start: Some(workload::square(250, 250)), ..layers(500, 399) };
-    let [ours, theirs] = race(&on_both("StreamLayers", &framed(&request)), 1, &[]).await;
-    assert!([ours.1, theirs.1].iter().all(|bytes| bytes / 400 / 1_000 == 2_000));
+    let [ours, theirs, tls] = race(&on_each("StreamLayers", &framed(&request)), 1, &[]).await;
+    assert!([ours.1, theirs.1, tls.1].iter().all(|bytes| bytes / 400 / 1_000 == 2_000));
     table::row(
         "400 layers of 500x500 (800 MB)",
         ours.0,
@@ -52,6 +61,7 @@ pub async fn compare() {
         theirs.0,
         Some(0.8),
     );
+    table::row("The same over TLS", tls.0, "ours in plaintext", ours.0, None);
 }
 
 pub async fn json() {
@@ -82,15 +92,19 @@ pub async fn json() {
 }
 
 /// The time of a call under each load, with the bytes of a reply.
-async fn race(loads: &[Load<'_>; 2], calls: u64, flags: &[&str]) -> [(f64, u64); 2] {
-    let mut bytes = [0; 2];
+async fn race<const N: usize>(
+    loads: &[Load<'_>; N],
+    calls: u64,
+    flags: &[&str],
+) -> [(f64, u64); N] {
+    let mut bytes = [0; N];
     let times = medians(if calls == CALLS { 31 } else { 7 }, async || {
         let runs = loads.each_ref().map(|load| run(load, calls, flags));
         bytes = runs.map(|run| run.1);
         runs.map(|run| run.0)
     })
     .await;
-    [0, 1].map(|side| (times[side], bytes[side]))
+    std::array::from_fn(|side| (times[side], bytes[side]))
 }
 
 /// The seconds that h2load took for each call, and the bytes of each reply.

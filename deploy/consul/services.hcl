@@ -1,12 +1,13 @@
 # Two replicas and a client in Consul Connect, on one machine. In a cluster, give each agent its own service.
 #
-#   knight serve --listen 127.0.0.1:50061 &
-#   knight serve --listen 127.0.0.1:50062 &
+#   knight serve --listen 127.0.0.1:50061 --metrics-listen 127.0.0.1:9091 --allowed-hosts knight.example --max-connection-age 5m &
+#   knight serve --listen 127.0.0.1:50062 --metrics-listen 127.0.0.1:9092 --allowed-hosts knight.example --max-connection-age 5m &
 #   consul agent -dev -config-dir deploy/consul &
 #   for id in knight-1 knight-2 knight-client; do consul connect proxy -sidecar-for $id & done
 #
-# The client then calls 127.0.0.1:50051, by any protocol. The built-in proxy balances connections and
-# not calls, so give the replicas a --max-connection-age.
+# The client then calls 127.0.0.1:50051, by any protocol. For knight.example, put any name that it gives
+# that address. The built-in proxy balances connections and not calls, so a client finds a new replica
+# only when it reconnects.
 
 disable_update_check = true
 

@@ -17,6 +17,7 @@ spec:
       route:
         - destination:
             host: knight
+            subset: streams
     # A health watch has no end, and a route has no timeout unless it sets one.
     - name: watch
       match:
@@ -46,3 +47,26 @@ spec:
     loadBalancer:
       # Calls take from microseconds to half a minute, so taking turns is not fair.
       simple: LEAST_REQUEST
+  subsets:
+    # The same pods, with a connection for each stream, so that a paused one holds up no other call.
+    - name: streams
+      labels:
+        app.kubernetes.io/name: knight
+      trafficPolicy:
+        connectionPool:
+          http:
+            maxConcurrentStreams: 1
+---
+# The same for the last hop, from a pod's own sidecar to the server. That hop has one pool for all
+# routes, so each open call takes one of the server's --max-connections.
+apiVersion: networking.istio.io/v1
+kind: Sidecar
+metadata:
+  name: knight
+spec:
+  workloadSelector:
+    labels:
+      app.kubernetes.io/name: knight
+  inboundConnectionPool:
+    http:
+      maxConcurrentStreams: 1

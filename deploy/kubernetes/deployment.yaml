@@ -35,15 +35,17 @@ spec:
               containerPort: 50051
             - name: metrics
               containerPort: 9090
-          # The metrics port answers health checks without TLS, and until the process exits.
+          # The metrics port answers without TLS, and until the process exits. Under a strict policy,
+          # Linkerd lets only `httpGet` probes in.
           readinessProbe:
-            grpc:
-              port: 9090
+            httpGet:
+              path: /ready
+              port: metrics
             periodSeconds: 2
           livenessProbe:
-            grpc:
-              port: 9090
-              service: liveness
+            httpGet:
+              path: /live
+              port: metrics
             periodSeconds: 10
           resources:
             # The CPU limit sets --threads. Memory is the pool, a fifth more, and the connections.

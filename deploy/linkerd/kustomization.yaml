@@ -25,3 +25,8 @@ patches:
               linkerd.io/inject: enabled
               # The proxy must take calls for as long as the server does: --shutdown-delay.
               config.alpha.linkerd.io/proxy-wait-before-exit-seconds: "5"
+              # Linkerd cannot give a stream its own connection, but its window of 1 MiB, which sixteen
+              # paused readers fill, can be widened. Callers' pods need this too, for the hop between
+              # the proxies. Before April 2026, use `proxy.additionalEnv` in Linkerd's Helm values.
+              config.linkerd.io/proxy-additional-env: >-
+                [{"name": "LINKERD2_PROXY_HTTP2_INITIAL_CONNECTION_WINDOW_SIZE", "value": "1073741824"}]

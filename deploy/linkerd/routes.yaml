@@ -1,3 +1,6 @@
+# These kinds need the Gateway API's CRDs, which Linkerd does not install by default.
+# Linkerd's retries multiply with a client's own, so keep one of the two.
+
 # A request timeout covers a whole stream, so the stream has a route of its own.
 apiVersion: gateway.networking.k8s.io/v1
 kind: GRPCRoute

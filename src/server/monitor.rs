@@ -9,6 +9,7 @@ use tonic::body::Body;
 use tower::{ServiceExt, service_fn};
 
 use super::call::Shared;
+use super::grpc::refuse_unless_grpc;
 use super::transport::Service;
 
 pub(super) fn service(shared: Arc<Shared>) -> impl Service {
@@ -19,10 +20,14 @@ pub(super) fn service(shared: Arc<Shared>) -> impl Service {
                 "/metrics" => (StatusCode::OK, shared.metrics.page()),
                 "/ready" if shared.lifecycle.is_ready() => (StatusCode::OK, "ready\n".into()),
                 "/ready" => (StatusCode::SERVICE_UNAVAILABLE, "shutting down\n".into()),
+                "/live" => (StatusCode::OK, "live\n".into()),
                 path if path.starts_with("/grpc.health.v1.Health/") => {
-                    return shared.lifecycle.health().oneshot(request).await;
+                    return match refuse_unless_grpc(&request) {
+                        Some(refusal) => Ok(refusal),
+                        None => shared.lifecycle.health().oneshot(request).await,
+                    };
                 }
-                _ => (StatusCode::NOT_FOUND, "try /metrics or /ready\n".into()),
+                _ => (StatusCode::NOT_FOUND, "try /metrics, /ready or /live\n".into()),
             };
             let mut response = Response::new(Body::new(text));
             *response.status_mut() = status;

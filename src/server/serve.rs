@@ -7,6 +7,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio_stream::Stream;
+use tonic_web::GrpcWebLayer;
 use tower::ServiceBuilder;
 
 use super::call::{self, Shared};
@@ -19,7 +20,7 @@ use super::rpc::Dispatcher;
 use super::settings::Settings;
 use super::telemetry::logs;
 use super::telemetry::metrics::Metrics;
-use super::transport::{ConnectionLimits, Listener, Rules, Tls, WhenFull, grpc_web};
+use super::transport::{AllowedHosts, ConnectionLimits, Listener, Rules, Tls, WhenFull, grpc_web};
 
 /// The bound sockets of a server.
 pub(super) struct Sockets {
@@ -70,7 +71,7 @@ pub(super) async fn serve(
         tracing::info!("metrics and probes on {}", socket.local_addr().map_err(Error::Runtime)?);
         let listener = Listener {
             socket,
-            rules: Rules::new(settings, None, true),
+            rules: Rules::new(settings, None, true, AllowedHosts::default()),
             max_connections: connections.monitor,
             when_full: WhenFull::Oldest,
             open: Gauge::default(),
@@ -80,24 +81,24 @@ pub(super) async fn serve(
     }
 
     let address = sockets.grpc.local_addr().map_err(Error::Runtime)?;
-    let http = HttpLayer { has_tls: acceptor.is_some(), passes_grpc_web: settings.serves_web() };
-    let http = (!settings.no_http).then_some(http);
+    let http = (!settings.no_http).then_some(HttpLayer { has_tls: acceptor.is_some() });
     if let Some(http) = http {
         tracing::info!("the page is at {}", http.page_url(address));
     }
     tracing::info!("listening on {address}");
+    let hosts = AllowedHosts::new(&settings.allowed_hosts, address.ip());
     let listener = Listener {
         socket: sockets.grpc,
-        rules: Rules::new(settings, acceptor, settings.serves_http1()),
+        rules: Rules::new(settings, acceptor, settings.serves_browsers(), hosts),
         max_connections: connections.grpc,
         when_full: WhenFull::Newest(shared.metrics.refused_connections.clone()),
         open: shared.metrics.open_connections.clone(),
     };
-    let (cors, grpc_web) = grpc_web::layer(&settings.grpc_web_origins).unzip();
     let service = ServiceBuilder::new()
-        .option_layer(cors)
+        .option_layer(grpc_web::cors(&settings.grpc_web_origins))
         .option_layer(http)
-        .option_layer(grpc_web)
+        .map_request(grpc_web::strip_parameters)
+        .option_layer(settings.serves_browsers().then(GrpcWebLayer::new))
         .service(call::service(Arc::clone(&shared), dispatcher));
     let closing = {
         let shared = Arc::clone(&shared);

@@ -34,17 +34,22 @@ pub(crate) struct Settings {
     #[arg(value_parser = address)]
     pub(super) listen: SocketAddr,
 
-    /// The address for /metrics, /ready and gRPC health checks, without TLS [default: none]
+    /// The address for /metrics, /ready, /live and gRPC health checks, without TLS [default: none]
     #[arg(long, env = "KNIGHT_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
     pub(super) metrics_listen: Option<SocketAddr>,
 
-    /// Let web pages from these origins call the server, and turn on gRPC-Web; such as
-    /// `https://example.com`, or * for any
+    /// Let web pages from these origins call the server, such as `https://example.com`, or * for any
     #[arg(long, env = "KNIGHT_GRPC_WEB_ORIGINS", value_name = "ORIGIN,...")]
     #[arg(value_delimiter = ',', value_parser = origin)]
     pub(super) grpc_web_origins: Vec<HeaderValue>,
 
-    /// Serve only gRPC: no JSON, no Connect protocol and no page
+    /// Answer JSON, Connect, gRPC-Web and the page only under these host names, localhost and IP
+    /// addresses; * for any [default: no other name on loopback, and any name elsewhere]
+    #[arg(long, env = "KNIGHT_ALLOWED_HOSTS", value_name = "NAME,...")]
+    #[arg(value_delimiter = ',', value_parser = host)]
+    pub(super) allowed_hosts: Vec<String>,
+
+    /// Serve only gRPC: no JSON, Connect or page, and gRPC-Web only with --grpc-web-origins
     #[arg(long, env = "KNIGHT_NO_HTTP", value_parser = BoolishValueParser::new())]
     pub(super) no_http: bool,
 
@@ -75,7 +80,7 @@ pub(crate) struct Settings {
     pub(super) max_streams: u32,
 
     /// End a call whose client has stopped sending or reading for this long [default: 30s, but a
-    /// slow reader is dropped only when another call needs its memory]
+    /// slow reader is dropped only when another call needs its memory or its connection]
     #[arg(long, env = "KNIGHT_STALL_TIMEOUT", value_name = "TIME", help_heading = CONNECTIONS)]
     #[arg(value_parser = timeout)]
     stall_timeout: Option<Duration>,
@@ -173,12 +178,9 @@ impl Settings {
         self.stall_timeout.is_none()
     }
 
-    pub(super) fn serves_http1(&self) -> bool {
-        !self.no_http || self.serves_web()
-    }
-
-    pub(super) fn serves_web(&self) -> bool {
-        !self.grpc_web_origins.is_empty()
+    /// Whether it takes HTTP/1.1 and gRPC-Web.
+    pub(super) fn serves_browsers(&self) -> bool {
+        !self.no_http || !self.grpc_web_origins.is_empty()
     }
 }
 
@@ -211,6 +213,17 @@ fn timeout(text: &str) -> Result<Duration, &'static str> {
 
 fn level() -> impl TypedValueParser<Value = Level> {
     PossibleValuesParser::new(["error", "warn", "info", "debug"]).try_map(|name| name.parse())
+}
+
+fn host(text: &str) -> Result<String, &'static str> {
+    let name = text.trim().trim_end_matches('.').to_ascii_lowercase();
+    let is_label = |label: &str| {
+        !label.is_empty()
+            && label.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it))
+    };
+    Some(name)
+        .filter(|name| name == "*" || name.split('.').all(is_label))
+        .ok_or("give a whole name with no scheme or port, such as knight.example.com, or *")
 }
 
 /// Reads an origin, and gives the one form that a browser sends: any other would never match.

@@ -160,6 +160,14 @@ fn a_broken_stream_resumes_on_another_replica_with_the_same_bytes() {
 }
 
 #[test]
+fn a_first_answer_that_breaks_off_is_asked_for_again() {
+    let server = Server::start(&[]);
+    let proxy = unreliable_proxy(vec![(server.address, 150_000), (server.address, u64::MAX)]);
+    let map = "map A1 --size 500";
+    assert!(run(&format!("{map} --server {proxy}")).answer() == run(map).answer());
+}
+
+#[test]
 fn a_stream_that_cannot_resume_fails() {
     let server = Server::start(&[]);
     let proxy = unreliable_proxy(vec![(server.address, 150_000)]);

@@ -10,6 +10,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::support::Server;
+use crate::support::wire::{Wire, frame};
 
 pub async fn health(channel: &Channel, service: &str) -> Result<ServingStatus, Code> {
     let request = HealthCheckRequest { service: service.into() };
@@ -33,7 +34,23 @@ async fn health_is_served_on_both_ports() {
         assert_eq!(health(&channel, "bishop").await, Err(Code::NotFound));
     }
     assert!(server.get("/ready").starts_with("HTTP/1.0 200"));
+    assert!(server.get("/live").starts_with("HTTP/1.0 200"));
     assert!(server.get("/elsewhere").starts_with("HTTP/1.0 404"));
+}
+
+#[tokio::test]
+async fn undecodable_bytes_are_the_clients_mistake_in_every_service() {
+    let server = Server::start(&["--log-level=debug"]);
+    let wire = Wire::connect(server.address).await;
+    for method in ["Check", "Watch"] {
+        let rpc = format!("/grpc.health.v1.Health/{method}");
+        let status = wire.status(&rpc, &[], frame(0, &[0xff; 9])).await;
+        assert_eq!(status.code(), Code::InvalidArgument, "{status}");
+        assert!(server.logged(&rpc[1..]).await.contains("INFO"));
+    }
+    let rpc = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
+    wire.status(rpc, &[], frame(0, &[0xff; 9])).await;
+    assert!(!server.logged(&rpc[1..]).await.contains("ERROR"));
 }
 
 /// The two versions have the same shape but no type in common.

@@ -108,6 +108,22 @@ async fn what_any_site_could_send_runs_no_rpc_and_shows_a_command_that_works() {
 }
 
 #[tokio::test]
+async fn grpc_must_be_a_post() {
+    for flags in [&[][..], &["--no-http"]] {
+        let server = Server::start(flags);
+        for address in [server.address, server.metrics_address] {
+            let mut curl = Command::new("curl");
+            curl.args(["-si", "--noproxy", "*", "--http2-prior-knowledge"]);
+            curl.args(["-H", "content-type: application/grpc"]);
+            let output = curl.arg(format!("{address}/grpc.health.v1.Health/Check")).output();
+            let head = String::from_utf8(output.unwrap().stdout).unwrap();
+            assert!(head.starts_with("HTTP/2 405") && head.contains("allow: POST"), "{head}");
+        }
+        assert_eq!(server.metric("grpc_server_call_started_total"), 0);
+    }
+}
+
+#[tokio::test]
 async fn a_listed_origin_may_send_json() {
     let server = Server::start(&["--grpc-web-origins=https://chess.example"]);
     let preflight = Request::options("/knight.v1.KnightService/FindPath")

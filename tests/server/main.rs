@@ -6,6 +6,9 @@ mod connections;
 mod deadlines;
 mod discovery;
 mod fairness;
+#[cfg(target_os = "linux")]
+mod faults;
+mod hosts;
 mod http;
 mod known_answers;
 mod refusals;
@@ -17,3 +20,4 @@ mod support;
 mod telemetry;
 mod tls;
 mod web;
+mod windows;

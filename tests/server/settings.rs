@@ -35,6 +35,9 @@ fn a_bad_setting_stops_the_start_and_names_its_flag() {
         (vec!["--log-format=xml"], "--log-format"),
         (vec!["--grpc-web-origins=https://example.com/"], "--grpc-web-origins"),
         (vec!["--grpc-web-origins=example.com"], "--grpc-web-origins"),
+        (vec!["--allowed-hosts=https://example.com"], "--allowed-hosts"),
+        (vec!["--allowed-hosts=example.com:80"], "--allowed-hosts"),
+        (vec!["--allowed-hosts=*.example.com"], "--allowed-hosts"),
         (vec!["--tls-cert", &cert], "--tls-key"),
         (vec!["--tls-client-ca", &cert], "--tls-cert"),
         (tls(&missing, &key), "--tls-cert"),
@@ -86,7 +89,7 @@ async fn the_start_logs_every_setting() {
     let server = Server::spawn(
         knight()
             .args(["serve", "--log-format=json", "--grpc-web-origins=*", "--max-queue=7"])
-            .args(["--stall-timeout=90s", "--max-connection-age=1h"])
+            .args(["--stall-timeout=90s", "--max-connection-age=1h", "--allowed-hosts=*"])
             .args(files.map(|(flag, file)| format!("--tls-{flag}={}", certificates.path(file)))),
     );
     let line: Value = serde_json::from_str(&server.logged("starting").await).unwrap();

@@ -1,7 +1,11 @@
 //! TLS and mutual TLS.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use rustix::process::Signal;
 use tokio::net::TcpStream;
+use tokio_rustls::rustls::pki_types::CertificateDer;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 use tonic_health::pb::health_check_response::ServingStatus;
 
@@ -9,7 +13,7 @@ use crate::connections::closed;
 use crate::discovery::{health, probe_channel};
 use crate::support::certificates::Certificates;
 use crate::support::requests::path;
-use crate::support::{Client, Server};
+use crate::support::{Client, Server, knight};
 
 fn start(certificates: &Certificates, flags: &[&str]) -> Server {
     let (cert, key) = (certificates.path("server.pem"), certificates.path("server.key"));
@@ -97,6 +101,43 @@ async fn an_expired_certificate_is_warned_of() {
     let server = start(&Certificates::expiring_in(2001), &[]);
     let line = server.logged("the certificate has expired").await;
     assert!(line.contains("WARN") && line.contains("2001-01-01"), "{line}");
+}
+
+fn error_of(arguments: &[&str]) -> String {
+    let output = knight().args(arguments).output().unwrap();
+    assert!(!output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// `openssl req -x509` makes such a certificate.
+#[tokio::test]
+async fn both_ends_say_that_an_authority_cannot_name_a_server() {
+    let ours = Certificates::generate();
+    let (cert, key) = (ours.path("ca.pem"), ours.path("ca.key"));
+    let server = Server::start(&["--tls-cert", &cert, "--tls-key", &key]);
+    assert!(server.logged("CA:FALSE").await.contains("WARN"));
+    let url = format!("https://{}", server.address);
+    let error = error_of(&["path", "A1", "B3", "--server", &url, "--ca-cert", &cert]);
+    assert!(error.contains("CA:FALSE"), "{error}");
+}
+
+/// `openssl x509 -req` makes such a certificate.
+#[test]
+fn a_certificate_of_version_1_is_named_as_that() {
+    const VERSION_3: [u8; 5] = [0xa0, 3, 2, 1, 2];
+    let ours = Certificates::generate();
+    let mut der = CertificateDer::from_pem_slice(&ours.read("server.pem")).unwrap().to_vec();
+    let version = der.windows(5).position(|bytes| bytes == VERSION_3).unwrap() + 4;
+    der[version] = 0;
+    let (cert, key) = (ours.path("old.pem"), ours.path("server.key"));
+    let text = STANDARD.encode(der);
+    std::fs::write(
+        &cert,
+        format!("-----BEGIN CERTIFICATE-----\n{text}\n-----END CERTIFICATE-----\n"),
+    )
+    .unwrap();
+    let error = error_of(&["serve", "--listen=:0", "--tls-cert", &cert, "--tls-key", &key]);
+    assert!(error.contains("version 1"), "{error}");
 }
 
 #[tokio::test]

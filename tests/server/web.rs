@@ -1,5 +1,7 @@
 //! gRPC-Web over HTTP/1.1, as a browser sends it.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use bytes::Bytes;
 use http::Request;
 use http_body_util::{BodyExt, Full};
@@ -16,10 +18,37 @@ fn call(message: &impl prost::Message) -> Request<Full<Bytes>> {
     request.header("origin", PAGE).body(framed(message).into()).unwrap()
 }
 
+fn preflight(origin: &str) -> Request<Full<Bytes>> {
+    let request = Request::options(RPC).header("access-control-request-method", "POST");
+    request.header("origin", origin).body(Full::default()).unwrap()
+}
+
 #[tokio::test]
-async fn grpc_web_is_off_by_default() {
+async fn grpc_web_needs_no_flag_but_another_sites_page_does() {
     let server = Server::start(&[]);
-    assert_eq!(send_http1(server.address, call(&layers(3, 3))).await.unwrap().status(), 415);
+    let response = send_http1(server.address, call(&layers(3, 3))).await.unwrap();
+    assert!(!response.headers().contains_key("access-control-allow-origin"));
+    assert_eq!(frames(&response.collect().await.unwrap().to_bytes()).len(), 5);
+
+    let refusal = send_http1(server.address, preflight(PAGE)).await.unwrap();
+    assert_eq!(refusal.status(), 405);
+    let text = refusal.collect().await.unwrap().to_bytes();
+    assert!(str::from_utf8(&text).unwrap().contains("--grpc-web-origins"));
+}
+
+#[tokio::test]
+async fn a_content_type_may_have_parameters() {
+    let server = Server::start(&[]);
+    let binary = framed(&layers(3, 3));
+    for (content_type, body) in [
+        ("application/grpc-web-text;charset=utf-8", STANDARD.encode(&binary).into_bytes()),
+        ("application/grpc-web+proto; charset=utf-8", binary),
+    ] {
+        let request = Request::post(RPC).header("content-type", content_type).body(body.into());
+        let response = send_http1(server.address, request.unwrap()).await.unwrap();
+        let body = response.collect().await.unwrap().to_bytes();
+        assert_eq!(frames(&body)[4..], [(0x80, &b"grpc-status:0\r\n"[..])], "{content_type}");
+    }
 }
 
 #[tokio::test]
@@ -52,11 +81,7 @@ async fn only_listed_origins_pass_the_preflight() {
         ("https://chess.example:443", PAGE, Some(PAGE)),
     ] {
         let server = Server::start(&["--grpc-web-origins", origins]);
-        let preflight = Request::options(RPC)
-            .header("origin", origin)
-            .header("access-control-request-method", "POST")
-            .body(Full::default());
-        let response = send_http1(server.address, preflight.unwrap()).await.unwrap();
+        let response = send_http1(server.address, preflight(origin)).await.unwrap();
         let answer = response.headers().get("access-control-allow-origin");
         assert_eq!(answer.map(|origin| origin.to_str().unwrap()), allowed);
     }

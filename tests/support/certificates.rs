@@ -3,7 +3,7 @@
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use tempfile::TempDir;
 
-/// A folder with an authority, `ca.pem`, and two certificates that it signed, for `localhost` and
+/// A folder with an authority, `ca.pem` with `ca.key`, and two certificates that it signed, for `localhost` and
 /// `127.0.0.1`: `server.pem` with `server.key`, and `client.pem` with `client.key`.
 pub struct Certificates(TempDir);
 
@@ -22,6 +22,7 @@ impl Certificates {
         params.distinguished_name.push(DnType::CommonName, "test authority");
         let authority = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
         write("ca.pem".into(), authority.pem());
+        write("ca.key".into(), authority.key().serialize_pem());
 
         for name in ["server", "client"] {
             let key = KeyPair::generate().unwrap();

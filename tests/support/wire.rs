@@ -24,22 +24,26 @@ impl Wire {
     }
 
     pub async fn with_window(address: SocketAddr, bytes: u32) -> Self {
+        Self::with_windows(address, bytes, 1 << 30).await
+    }
+
+    pub async fn with_windows(address: SocketAddr, stream: u32, connection: u32) -> Self {
         let socket = TcpStream::connect(address).await.unwrap();
         socket.set_nodelay(true).unwrap();
         let mut client = h2::client::Builder::new();
-        client.initial_window_size(bytes).initial_connection_window_size(1 << 30);
+        client.initial_window_size(stream).initial_connection_window_size(connection);
         let (requests, connection) = client.handshake(socket).await.unwrap();
         Self { requests, connection: tokio::spawn(connection) }
     }
 
-    /// Sends the headers of a call to an RPC of the knight service.
+    /// Sends the headers of a call to an RPC of the knight service, or to a whole path.
     pub async fn begin(
         &self,
         rpc: &str,
         headers: &[(&str, &[u8])],
     ) -> (ResponseFuture, SendStream<Bytes>) {
-        let mut request =
-            http::Request::post(format!("http://knight/knight.v1.KnightService/{rpc}"));
+        let service = if rpc.starts_with('/') { "" } else { "/knight.v1.KnightService/" };
+        let mut request = http::Request::post(format!("http://localhost{service}{rpc}"));
         for &(name, value) in headers {
             request = request.header(name, value);
         }

@@ -161,6 +161,10 @@ impl Remote {
     /// How long to wait before the next try, or the error if there is to be none.
     /// `outage` is when the tries began to fail.
     fn delay(&self, status: Status, outage: &mut Option<Instant>) -> Result<Duration, Error> {
+        // A call that broke off in the middle of its answer has the answer's headers.
+        if status.metadata().contains_key(VERSION_HEADER.as_str()) {
+            self.connection.has_answered.set(true);
+        }
         let is_temporary = if is_from_transport(&status) {
             self.connection.has_answered.get()
         } else {

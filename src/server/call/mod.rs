@@ -9,14 +9,14 @@ mod timeout;
 
 use std::sync::Arc;
 
-use http::{Request, Response, StatusCode};
+use http::{Request, Response};
 use tonic::Status;
 use tonic::body::Body;
 
 use self::response_body::ResponseBody;
 use self::state::Call;
 pub(super) use self::state::Shared;
-use super::grpc::{Method, is_grpc};
+use super::grpc::{Method, refuse_unless_grpc};
 use super::pool::MemoryGuard;
 use super::rpc::{Dispatcher, shorten_encoding};
 use super::transport::{Service, stall};
@@ -39,9 +39,7 @@ async fn serve<F: Future<Output = Response<Body>>>(
     mut request: Request<Body>,
     route: impl FnOnce(Method, Request<Body>) -> F,
 ) -> Response<Body> {
-    if !is_grpc(request.headers(), "") {
-        let mut refusal = Response::default();
-        *refusal.status_mut() = StatusCode::UNSUPPORTED_MEDIA_TYPE;
+    if let Some(refusal) = refuse_unless_grpc(&request) {
         return refusal;
     }
     shorten_encoding(request.headers_mut());

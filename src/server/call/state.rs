@@ -185,8 +185,11 @@ impl Drop for Call {
             (None, Some(CutOff::Timeout)) => {
                 (Code::Cancelled, Some("cut off after --stall-timeout"))
             }
-            (None, Some(CutOff::Eviction)) => {
+            (None, Some(CutOff::ForMemory)) => {
                 (Code::Cancelled, Some("cut off, since other calls needed its memory"))
+            }
+            (None, Some(CutOff::ForWindow)) => {
+                (Code::Cancelled, Some("cut off, since stalled readers had filled its connection"))
             }
             (None, None) => (Code::Cancelled, None),
         };
@@ -203,7 +206,8 @@ impl Drop for Call {
             message,
             duration,
             spending,
-            is_overload: spending.met_overload() || stall::cut_off() == Some(CutOff::Eviction),
+            is_overload: spending.met_overload()
+                || matches!(stall::cut_off(), Some(CutOff::ForMemory | CutOff::ForWindow)),
             request: &|| Some(self.context.summary.get()?.text()),
             peer: self.connection.as_ref().map(OpenCallGuard::peer),
             traceparent: self.traceparent.as_ref(),

@@ -5,7 +5,10 @@ mod frame_counter;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use http::header::ALLOW;
+use http::{Request, Response, StatusCode};
 use tonic::Code;
+use tonic::body::Body;
 
 pub(super) use self::frame_counter::{FrameCounter, Piece};
 use crate::api::pb;
@@ -124,6 +127,18 @@ pub(super) fn is_grpc(headers: &http::HeaderMap, kind: &str) -> bool {
         essence.strip_prefix(b"application/grpc")?.strip_prefix(kind.as_bytes())
     });
     matches!(suffix, Some(b"" | b"+proto"))
+}
+
+/// The answer to a request that is no gRPC call. tonic checks neither the method nor the type.
+pub(super) fn refuse_unless_grpc(request: &Request<Body>) -> Option<Response<Body>> {
+    let refusal = if !is_grpc(request.headers(), "") {
+        Response::builder().status(StatusCode::UNSUPPORTED_MEDIA_TYPE)
+    } else if request.method() != http::Method::POST {
+        Response::builder().status(StatusCode::METHOD_NOT_ALLOWED).header(ALLOW, "POST")
+    } else {
+        return None;
+    };
+    Some(refusal.body(Body::empty()).expect("its parts are constants"))
 }
 
 /// A status code as gRPC spells it.

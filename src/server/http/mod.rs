@@ -14,21 +14,19 @@ use std::net::SocketAddr;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use http::header::{ALLOW, CONTENT_TYPE, HOST, X_CONTENT_TYPE_OPTIONS};
-use http::{Request, Response, Version};
+use http::header::{ALLOW, HOST, ORIGIN};
+use http::{HeaderValue, Request, Response, StatusCode, Version};
 use tonic::body::Body;
 use tower::Layer;
 
 use self::protocol::Protocol;
 use super::grpc::{Method, is_grpc};
-use super::transport::Service;
+use super::transport::{Service, plain_text};
 
 /// Answers what is not gRPC, and passes the rest on.
 #[derive(Clone, Copy)]
 pub(super) struct HttpLayer {
     pub(super) has_tls: bool,
-    /// Whether the service behind this takes gRPC-Web.
-    pub(super) passes_grpc_web: bool,
 }
 
 #[derive(Clone)]
@@ -57,7 +55,7 @@ impl<S: Service> tower::Service<Request<Body>> for Http<S> {
     }
 
     fn call(&mut self, mut request: Request<Body>) -> Answer {
-        if self.layer.is_grpc(&request) {
+        if is_grpc_call(&request) {
             return Box::pin(self.grpc.call(request));
         }
         let response = match self.layer.route(&request) {
@@ -72,6 +70,13 @@ impl<S: Service> tower::Service<Request<Body>> for Http<S> {
         };
         Box::pin(std::future::ready(Ok(response)))
     }
+}
+
+/// Whether a request is gRPC or gRPC-Web, which the service behind this takes as they are.
+fn is_grpc_call(request: &Request<Body>) -> bool {
+    let is = |kind| is_grpc(request.headers(), kind);
+    request.method() == http::Method::POST
+        && (is("") && request.version() == Version::HTTP_2 || is("-web") || is("-web-text"))
 }
 
 impl HttpLayer {
@@ -89,35 +94,34 @@ impl HttpLayer {
         if self.has_tls { "https" } else { "http" }
     }
 
-    fn is_grpc(self, request: &Request<Body>) -> bool {
-        let is = |kind| is_grpc(request.headers(), kind);
-        is("") && request.version() == Version::HTTP_2
-            || self.passes_grpc_web && (is("-web") || is("-web-text"))
-    }
-
     /// The protocol of a call, or the whole answer to any other request.
     fn route(self, request: &Request<Body>) -> Result<Protocol, Box<Response<Body>>> {
         let (path, verb) = (request.uri().path(), request.method());
+        let wrong_verb = StatusCode::METHOD_NOT_ALLOWED;
         let (status, problem, allowed) = match (Method::known_at(path), page::file(path)) {
             (Some(method), _) if verb == "POST" => match Protocol::of(method, request.headers()) {
                 Some(protocol) => return Ok(protocol),
-                None => (415, "This RPC does not take that Content-Type.", None),
+                None => (
+                    StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                    "This RPC does not take that Content-Type.",
+                    None,
+                ),
             },
+            (Some(_), _) if verb == "OPTIONS" && request.headers().contains_key(ORIGIN) => {
+                let problem = "Another site's page may call only if --grpc-web-origins lists it.";
+                (wrong_verb, problem, Some("POST"))
+            }
             // Any site can make a browser send a GET, so none may start work.
-            (Some(_), _) => (405, "An RPC must be a POST.", Some("POST")),
+            (Some(_), _) => (wrong_verb, "An RPC must be a POST.", Some("POST")),
             (_, Some(file)) if verb == "GET" || verb == "HEAD" => return Err(Box::new(file)),
-            (_, Some(_)) => (405, "This address is a page, not an RPC.", Some("GET, HEAD")),
-            (None, None) => (404, "There is no such page or RPC.", None),
+            (_, Some(_)) => (wrong_verb, "This address is a page, not an RPC.", Some("GET, HEAD")),
+            (None, None) => (StatusCode::NOT_FOUND, "There is no such page or RPC.", None),
         };
-        let mut refusal = Response::builder()
-            .status(status)
-            .header(CONTENT_TYPE, "text/plain; charset=utf-8")
-            .header(X_CONTENT_TYPE_OPTIONS, "nosniff");
+        let mut refusal = plain_text(status, format!("{problem} Try: {}\n", self.example(request)));
         if let Some(verbs) = allowed {
-            refusal = refusal.header(ALLOW, verbs);
+            refusal.headers_mut().insert(ALLOW, HeaderValue::from_static(verbs));
         }
-        let text = format!("{problem} Try: {}\n", self.example(request));
-        Err(Box::new(refusal.body(Body::new(text)).expect("its parts are constants")))
+        Err(Box::new(refusal))
     }
 
     fn example(self, request: &Request<Body>) -> String {

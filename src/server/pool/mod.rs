@@ -1,4 +1,5 @@
-//! The compute threads and the memory that all calls share. Nothing here knows of HTTP or messages.
+//! The compute threads and the memory that all calls share. Nothing here reads a request or
+//! touches a socket: it knows sizes, and the errors and statuses of a refusal.
 //!
 //! A call reaches both through its [`Account`], which hosts the call's budget. A solver charges that
 //! budget as it goes, so the pool can pause or stop a solver at any charge.

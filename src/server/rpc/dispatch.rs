@@ -48,26 +48,25 @@ impl Dispatcher {
 
     pub(crate) async fn answer(&self, method: Method, request: Request<Body>) -> Response<Body> {
         let Ok(response) = match method.kind {
-            Kind::Unary | Kind::Stream => {
-                let response = self.knight.clone().oneshot(request).await;
-                response.map(|response| self.restate(response))
-            }
+            Kind::Unary | Kind::Stream => self.knight.clone().oneshot(request).await,
             Kind::HealthCheck | Kind::HealthWatch => self.health.clone().oneshot(request).await,
             Kind::Reflection => self.reflection.clone().oneshot(request).await,
             Kind::AlphaReflection => self.alpha_reflection.clone().oneshot(request).await,
         };
-        response
+        self.restate(method, response)
     }
 
     /// Gives the documented status to a request that tonic refused before any handler saw it.
-    fn restate(&self, response: Response<Body>) -> Response<Body> {
+    fn restate(&self, method: Method, response: Response<Body>) -> Response<Body> {
         // Our own statuses always carry details, and tonic's never do.
         let refusal = response.extensions().get::<Status>();
         let Some(refusal) = refusal.filter(|status| status.details().is_empty()) else {
             return response;
         };
         let error = match refusal.code() {
-            Code::OutOfRange | Code::ResourceExhausted => {
+            Code::OutOfRange | Code::ResourceExhausted
+                if matches!(method.kind, Kind::Unary | Kind::Stream) =>
+            {
                 Error::exceeded(Limit::RequestBytes, self.request_bytes, 0)
                     .because_of(Change::Shrink, "request")
             }

@@ -89,9 +89,11 @@ async fn stream(
     request: Request<Encoded<pb::StreamLayersRequest>>,
 ) -> Result<Response<LayerStream>, Status> {
     let (producer, first) = run(request, JobKind::StreamStart, Producer::open).await?;
-    let memory = MemoryGuard::new(producer.clone());
+    let memory = (!first.is_small_answer()).then(|| MemoryGuard::new(producer.clone()));
     let mut response = Response::new(producer.stream(first));
-    response.extensions_mut().insert(memory);
+    if let Some(memory) = memory {
+        response.extensions_mut().insert(memory);
+    }
     Ok(response)
 }
 

@@ -13,7 +13,7 @@ use tonic::Status;
 
 use super::codec::Encoded;
 use crate::api::{Error, Layers, Progress, pb};
-use crate::server::grpc::{Format, INLINE_WORK};
+use crate::server::grpc::{Format, INLINE_WORK, SMALL_MESSAGE};
 use crate::server::pool::Account;
 use crate::solver::{Budget, Lease};
 
@@ -46,6 +46,14 @@ pub(super) struct Slice {
     layers: std::vec::IntoIter<Layer>,
     /// How the stream ends, if it ends here.
     end: Option<Result<(), Error>>,
+}
+
+impl Slice {
+    /// Whether this first slice is the whole stream, and no larger than a small message.
+    pub(super) fn is_small_answer(&self) -> bool {
+        self.end.is_some()
+            && self.layers.as_slice().iter().map(Layer::len).sum::<usize>() <= SMALL_MESSAGE
+    }
 }
 
 impl Producer {

@@ -49,6 +49,7 @@ pub(crate) fn starting(settings: &Settings, max_connections: u32) {
     let time = |time| field::display(humantime::format_duration(time));
     let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
     let origins: Vec<_> = settings.grpc_web_origins.iter().map(id).collect();
+    let hosts = &settings.allowed_hosts;
     let (capacity, limits) = (settings.capacity(), settings.limits);
     tracing::info!(
         version = env!("CARGO_PKG_VERSION"),
@@ -56,7 +57,8 @@ pub(crate) fn starting(settings: &Settings, max_connections: u32) {
         simd = walk::instruction_set(),
         listen = %settings.listen,
         metrics_listen = settings.metrics_listen.map(field::display),
-        grpc_web_origins = settings.serves_web().then(|| origins.join(",")),
+        grpc_web_origins = (!origins.is_empty()).then(|| origins.join(",")),
+        allowed_hosts = (!hosts.is_empty()).then(|| hosts.join(",")),
         no_http = settings.no_http,
         max_queue = capacity.queue.all,
         max_queue_long = capacity.queue.long,

@@ -1,11 +1,13 @@
-//! Serves one connection, and closes it when it is idle, old or no longer wanted.
+//! Serves one connection, and closes it when it is idle, old, blocked or no longer wanted.
 
 use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http::{HeaderValue, Method, Request, Response};
+use futures_util::TryFutureExt;
+use futures_util::future::Either;
+use http::{HeaderValue, Method, Request, Response, Version};
 use hyper::body::Incoming;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
@@ -14,13 +16,16 @@ use tokio::net::TcpStream;
 use tokio::sync::{oneshot, watch};
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
+use tokio_util::io::InspectReader;
 use tonic::body::Body;
 use tower::ServiceExt;
 
 use super::certificate::{self, explain_certificate_error};
+use super::hosts::AllowedHosts;
 use super::linger::Lingering;
 use super::peer::{OpenCallGuard, Peer};
 use super::stall::{self, MAX_CHUNK};
+use super::window::{Metered, Window};
 use crate::server::grpc::VERSION_HEADER;
 use crate::server::settings::Settings;
 
@@ -47,6 +52,7 @@ where
 pub(crate) struct Rules {
     tls: Option<watch::Receiver<TlsAcceptor>>,
     http1: bool,
+    hosts: AllowedHosts,
     max_streams: u32,
     pub(super) stall: stall::Policy,
     idle_timeout: Duration,
@@ -58,10 +64,12 @@ impl Rules {
         settings: &Settings,
         tls: Option<watch::Receiver<TlsAcceptor>>,
         http1: bool,
+        hosts: AllowedHosts,
     ) -> Self {
         Self {
             tls,
             http1,
+            hosts,
             max_streams: settings.max_streams,
             stall: stall::Policy {
                 timeout: settings.stall_timeout(),
@@ -109,20 +117,26 @@ impl Rules {
         service: impl Service,
         closing: impl Future<Output = ()> + Send + 'static,
     ) {
-        let peer = Arc::new(peer);
-        let counted = Arc::clone(&peer);
+        let (peer, window) = (Arc::new(peer), Window::new(self.stall));
+        let stream = InspectReader::new(stream, window.inspector());
+        let (counted, shared, hosts) = (Arc::clone(&peer), Arc::clone(&window), self.hosts.clone());
         let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(OpenCallGuard::new(&counted));
             let is_head = request.method() == Method::HEAD;
-            let service = service.clone().map_response(move |response| finish(response, is_head));
-            service.oneshot(request.map(Body::new))
+            let window = (request.version() == Version::HTTP_2).then(|| Arc::clone(&shared));
+            shared.note_new_call();
+            let answer = match hosts.refusal(&request) {
+                Some(refusal) => Either::Left(std::future::ready(Ok(refusal))),
+                None => Either::Right(service.clone().oneshot(request.map(Body::new))),
+            };
+            answer.map_ok(move |it| finish(it, is_head).map(|body| Metered::new(body, window)))
         });
         let http = self.http();
         let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
         tokio::select! {
             biased;
             _ = peer.batch_writes(connection.as_mut()) => return,
-            _ = self.should_close(Arc::clone(&peer), closing) => {}
+            _ = self.should_close(Arc::clone(&peer), window, closing) => {}
         }
         // GOAWAY: open calls finish here, and new ones go elsewhere.
         connection.as_mut().graceful_shutdown();
@@ -157,6 +171,7 @@ impl Rules {
     fn should_close(
         &self,
         peer: Arc<Peer>,
+        window: Arc<Window>,
         closing: impl Future<Output = ()> + Send + 'static,
     ) -> oneshot::Receiver<Infallible> {
         // Within a tenth either way, so clients that connected together do not return together.
@@ -166,6 +181,7 @@ impl Rules {
             tokio::select! {
                 () = peer.idle_for(idle_timeout) => {}
                 () = sleep(age.unwrap_or_default()), if age.is_some() => {}
+                () = window.given_up() => {}
                 () = closing => {}
                 () = open.closed() => {}
             }

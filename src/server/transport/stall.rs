@@ -5,13 +5,16 @@
 //! drops it when the wait is too long. That resets one HTTP/2 stream, or closes an HTTP/1 connection.
 //!
 //! A slow reader looks just like a stalled one, since it can take minutes to work through its own
-//! receive buffer. So by default a response has no time limit, but offers its memory to other calls.
+//! receive buffer. So by default a response has no time limit, but offers its memory to other calls,
+//! and its part of the connection's [window](super::window).
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use tokio::time::{Instant, Sleep, sleep_until};
@@ -23,13 +26,13 @@ use crate::server::pool::{Account, Offer};
 pub(crate) const MAX_CHUNK: usize = 256 << 10;
 
 /// A shorter wait than this is only the network, and never costs a reader its memory or its status.
-const EVICTABLE_AFTER: Duration = Duration::from_secs(1);
+pub(super) const EVICTABLE_AFTER: Duration = Duration::from_secs(1);
 
 /// How long a call may wait for its client.
 #[derive(Clone, Copy)]
 pub(crate) struct Policy {
     pub(crate) timeout: Duration,
-    /// Whether a response that the pool counts may wait on until its memory is needed.
+    /// Whether a response that the pool counts may wait on until another call needs what it holds.
     pub(crate) spares_readers: bool,
 }
 
@@ -37,7 +40,8 @@ pub(crate) struct Policy {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum CutOff {
     Timeout,
-    Eviction,
+    ForMemory,
+    ForWindow,
     Deadline,
 }
 
@@ -58,6 +62,36 @@ struct Task {
     deadline: Cell<Option<Instant>>,
     /// The account that counts the response being sent, if one does.
     account: RefCell<Option<Arc<Account>>>,
+    /// Set by its [`Evictor`], if it has one.
+    is_evicted: OnceCell<Arc<AtomicBool>>,
+}
+
+/// Lets a connection wake one of its tasks, or have it cut off.
+pub(super) struct Evictor {
+    is_evicted: Arc<AtomicBool>,
+    task: Waker,
+}
+
+impl Evictor {
+    /// For this task, if it is sending a response that the pool counts.
+    pub(super) fn of_reader(cx: &Context<'_>) -> Option<Self> {
+        let flag = |task: &Task| {
+            task.account
+                .borrow()
+                .is_some()
+                .then(|| task.is_evicted.get_or_init(Arc::default).clone())
+        };
+        Some(Self { is_evicted: TASK.try_with(flag).ok()??, task: cx.waker().clone() })
+    }
+
+    pub(super) fn wake(&self) {
+        self.task.wake_by_ref();
+    }
+
+    pub(super) fn evict(&self) {
+        self.is_evicted.store(true, Relaxed);
+        self.wake();
+    }
 }
 
 tokio::task_local! {
@@ -130,7 +164,10 @@ impl Task {
         let account = self.account.borrow();
         let reader = account.as_ref().filter(|_| policy.spares_readers);
         if reader.is_some_and(|reader| reader.is_evicted()) {
-            return Poll::Ready(CutOff::Eviction);
+            return Poll::Ready(CutOff::ForMemory);
+        }
+        if self.is_evicted.get().is_some_and(|flag| flag.load(Relaxed)) {
+            return Poll::Ready(CutOff::ForWindow);
         }
         let Turn::Client { since } = self.turn.get() else { return Poll::Pending };
         let expiry = self.deadline.get().map(|deadline| deadline.max(since) + EVICTABLE_AFTER);

@@ -97,7 +97,7 @@ impl Tls {
             key: File::read("--tls-key", key),
             client_ca: settings.tls_client_ca.as_ref().map(|it| File::read("--tls-client-ca", it)),
         };
-        let offers_http1 = settings.serves_http1();
+        let offers_http1 = settings.serves_browsers();
         let (acceptor, expiry) = files.parse(offers_http1)?;
         Ok(Some(Self { files, offers_http1, expiry, acceptor: watch::Sender::new(acceptor) }))
     }

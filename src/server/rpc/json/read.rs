@@ -108,7 +108,11 @@ impl<'de> DeserializeSeed<'de> for Value<'_> {
         // The text of a number is read, since a double may have lost some of its digits.
         match <&RawValue>::deserialize(deserializer)?.get() {
             "null" => self.visit_unit(),
-            text => self.put_number(text.trim_matches('"')),
+            text if text.starts_with('"') => match serde_json::from_str::<String>(text) {
+                Ok(unescaped) => self.put_number(&unescaped),
+                Err(_) => Err(self.refuse(excerpt(text))),
+            },
+            text => self.put_number(text),
         }
     }
 }
@@ -124,6 +128,9 @@ impl Value<'_> {
         let whole = || {
             let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
             let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+            if !fraction.bytes().all(|digit| digit.is_ascii_digit()) {
+                return None;
+            }
             let digits = [whole, fraction].concat();
             let short = digits.trim_end_matches('0');
             let zeros = exponent.parse::<i32>().ok().map(i64::from)?

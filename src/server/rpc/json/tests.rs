@@ -47,6 +47,7 @@ fn numbers_are_read_as_people_write_them() {
     for (json, steps) in [
         ("1e18", Some(10_i64.pow(18))),
         (r#""2.5e3""#, Some(2_500)),
+        (r#""\u0033""#, Some(3)),
         ("7.0", Some(7)),
         ("-0.0e-5", Some(0)),
         ("7564132524773700.0", Some(7_564_132_524_773_700)),
@@ -82,6 +83,9 @@ fn a_fault_names_its_field() {
         (r#"{"steps": 1e19}"#, "steps: give a whole number"),
         (r#"{"steps": [1]}"#, "steps: give a whole number"),
         (r#"{"steps": ""}"#, "steps: give a whole number"),
+        (r#"{"steps": ".-3e2"}"#, "steps: give a whole number"),
+        (r#"{"steps": ".+3e2"}"#, "steps: give a whole number"),
+        (r#"{"steps": "\ud800"}"#, "steps: give a whole number"),
         ("{\0}\0", "request: this is UTF-16"),
         (r#"{"leaper": {"a": 4294967298}}"#, "leaper.a: give a whole number of at most 32 bits"),
         (r#"{"edgeRule": "legal"}"#, "edgeRule: give EDGE_RULE_UNSPECIFIED or"),

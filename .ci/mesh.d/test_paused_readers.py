@@ -1,0 +1,85 @@
+"""Paused readers behind Envoy, which by default puts all callers on one connection."""
+
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from knight.v1 import knight_pb2 as pb
+from knight.v1.knight_pb2_grpc import KnightServiceStub
+from resume import layers
+
+from cluster import Cluster, Proxy, behind, envoy, plain_envoy, two_envoys
+from protocols import PROTOCOLS, over_connect, over_grpc
+from replica import A1, KNIGHT, SMALL_PATH, Client, running, wait_for
+
+CUT_OFF = "knight_stalled_calls_total"
+# It is 80 MB, which is more than the buffers on the way hold.
+STREAM = pb.StreamLayersRequest(board=pb.Board(size=200), start=A1, steps=250)
+LARGE_CALL = pb.MapDistancesRequest(board=pb.Board(size=500), start=A1)
+
+
+def wait_until_still(cluster: Cluster) -> None:
+    """No event shows that the buffers are full, but only that the layers have stopped."""
+
+    def is_still() -> bool:
+        before = cluster.metric("knight_layers_sent_total")
+        time.sleep(0.5)
+        return cluster.metric("knight_layers_sent_total") == before
+
+    wait_for("the streams to stop", is_still)
+
+
+def assert_others_are_answered(cluster: Cluster) -> None:
+    for call in PROTOCOLS:
+        began = time.monotonic()
+        assert next(call(cluster, SMALL_PATH, 3)).moves == 6
+        assert time.monotonic() - began < 3
+    # This is well before the stall timeout, at which the server would give up the connection.
+    assert len(next(over_grpc(cluster, LARGE_CALL, 15)).moves) == 500 * 500
+
+
+@pytest.mark.parametrize("readers", [2, 8])
+def test_other_calls_go_on_and_a_reader_that_is_cut_off_resumes(
+    readers: int, tmp_path: Path
+) -> None:
+    with behind(plain_envoy, tmp_path) as cluster, ThreadPoolExecutor(readers) as pool:
+        stubs = [KnightServiceStub(Client(cluster.address).channel) for _ in range(readers)]
+        streams = [(layer.step for layer in layers(stub, STREAM)) for stub in stubs]
+        assert list(pool.map(next, streams)) == [0] * readers
+        wait_until_still(cluster)
+        assert_others_are_answered(cluster)
+        assert 0 < cluster.metric(CUT_OFF) < readers
+        for steps in pool.map(list, streams):
+            assert steps == list(range(1, STREAM.steps + 1))
+
+
+def test_the_command_line_resumes_after_it_is_cut_off(tmp_path: Path) -> None:
+    walk = [KNIGHT, "walk", "A1", "--size=200", "--steps=200", "--json"]
+    expected = subprocess.run(walk, capture_output=True, check=True).stdout
+    with behind(plain_envoy, tmp_path) as cluster, ExitStack() as stack:
+        command = [*walk, f"--server=http://{cluster.address}"]
+        process = stack.enter_context(running(command, stdout=subprocess.PIPE))
+        cluster.busy_with("StreamLayers")
+        wait_until_still(cluster)
+        younger = over_connect(cluster, STREAM, 3600)
+        next(younger)
+        wait_until_still(cluster)
+        assert_others_are_answered(cluster)
+        is_same = process.communicate()[0] == expected
+        assert (process.returncode, is_same) == (0, True)
+        assert cluster.metric("grpc_server_call_started_total", "StreamLayers") == 3
+
+
+@pytest.mark.parametrize("proxy", [envoy, two_envoys])
+def test_the_shipped_file_has_no_reader_cut_off(proxy: Proxy, tmp_path: Path) -> None:
+    with behind(proxy, tmp_path) as cluster:
+        # On shared connections, 25 to a replica would fill the window.
+        streams = [over_connect(cluster, STREAM, 3600) for _ in range(60)]
+        assert [next(it).step for it in streams] == [0] * len(streams)
+        wait_until_still(cluster)
+        assert_others_are_answered(cluster)
+        assert cluster.metric("knight_open_calls", "StreamLayers") == len(streams)
+        assert cluster.metric(CUT_OFF) == 0
