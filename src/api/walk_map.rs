@@ -1,5 +1,7 @@
 //! `MapWalks`.
 
+use prost::Message;
+
 use super::Change::{Lower, Omit, Shrink};
 use super::response::SizeLimit;
 use super::terrain::Terrain;
@@ -34,11 +36,12 @@ impl Unary for pb::MapWalksRequest {
         // The fraction of an infinite mean takes two bytes, and the shortest other one eight.
         let bytes = (if self.exact { 10 } else { 8 }) * (1 + u64::from(!targets.is_empty()));
         size.check(window.area().saturating_mul(bytes))?;
-        let map = walk::map(board, leaper, &targets, steps, window, options, budget)?;
+        let mut map = walk::map(board, leaper, &targets, steps, window, options, budget)?;
+        let logarithms = map.survivals.as_mut().map(|it| std::mem::take(&mut it.logarithms));
         let (survivals, exact_survivals) = fields(map.survivals);
         let (mean_steps, exact_mean_steps) = fields(map.mean_steps);
         let (target_chances, exact_target_chances) = fields(map.target_chances);
-        let response = pb::MapWalksResponse {
+        let mut response = pb::MapWalksResponse {
             window: Some(window.into()),
             survivals,
             mean_steps,
@@ -47,8 +50,22 @@ impl Unary for pb::MapWalksRequest {
             exact_survivals,
             exact_mean_steps,
             exact_target_chances,
+            log10_survivals: logarithms.unwrap_or_default(),
         };
+        // Logarithms that say nothing new are not worth making an answer too large for a client.
+        let is_large = response.encoded_len() as u64 > SizeLimit::by_window(false, limits).bytes();
+        if is_large && !response.has_underflow() {
+            response.log10_survivals = Vec::new();
+        }
         size.admit(response, budget)
+    }
+}
+
+impl pb::MapWalksResponse {
+    /// Whether some survival is too small for a double to hold in full.
+    pub(crate) fn has_underflow(&self) -> bool {
+        let mut pairs = self.survivals.iter().zip(&self.log10_survivals);
+        pairs.any(|(value, log10)| !value.is_normal() && log10.is_finite())
     }
 }
 

@@ -17,3 +17,4 @@ mod squares;
 mod support;
 mod terminal;
 mod typed_input;
+mod walks;

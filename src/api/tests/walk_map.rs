@@ -53,11 +53,28 @@ fn any_request(
 /// The survival or the mean, and the chance of a target, each with its fraction.
 type Entry = [(f64, Option<pb::Fraction>); 2];
 
-fn for_one_start(request: &pb::MapWalksRequest, start: Square) -> Entry {
+fn last_layer(request: &pb::MapWalksRequest, start: Square) -> pb::StreamLayersResponse {
     let pb::MapWalksRequest { board, leaper, edge_rule, targets, steps, exact, .. } =
         request.clone();
-    let (window, start) = (Some(Window::around(start, 0).into()), Some(start.into()));
-    let Some(first_step) = steps else {
+    let request = pb::StreamLayersRequest {
+        board,
+        leaper,
+        start: Some(start.into()),
+        steps,
+        edge_rule,
+        window: Some(Window::around(start, 0).into()),
+        first_step: request.steps(),
+        exact,
+        targets,
+        ..Default::default()
+    };
+    stream(&request, &Limits::DEFAULT).unwrap().remove(0)
+}
+
+fn for_one_start(request: &pb::MapWalksRequest, start: Square) -> Entry {
+    if request.steps.is_none() {
+        let pb::MapWalksRequest { board, leaper, edge_rule, targets, exact, .. } = request.clone();
+        let (window, start) = (Some(Window::around(start, 0).into()), Some(start.into()));
         let means = answer(&pb::AnalyzeWalkRequest {
             board,
             leaper,
@@ -73,20 +90,8 @@ fn for_one_start(request: &pb::MapWalksRequest, start: Square) -> Entry {
             (means.mean_steps(), fraction),
             (means.target_chance(), means.exact_target_chance),
         ];
-    };
-    let request = pb::StreamLayersRequest {
-        board,
-        leaper,
-        start,
-        steps,
-        edge_rule,
-        window,
-        first_step,
-        exact,
-        targets,
-        ..Default::default()
-    };
-    let layer = stream(&request, &Limits::DEFAULT).unwrap().remove(0);
+    }
+    let layer = last_layer(request, start);
     let exact = layer.exact.clone().unwrap_or_default();
     [(layer.survival(), exact.survival), (layer.target_chance(), exact.target_chance)]
 }
@@ -103,6 +108,10 @@ fn assert_matches_each_start(
     assert_eq!(values.len() as u64, window.area());
     assert_eq!(map.error_bound.is_some(), request.steps.is_none());
     assert_eq!(map.target_chances.is_empty(), request.targets.is_empty());
+    assert_eq!(map.log10_survivals.len(), map.survivals.len());
+    for (&log10, &survival) in map.log10_survivals.iter().zip(&map.survivals) {
+        assert!((libm::exp10(log10) - survival).abs() <= 1e-12 * survival + f64::MIN_POSITIVE);
+    }
     let zero = (
         0.0,
         request.exact.then(|| pb::Fraction { numerator: "0".into(), denominator: "1".into() }),
@@ -156,6 +165,53 @@ proptest! {
     ) {
         assert_matches_each_start(&board, window, &pb::MapWalksRequest { steps, ..request }, 53);
     }
+}
+
+/// In the long run, the survivals of the three rooms are thousands of powers of ten apart.
+#[test]
+fn logarithms_stay_right_where_survivals_underflow() {
+    let grid = r#"["........##...##.##", "........##...#####", "........##...###.#", "........##########"]"#;
+    let window = Window::new(Square::new(0, 0), 4, 18).unwrap();
+    let targets = r#""targets": [{"name": "B1"}, {"name": "K1"}]"#;
+    for fields in [
+        r#""steps": 9001"#.into(),
+        r#""steps": 1300, "exact": true"#.into(),
+        format!(r#""steps": 9000, {targets}"#),
+        format!(r#""steps": 30001, "edge_rule": "EDGE_RULE_LEGAL_ONLY", {targets}"#),
+    ] {
+        let request: pb::MapWalksRequest =
+            parse(&format!(r#"{{"board": {{"grid": {grid}}}, {fields}}}"#));
+        let map = answer(&request).unwrap();
+        assert!(map.has_underflow(), "{fields}");
+        for (index, start) in window.squares().enumerate() {
+            let row = &request.board.as_ref().unwrap().grid[start.row as usize];
+            let expected = match row.as_bytes()[start.column as usize] {
+                b'#' => f64::NEG_INFINITY,
+                _ => last_layer(&pb::MapWalksRequest { exact: false, ..request.clone() }, start)
+                    .log10_survival(),
+            };
+            let found = map.log10_survivals[index];
+            let is_close = (found - expected).abs() / expected.abs().max(1.0) <= 1e-9;
+            assert!(
+                is_close || found.to_bits() == expected.to_bits(),
+                "{start}: {found} is not {expected}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_large_answer_leaves_out_only_logarithms_that_say_nothing_new() {
+    let limits = Limits { response_bytes: 1_000, ..Limits::DEFAULT };
+    let ask = |size: i64, steps: i64| {
+        let json = format!(r#"{{"board": {{"size": {size}}}, "steps": {steps}}}"#);
+        let map = parse::<pb::MapWalksRequest>(&json).answer(&limits, &budget(&limits));
+        map.ok().map(|map| (map.survivals.len(), map.log10_survivals.len()))
+    };
+    assert_eq!([ask(7, 5), ask(8, 5), ask(8, 3_000)], [Some((49, 49)), Some((64, 0)), None]);
+
+    let large = parse::<pb::MapWalksRequest>(r#"{"board": {"size": 700}, "steps": 2}"#);
+    assert_eq!(answer(&large).unwrap().survivals.len(), 490_000);
 }
 
 #[test]

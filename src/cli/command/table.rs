@@ -58,15 +58,24 @@ pub(super) struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
+    /// A column whose cells `write` makes from their indices.
+    pub fn new(
+        name: &'a str,
+        length: usize,
+        write: impl Fn(usize, &mut Output) -> io::Result<()> + 'a,
+    ) -> Self {
+        let cell = move |index, output: &mut Output| {
+            if index < length { write(index, output) } else { Ok(()) }
+        };
+        Self { name, length, cell: Box::new(cell) }
+    }
+
     fn with<T>(
         name: &'a str,
         values: &'a [T],
         write: fn(&T, &mut Output) -> io::Result<()>,
     ) -> Self {
-        let cell = move |index, output: &mut Output| {
-            values.get(index).map_or(Ok(()), |it| write(it, output))
-        };
-        Self { name, length: values.len(), cell: Box::new(cell) }
+        Self::new(name, values.len(), move |index, output| write(&values[index], output))
     }
 
     pub fn plain(name: &'a str, values: &'a [impl Display]) -> Self {

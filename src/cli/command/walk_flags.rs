@@ -35,6 +35,11 @@ impl RuleFlags {
         }
     }
 
+    /// Whether `--targets` was given.
+    pub fn names_targets(&self) -> bool {
+        !self.targets.is_empty()
+    }
+
     pub fn targets(&self, setup: &mut Setup) -> Result<Vec<Square>, Error> {
         if self.targets.is_empty() {
             setup.sources.push(("targets", "the grid's target"));

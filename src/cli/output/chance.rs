@@ -20,17 +20,32 @@ pub(crate) fn survival(value: f64, log10: f64, steps: i64) -> String {
     if value.is_normal() && steps <= PRECISE_STEPS {
         return rounded(value, 12, 1e-5);
     }
-    let relative_error = LOG_ERROR * log10.abs().max(1.0) * LN_10;
-    // One digit is held back, so that the error seldom reaches the last one printed.
-    match (-libm::log10(relative_error) - 1.0) as usize {
+    match survival_digits(log10) {
         0 => format!("10^({log10:.7e})"),
         digits if value.is_normal() => rounded(value, digits, 1e-5),
-        digits => {
-            // Rounding may carry the mantissa to 10, which its own exponent then shows.
-            let (mantissa, carry) = scientific(libm::exp10(log10 - log10.floor()), digits);
-            format!("{mantissa}e{}", log10.floor() as i64 + carry)
-        }
+        digits => power_of_ten(log10, digits),
     }
+}
+
+/// A survival for a program to read: the whole double, or the known digits if that has underflowed.
+pub(crate) fn survival_in_full(value: f64, log10: f64) -> String {
+    if value.is_normal() || log10 == f64::NEG_INFINITY {
+        format!("{value:?}")
+    } else {
+        power_of_ten(log10, survival_digits(log10).max(1))
+    }
+}
+
+/// The digits that a logarithm gives. One is held back, so that the error seldom reaches the last.
+fn survival_digits(log10: f64) -> usize {
+    let relative_error = LOG_ERROR * log10.abs().max(1.0) * LN_10;
+    (-libm::log10(relative_error) - 1.0) as usize
+}
+
+fn power_of_ten(log10: f64, digits: usize) -> String {
+    // Rounding may carry the mantissa to 10, which its own exponent then shows.
+    let (mantissa, carry) = scientific(libm::exp10(log10 - log10.floor()), digits);
+    format!("{mantissa}e{}", log10.floor() as i64 + carry)
 }
 
 /// The chance or the mean of one square, in at most eight characters.

@@ -142,17 +142,18 @@ impl WalkRegion {
         self.leaper.move_list().iter().filter(|&&step| self.is_target(square + step)).count() as u8
     }
 
-    /// Whether no square is exponentially less likely than another in the long run. Blocks, targets,
-    /// or a long leaper on a cramped board can make pockets.
-    pub(super) fn has_no_pockets(&self) -> bool {
-        self.targets.is_empty()
-            && (self.is_wide_open() || self.board.is_open() && self.leaper.legs().0 <= 2)
+    /// Whether the walk is known to spread evenly, so that no square is exponentially less likely
+    /// than another in the long run. Blocks and targets can make bottlenecks. So can a long leg on an
+    /// open board: the (100,1) leaper is almost confined to every hundredth row and column, and
+    /// drifts only slowly to those with the most room. That leaves three leapers, which tests cover.
+    pub(super) fn has_no_bottlenecks(&self) -> bool {
+        self.targets.is_empty() && self.board.is_open() && self.leaper.legs().0 <= 2
     }
 
-    /// Whether the region is open, and wide enough that most of it is out of reach of the edges.
+    /// Whether the region has no bottlenecks, and most of it is out of reach of the edges.
     pub(super) fn is_wide_open(&self) -> bool {
         let (a, b) = self.leaper.legs();
-        self.board.is_open() && self.bounds.short_side() >= 4 * (a + b)
+        self.has_no_bottlenecks() && self.bounds.short_side() >= 4 * (a + b)
     }
 
     /// A region with the same survival, turned so that it can be folded. It no longer matches the

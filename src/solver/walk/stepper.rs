@@ -40,7 +40,6 @@ enum Phase {
     },
     Testing {
         test: Box<MixingTest>,
-        layer: Snapshot,
         ln_rate: f64,
     },
     /// Each layer after step `last` is the one two steps before it, times e to the power `ln_rate`.
@@ -97,19 +96,15 @@ impl Stepper {
             &mut (Phase::Stepping { look: pause, .. } | Phase::Settled { last: pause, .. }) => {
                 self.walk.advance(region, target.min(pause), budget)?;
             }
-            Phase::Testing { test, layer, ln_rate } => {
-                match (test.advance(region, layer, budget)?, layer.step, *ln_rate) {
-                    (None, ..) => {}
-                    (Some(true), _, ln_rate) => self.settle(ln_rate, budget),
-                    (Some(false), step, _) => {
-                        self.phase = Phase::Stepping {
-                            look: next_look(step),
-                            before: None,
-                            next_test: 4 * step,
-                        }
-                    }
+            Phase::Testing { test, ln_rate } => match (test.advance(region, budget)?, *ln_rate) {
+                (None, _) => {}
+                (Some(true), ln_rate) => self.settle(ln_rate, budget),
+                (Some(false), _) => {
+                    let step = self.walk.step;
+                    self.phase =
+                        Phase::Stepping { look: next_look(step), before: None, next_test: 4 * step }
                 }
-            }
+            },
         }
         Ok(false)
     }
@@ -124,11 +119,13 @@ impl Stepper {
         let squares = (region.bounds.area() - region.board.blocked_count()).div_ceil(2);
         let break_even = Jump::<LongFloat>::work(squares, 1 << 60)
             / Stencil::work(region, rule, region.bounds).max(1);
-        match bounds.and_then(|bounds| settled_rate(bounds, can_end)) {
-            Some(ln_rate) if region.has_no_pockets() => self.settle(ln_rate, budget),
-            Some(ln_rate) if step >= *next_test => {
-                if let Some(test) = MixingTest::new(region, &mut self.walk, budget)? {
-                    self.phase = Phase::Testing { test: Box::new(test), layer, ln_rate };
+        match bounds.and_then(|bounds| Some((bounds, settled_rate(bounds, can_end)?))) {
+            Some((_, ln_rate)) if region.has_no_bottlenecks() => self.settle(ln_rate, budget),
+            Some((bounds, ln_rate)) if step >= *next_test => {
+                if let Some(test) =
+                    MixingTest::new(region, &mut self.walk, (layer, bounds), budget)?
+                {
+                    self.phase = Phase::Testing { test: Box::new(test), ln_rate };
                 }
             }
             _ if step >= FIRST_JUMP.max(break_even / 8) => {

@@ -12,9 +12,9 @@
 use crate::solver::walk::scaled_float::ScaledFloat;
 use crate::solver::walk::simd::Snapshot;
 
-/// What rounding can add to the logarithm of one step's factor. It is mostly in the weights, such as
-/// 1/3; the errors of the sums differ in sign from square to square, and nearly cancel.
-const STEP_ROUNDING: f64 = f64::EPSILON;
+/// The most that rounding can add to the logarithm of one step's factor. It is half an epsilon each for
+/// three levels of sums, a weight such as 1/3, and their product.
+const STEP_ROUNDING: f64 = 2.5 * f64::EPSILON;
 
 /// Fading squares are left out if each is under this power of two times the least of the others. Even
 /// 2^40 of them then add less than a rounding.
@@ -34,6 +34,8 @@ pub(crate) struct RateBounds {
     pub(crate) ln_factor: f64,
     /// From the lower bound to the upper. It is 0 if the two layers have the same shape.
     pub(crate) spread: f64,
+    /// Squares of the later layer with a lower exponent than this are fading.
+    pub(crate) least_bits: i64,
 }
 
 impl RateBounds {
@@ -46,7 +48,7 @@ impl RateBounds {
         let pairs = pairs.filter(|(before, _)| !before.is_zero());
         let Some(largest) = pairs.clone().max_by_key(|(_, after)| after.exponent()) else {
             // Every walk has ended, so any factor will do.
-            return Some(Self { steps, ln_factor: -1.0, spread: 0.0 });
+            return Some(Self { steps, ln_factor: -1.0, spread: 0.0, least_bits: i64::MIN });
         };
         // Factors are taken relative to this one, since they may be too small for a double.
         let reference = *largest.1 / *largest.0;
@@ -67,7 +69,12 @@ impl RateBounds {
         }
         let (low, high) = (libm::log(low), libm::log(high));
         let ln_factor = reference.ln() + f64::midpoint(low, high);
-        (high - low).is_finite().then_some(Self { steps, ln_factor, spread: high - low })
+        (high - low).is_finite().then_some(Self {
+            steps,
+            ln_factor,
+            spread: high - low,
+            least_bits,
+        })
     }
 
     /// The most by which `ln_factor` can be wrong, if single steps led from one layer to the other.

@@ -20,8 +20,7 @@ const SHAPE_TOLERANCE: f64 = 1e-10;
 /// absolute error of `target_chance`.
 const RATE_TOLERANCE: f64 = 0.7e-9;
 
-/// A disturbance counts as gone once it is this small. One of size 1 on each of n squares gives a
-/// room a share of about 1/√n, so a slow exchange hides below this only by a chance of about 1e-5.
+/// The most by which the second walk of a [`MixingTest`] may differ in shape from the first.
 const MIXING_TOLERANCE: f64 = 1e-8;
 
 /// About the step at which a walk settles on an open board. It must diffuse across the board some
@@ -42,50 +41,49 @@ pub(crate) fn settled_rate(bounds: RateBounds, can_end: bool) -> Option<f64> {
         .then(|| 2.0 * ln_factor / bounds.steps as f64)
 }
 
-/// Disturbs each square of a layer at random, and sees whether the walk brings back the shape within
-/// as many steps as it took to settle. If so, no part of the board exchanges chance much more slowly
-/// than that. This is a test and not a proof.
+/// Starts a second walk on the likeliest square alone, and sees whether it takes the settled shape
+/// on every square within as many steps as the first took to settle. A step can be reversed, so every
+/// square then reaches that one in those steps, which bounds how slow any exchange can be (Doeblin).
+/// The bound is weaker than the promised accuracy needs, so the shape remains an estimate.
 #[derive(Debug)]
 pub(crate) struct MixingTest {
     walk: SimdWalk,
+    settled: Snapshot,
     look: u64,
 }
 
 impl MixingTest {
+    /// Tests the walk's present layer, which is `settled` within `bounds`.
     pub(crate) fn new(
         region: &WalkRegion,
         walk: &mut SimdWalk,
+        (mut settled, bounds): (Snapshot, RateBounds),
         budget: &Budget,
     ) -> Result<Option<Self>, Error> {
-        let Some(mut layer) = walk.snapshot(budget)? else { return Ok(None) };
-        // Knuth's linear congruential generator, so that every run is the same.
-        let mut random = 1_u64;
-        for cell in &mut layer.cells {
-            random = random
-                .wrapping_mul(6_364_136_223_846_793_005)
-                .wrapping_add(1_442_695_040_888_963_407);
-            *cell = *cell * ScaledFloat::new(1.0 + (random >> 40) as f64 / f64::from(1 << 24), 0);
-        }
-        Ok(Some(Self {
-            walk: walk.starting_from(region, &layer, budget)?,
-            look: next_look(layer.step),
-        }))
+        let Some(mut single) = walk.snapshot(budget)? else { return Ok(None) };
+        // Targets have cut off the fading squares, so the second walk will not reach them.
+        let fading = settled.cells.iter_mut().filter(|cell| cell.exponent() < bounds.least_bits);
+        fading.for_each(|cell| *cell = ScaledFloat::ZERO);
+        let likeliest = (0..settled.cells.len()).max_by_key(|&at| settled.cells[at].exponent());
+        single.cells.fill(ScaledFloat::ZERO);
+        likeliest.into_iter().for_each(|at| single.cells[at] = settled.cells[at]);
+        let (walk, look) = (walk.starting_from(region, &single, budget)?, next_look(settled.step));
+        Ok(Some(Self { walk, settled, look }))
     }
 
-    /// Does a bounded piece of the work, and in the end says whether the shape of `settled` came back.
+    /// Does a bounded piece of the work, and in the end says whether the walk has mixed.
     pub(crate) fn advance(
         &mut self,
         region: &WalkRegion,
-        settled: &Snapshot,
         budget: &Budget,
     ) -> Result<Option<bool>, Error> {
         if !self.walk.has_reached(self.look) {
             return self.walk.advance(region, self.look, budget).map(|()| None);
         }
-        let bounds =
-            self.walk.snapshot(budget)?.and_then(|layer| RateBounds::between(settled, &layer));
+        let layer = self.walk.snapshot(budget)?;
+        let bounds = layer.and_then(|layer| RateBounds::between(&self.settled, &layer));
         let has_mixed = bounds.is_some_and(|bounds| bounds.spread <= MIXING_TOLERANCE);
         self.look = next_look(self.look);
-        Ok((has_mixed || self.look > 2 * settled.step).then_some(has_mixed))
+        Ok((has_mixed || self.look > 2 * self.settled.step).then_some(has_mixed))
     }
 }

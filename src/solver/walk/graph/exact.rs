@@ -42,7 +42,7 @@ impl ExactWalk {
         budget: &Budget,
     ) -> Result<Self, Error> {
         let width = region.bounds.short_side() as u64;
-        if region.has_no_pockets()
+        if region.has_no_bottlenecks()
             || width > 4 * region.leaper.legs().0 as u64 * (region.board.blocked_count() + 2)
         {
             // With too few blocks to wall it in, the graph is known to be large before it is built.

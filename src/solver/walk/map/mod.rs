@@ -17,7 +17,8 @@ use crate::solver::{Budget, Error};
 #[non_exhaustive]
 pub struct WalkMap {
     /// With a number of steps, the chance that the walk has not ended by then. Up to 1,000 steps its
-    /// relative error is at most 1e-12. One that is too small for a double is 0.
+    /// relative error is at most 1e-12. One that is too small for a double is 0, but
+    /// [`Table::log10`] stays accurate.
     pub survivals: Option<Table>,
     /// Without a number of steps, the mean number of moves. It is infinite if the walk never ends.
     pub mean_steps: Option<Table>,
@@ -44,6 +45,7 @@ pub struct WalkMap {
 /// let map = walk::map(&board, Leaper::KNIGHT, &[], Some(2), board.bounds().unwrap(), options, &Budget::default())?;
 /// let survivals = map.survivals.unwrap();
 /// assert_eq!((survivals.get("A1".parse()?), survivals.get("B2".parse()?)), (Some(0.0625), Some(0.0)));
+/// assert_eq!(survivals.log10("B2".parse()?), Some(f64::NEG_INFINITY));
 /// # Ok::<(), knight_service::solver::Error>(())
 /// ```
 pub fn map(
@@ -63,6 +65,9 @@ pub fn map(
     let table = || Table::zeros(window, options.exact, budget);
     let (mut values, mut target_chances) =
         (table()?, (!targets.is_empty()).then(table).transpose()?);
+    if steps.is_some() {
+        values.keep_logarithms(budget)?;
+    }
     let chances = target_chances.as_mut();
 
     // A walk that cannot end is the same after any number of steps.

@@ -4,7 +4,8 @@ use crate::board::{Board, Leaper, Square, Window};
 use crate::solver::walk::analysis::every_mean;
 use crate::solver::walk::options::EdgeRule;
 use crate::solver::walk::region::{self, WalkRegion};
-use crate::solver::walk::simd::{Backward, Stencil};
+use crate::solver::walk::scaled_float::ScaledFloat;
+use crate::solver::walk::simd::{Backward, Outcome, Stencil};
 use crate::solver::walk::table::Table;
 use crate::solver::{Budget, Error};
 
@@ -59,10 +60,10 @@ impl Walks<'_> {
         self.budget.foresee(step_work.saturating_mul(steps).saturating_mul(passes))?;
         for region in &regions {
             let backward = Backward::new(region, self.rule, self.budget)?;
-            backward.run(steps, (true, false), survivals)?;
+            backward.run(steps, Outcome::Going, survivals)?;
             chances
                 .as_deref_mut()
-                .map_or(Ok(()), |chances| backward.run(steps, (false, true), chances))?;
+                .map_or(Ok(()), |chances| backward.run(steps, Outcome::Arrived, chances))?;
         }
         if self.rule == EdgeRule::FallOff || steps == 0 {
             return Ok(());
@@ -79,7 +80,7 @@ impl Walks<'_> {
                 Some(&mut *survivals)
             };
             if let Some(table) = table {
-                table.set(square, 1.0);
+                table.set_chance(square, ScaledFloat::ONE);
             }
         }
         Ok(())

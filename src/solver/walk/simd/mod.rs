@@ -7,7 +7,7 @@ mod sweep;
 mod tiers;
 mod walk;
 
-pub(super) use backward::Backward;
+pub(super) use backward::{Backward, Outcome};
 pub(super) use kernel::{BLOCK, Kernel};
 pub(super) use stencil::{CellGrid, LATE_STEP, Stencil};
 pub(super) use tiers::{Snapshot, TOP};

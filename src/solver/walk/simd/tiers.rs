@@ -4,10 +4,12 @@
 //! holds the cells of one range of sizes. A step is linear, so each tier is stepped alone, on the
 //! kernel, and only over the rectangle around its own cells. Nearly every walk needs just one.
 
+use std::ops::Range;
+
 use super::stencil::{CellGrid, Stencil};
 use crate::board::{Square, Window};
 use crate::solver::walk::region::WalkRegion;
-use crate::solver::walk::scaled_float::ScaledFloat;
+use crate::solver::walk::scaled_float::{ScaledFloat, power_of_two};
 use crate::solver::{Budget, Error, Lease};
 
 /// A tier's largest value is kept just under 2^`TOP`, which leaves room to add up a layer.
@@ -48,6 +50,27 @@ impl Tier {
     pub(super) fn layer(&self, step: u64) -> &CellGrid {
         &self.grids[step as usize % 2]
     }
+}
+
+/// At a check, moves each cell to the tier for its size. It gives `false`, and does nothing, if the
+/// first tier holds them all and can do so until the next check.
+pub(super) fn regroup(
+    tiers: &mut Vec<Tier>,
+    stencil: &Stencil,
+    region: &WalkRegion,
+    step: u64,
+    budget: &Budget,
+) -> Result<bool, Error> {
+    let floor = power_of_two(FLOOR);
+    let is_too_small = |[]: [f64; 0], [cell]: [f64; 1]| ([], f64::from(cell > 0.0 && cell < floor));
+    let has_small = |(_, span): (i64, Range<usize>)| {
+        stencil.kernel.update([], [&tiers[0].layer(step)[span]], is_too_small) > 0.0
+    };
+    if tiers[1..].iter().all(|tier| tier.window.is_none()) && !stencil.spans(step).any(has_small) {
+        return Ok(false);
+    }
+    let layer = gather(tiers, stencil, step, budget)?;
+    scatter(tiers, stencil, region, &layer, budget).map(|()| true)
 }
 
 /// Adds up the tiers.

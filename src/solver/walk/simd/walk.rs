@@ -4,11 +4,9 @@
 //! the kernel never meets a subnormal. That happens by absolute step, so the bits do not depend on
 //! where a caller pauses.
 //!
-//! At first such values are dropped. In one open room they never matter. Among blocks they can: a
+//! At first such values are dropped. Without bottlenecks they never matter. Elsewhere they can: a
 //! chance that underflows in a corridor may reach a larger room and outlast all the rest. If what was
 //! dropped could show, the walk starts again from step 0 and keeps everything, in [`tiers`].
-
-use std::ops::Range;
 
 use super::stencil::{CellGrid, Stencil};
 use super::sweep;
@@ -231,18 +229,10 @@ impl SimdWalk {
 
     fn check(&mut self, region: &WalkRegion, budget: &Budget) -> Result<(), Error> {
         let (stencil, step, floor) = (&self.stencil, self.step, power_of_two(FLOOR));
-        if self.underflow == Underflow::Kept {
-            let is_too_small =
-                |[]: [f64; 0], [cell]: [f64; 1]| ([], f64::from(cell > 0.0 && cell < floor));
-            let has_small = |(_, span): (i64, Range<usize>)| {
-                stencil.kernel.update([], [&self.tiers[0].layer(step)[span]], is_too_small) > 0.0
-            };
-            if self.tiers[1..].iter().any(|tier| tier.window.is_some())
-                || stencil.spans(step).any(has_small)
-            {
-                let layer = tiers::gather(&self.tiers, stencil, step, budget)?;
-                return tiers::scatter(&mut self.tiers, stencil, region, &layer, budget);
-            }
+        if self.underflow == Underflow::Kept
+            && tiers::regroup(&mut self.tiers, stencil, region, step, budget)?
+        {
+            return Ok(());
         }
 
         let Tier { grids, scale, window } = &mut self.tiers[0];
@@ -259,7 +249,7 @@ impl SimdWalk {
         let can_end = self.options.edge_rule == EdgeRule::FallOff || !region.targets.is_empty();
         if has_dropped
             && can_end
-            && !region.has_no_pockets()
+            && !region.has_no_bottlenecks()
             && self.underflow == Underflow::Harmless
         {
             // No budget allows 2^64 drops, and later ones are smaller.

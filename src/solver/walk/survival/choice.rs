@@ -1,9 +1,9 @@
 //! The one place that chooses how a survival is found.
 //!
-//! The [sure methods](Question::SURE) cost what they say. The [trials](Question::TRIALS) are usually
-//! far cheaper, but cannot tell in advance whether they will succeed. So the trials take turns until
+//! The [sure methods](Question::SURE) cost what they say. The [tentative ones](Question::TENTATIVE) are
+//! usually far cheaper, but cannot tell in advance whether they will succeed. So they take turns until
 //! they have cost as much as the sure method would, and they always leave enough of the budget for it.
-//! If no sure method fits the budget, the trials get all of it.
+//! If no sure method fits the budget, they get all of it.
 
 use super::lanczos;
 use super::rate_watch::RateWatch;
@@ -19,10 +19,10 @@ use crate::solver::{Budget, Choice, Error, Method};
 const ALWAYS_STEPPED: u64 = 1_000;
 /// Work this cheap is not worth avoiding.
 const CHEAP_WORK: u64 = 5_000_000;
-/// Steps that let a walk out of its corner or corridor before the trials begin.
+/// Steps that let a walk out of its corner or corridor before the tentative methods begin.
 const WARM_UP: u64 = 1_000;
-/// The grids that a trial holds.
-const TRIAL_GRIDS: u64 = 5;
+/// The grids that a tentative method holds.
+const TENTATIVE_GRIDS: u64 = 5;
 /// On a larger region, it is not worth counting the squares that squaring would have.
 const MOST_SQUARED: u64 = 1 << 16;
 
@@ -34,29 +34,29 @@ struct Question<'a> {
     budget: &'a Budget,
     /// Whether stepping costs too little for any other method to pay.
     is_short: bool,
-    /// Whether the walk is long, and the memory allows a trial.
-    has_trials: bool,
+    /// Whether the walk is long, and the memory allows a tentative method.
+    can_try: bool,
     /// The squares of the start's colour that the walk can reach, if they were counted.
     squares: Option<u64>,
-    /// The walk that the trials share, once one has begun.
+    /// The walk that the tentative methods share, once one has begun.
     walk: Option<(SimdWalk, RateWatch)>,
 }
 
 impl<'a> Question<'a> {
-    const TRIALS: [Choice<Self, ScaledFloat>; 2] = [
+    const TENTATIVE: [Choice<Self, ScaledFloat>; 2] = [
         // Its cost follows the board's side and not the steps. It gives up if the walk has hardly
         // reached the room where it will end up, and a later layer may then do better.
         Choice {
             method: Method::Lanczos,
-            applies: |it| it.has_trials && (it.walk.is_none() || !it.region.has_no_pockets()),
+            applies: |it| it.can_try && (it.walk.is_none() || !it.region.has_no_bottlenecks()),
             cost: |it| lanczos::least_work(it.region, it.steps),
             run: Self::by_lanczos,
         },
-        // Steps, or skips, until every square shrinks by the same factor. This copes with pockets,
+        // Steps, or skips, until every square shrinks by the same factor. This copes with bottlenecks,
         // but not with equal rooms, between which the walk takes too long to spread.
         Choice {
             method: Method::RateBounds,
-            applies: |it| it.has_trials,
+            applies: |it| it.can_try,
             cost: |it| stepping_work(it.region, 1),
             run: Self::by_rate_bounds,
         },
@@ -66,7 +66,7 @@ impl<'a> Question<'a> {
         // Nothing is more accurate, or needs less memory.
         Choice {
             method: Method::Stepping,
-            applies: |it| !it.has_trials,
+            applies: |it| !it.can_try,
             cost: |it| stepping_work(it.region, it.steps),
             run: Self::by_stepping,
         },
@@ -85,23 +85,23 @@ impl<'a> Question<'a> {
         let cost = sure.as_ref().map(|sure| (sure.cost)(self));
         let allowance = cost.map_or(u64::MAX, |cost| cost.max(CHEAP_WORK).min((left - cost) / 2));
         let limit = budget.spent().saturating_add(allowance);
-        let is_due = |question: &Self, trial: &Choice<Self, _>| {
-            (trial.applies)(question)
-                && budget.spent().saturating_add((trial.cost)(question)) < limit
+        let is_due = |question: &Self, choice: &Choice<Self, _>| {
+            (choice.applies)(question)
+                && budget.spent().saturating_add((choice.cost)(question)) < limit
         };
-        while Self::TRIALS.iter().any(|trial| is_due(self, trial)) {
-            for trial in Self::TRIALS {
-                if is_due(self, &trial)
-                    && let Some(chance) = (trial.run)(self, limit - budget.spent())?
+        while Self::TENTATIVE.iter().any(|choice| is_due(self, choice)) {
+            for choice in Self::TENTATIVE {
+                if is_due(self, &choice)
+                    && let Some(chance) = (choice.run)(self, limit - budget.spent())?
                 {
-                    budget.note(trial.method);
+                    budget.note(choice.method);
                     return Ok(chance);
                 }
             }
         }
         // With no method that fits, the refusal is for what the cheapest lacks.
         if sure.is_none() && !self.is_short {
-            budget.foresee_memory(trial_bytes(self.region))?;
+            budget.foresee_memory(tentative_bytes(self.region))?;
         }
         let [stepping, _] = Self::SURE;
         let sure = sure.unwrap_or(stepping);
@@ -111,19 +111,19 @@ impl<'a> Question<'a> {
     }
 
     fn new(region: &'a WalkRegion, steps: u64, budget: &'a Budget) -> Result<Self, Error> {
-        let trial = lanczos::least_work(region, steps)
+        let least = lanczos::least_work(region, steps)
             .saturating_add(stepping_work(region, warm_up(region, steps)));
         let is_short = steps <= ALWAYS_STEPPED
-            || stepping_work(region, steps) <= CHEAP_WORK.max(trial.saturating_mul(2));
+            || stepping_work(region, steps) <= CHEAP_WORK.max(least.saturating_mul(2));
         let mut squares = None;
         if !is_short {
-            budget.foresee(trial)?;
+            budget.foresee(least)?;
             if region.bounds.area() - region.board.blocked_count() < MOST_SQUARED {
                 squares = Some(squares_of_one_colour(region, budget)?);
             }
         }
-        let has_trials = !is_short && budget.foresee_memory(trial_bytes(region)).is_ok();
-        Ok(Self { region, steps, budget, is_short, has_trials, squares, walk: None })
+        let can_try = !is_short && budget.foresee_memory(tentative_bytes(region)).is_ok();
+        Ok(Self { region, steps, budget, is_short, can_try, squares, walk: None })
     }
 
     fn by_stepping(&mut self, _: u64) -> Outcome {
@@ -149,8 +149,8 @@ impl<'a> Question<'a> {
         let Self { region, steps, budget, .. } = *self;
         let (walk, _) = self.walk()?;
         let Some(layer) = walk.fall_off_layer() else { return Ok(None) };
-        // Among pockets it may well fail, so it leaves half for the rate bounds.
-        let share = if region.has_no_pockets() { u64::MAX } else { budget.work_left() / 2 };
+        // With bottlenecks it may well fail, so it leaves half for the rate bounds.
+        let share = if region.has_no_bottlenecks() { u64::MAX } else { budget.work_left() / 2 };
         let allowance = allowance.min(share).min(stepping_work(region, steps));
         lanczos::survival(region, layer, (steps - walk.step) / 2, allowance, budget)
     }
@@ -195,12 +195,12 @@ fn stepping_work(region: &WalkRegion, steps: u64) -> u64 {
     SimdWalk::work(region, EdgeRule::FallOff, steps)
 }
 
-fn trial_bytes(region: &WalkRegion) -> u64 {
-    Stencil::bytes(region, EdgeRule::FallOff, TRIAL_GRIDS)
+fn tentative_bytes(region: &WalkRegion) -> u64 {
+    Stencil::bytes(region, EdgeRule::FallOff, TENTATIVE_GRIDS)
 }
 
 fn warm_up(region: &WalkRegion, steps: u64) -> u64 {
-    steps % 2 + if region.has_no_pockets() { 0 } else { WARM_UP }
+    steps % 2 + if region.has_no_bottlenecks() { 0 } else { WARM_UP }
 }
 
 fn squares_of_one_colour(region: &WalkRegion, budget: &Budget) -> Result<u64, Error> {

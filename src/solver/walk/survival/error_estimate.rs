@@ -3,45 +3,41 @@
 //! The result is ln(survival) = ln(lengths) + h ln(λ) + ln(amplitude), where h is the number of double
 //! steps and λ the top eigenvalue. It has two errors:
 //!
-//! - The *rate error*, in ln(λ), is multiplied by h. With a residual r, an eigenvalue of a symmetric
-//!   matrix is off by at most r, and by at most r²/gap if the next one is `gap` away (Kato and Temple).
-//! - The *amplitude error* comes from the vector Aʰ1. Each double step adds r to it, and what was
-//!   added dies away at the rate of the gap, so it grows to r·min(h, 1/gap). Rounding acts like a
+//! - The *rate error*, in ln(λ), is multiplied by h. With a residual r it is at most r√n on n squares,
+//!   because the top eigenvector is positive and so makes up at least 1/√n of the ones. It is also at
+//!   most r²/gap, if the next eigenvalue is `gap` away (Kato and Temple).
+//! - The *amplitude error* comes from the vector Aʰ1. Each double step adds at most r to it, and what
+//!   was added dies away at the rate of the gap, so it grows to r·min(h, 1/gap). Rounding acts like a
 //!   residual too: it leaks each other eigenvector into the top one, the more so the smaller their gap.
 //!
-//! Those forms are derived. But they need the true gap, and the method sees only the eigenvalues that
-//! it has found. The four margins below allow for that, and none of them is derived. The gap's
-//! was tuned on 17x20, which is off by 1.1e-9 without it. The other three are round safety factors.
-//! The tests check all four against squaring, on open rectangles, random blocks, and rooms joined by
-//! corridors.
+//! The method sees only the eigenvalues that it has found, and two equal rooms have two that look like
+//! one. So where there may be bottlenecks, the residual is judged by the forms that need no gap. On
+//! other boards the gap is used with margins, which `tests/rectangles.rs` checks on every shape.
 
 use super::tolerance::tolerance;
 
 /// The rounding in an eigenvalue, and the least residual that can be told from it.
 pub(super) const ROUNDING: f64 = 4.0 * f64::EPSILON;
 
-/// With no pockets: how much smaller the true gap may be than the one found. The knight on 17x20
+/// With no bottlenecks: how much smaller the true gap may be than the one found. The knight on 17x20
 /// has a second eigenvalue very near the first, which the method finds late.
 const GAP_MARGIN: f64 = 1_000.0;
-/// With no pockets: how much worse the error may be on the start than in the vector as a whole.
+/// With no bottlenecks: how much worse the error may be on the start than in the vector as a whole.
 const START_MARGIN: f64 = 30.0;
-/// With pockets the gap is not trusted at all: two equal rooms have two almost equal eigenvalues,
-/// which look like one. So the rate error is the residual itself, with this margin.
-const POCKET_RATE_MARGIN: f64 = 100.0;
-/// With pockets the start may see only a faint part of the vector, so the vector's error is divided
-/// by the amplitude, with this margin.
-const POCKET_START_MARGIN: f64 = 10.0;
+/// With bottlenecks: a safety factor on the rounding in the vector, for which we have no bound.
+const ROUNDING_MARGIN: f64 = 10.0;
 
 /// What stays the same from round to round.
 pub(super) struct Problem {
     pub(super) pairs: f64,
+    pub(super) squares: f64,
     /// The steps already taken.
     pub(super) taken: f64,
     /// The logarithm of the length of x times that of the ones: a bound on the survival.
     pub(super) ln_lengths: f64,
     /// The most by which the logarithm of the survival can differ from that of the top eigenvalue's power.
     pub(super) ln_spread: f64,
-    pub(super) has_no_pockets: bool,
+    pub(super) has_no_bottlenecks: bool,
 }
 
 /// The result after some rounds.
@@ -64,12 +60,14 @@ impl Estimate {
     /// The logarithm of the survival, if its error is small enough.
     pub(super) fn accepted(&self, problem: &Problem) -> Option<f64> {
         let residual = (self.residual - ROUNDING).max(0.0);
-        let vector_error = residual * problem.pairs.min(1.0 / self.gap) + ROUNDING * self.rounds;
-        let (rate_error, amplitude_error) = if problem.has_no_pockets {
-            (residual * (GAP_MARGIN * residual / self.gap).min(1.0), START_MARGIN * vector_error)
+        let rounding = ROUNDING * self.rounds;
+        let (rate_error, amplitude_error) = if problem.has_no_bottlenecks {
+            let error = residual * problem.pairs.min(1.0 / self.gap) + rounding;
+            (residual * (GAP_MARGIN * residual / self.gap).min(1.0), START_MARGIN * error)
         } else {
-            let error = POCKET_START_MARGIN * vector_error + self.leak;
-            (POCKET_RATE_MARGIN * residual, error / self.amplitude)
+            // The start may see only a faint part of the vector, and all of its error.
+            let error = residual * problem.pairs + ROUNDING_MARGIN * rounding + self.leak;
+            (residual * problem.squares.sqrt(), error / self.amplitude)
         };
         let drift = rate_error + ROUNDING / libm::exp(self.ln_top);
 

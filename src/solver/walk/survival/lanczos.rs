@@ -112,11 +112,12 @@ impl<'a> Recurrence<'a> {
             / shrink;
         let problem = Problem {
             pairs: pairs as f64,
+            squares,
             taken: walk.step() as f64,
             ln_lengths: ScaledFloat::new(layer_length * squares.sqrt(), walk.scale()).ln(),
             // The top eigenvector falls by at most a factor of 8 with each move from its peak.
             ln_spread: libm::log(8.0 * squares) + depth as f64 * libm::log(8.0),
-            has_no_pockets: region.has_no_pockets(),
+            has_no_bottlenecks: region.has_no_bottlenecks(),
         };
         let recurrence = Self {
             walk,

@@ -53,9 +53,12 @@ pub fn survival(
     let near = WalkRegion::new(board, leaper, start, reach.min(range), budget)?.turned()?;
     let chance = on_region(&near, steps, budget)?;
     // Walks that stray further are negligible compared with the survival if that is not tiny, or if
-    // straying does not help a walk to survive.
+    // straying does not help a walk to survive. Only the whole board can show that: the near part of
+    // a corridor is open too, and may lead to a larger room.
     let within = |radius| board.clip(Window::around(start, radius));
-    if chance.exponent() > -40 || near.has_no_pockets() || within(reach.min(range)) == within(reach)
+    if chance.exponent() > -40
+        || board.is_open() && near.has_no_bottlenecks()
+        || within(reach.min(range)) == within(reach)
     {
         return Ok(Survival::new(chance));
     }

@@ -10,22 +10,22 @@ use super::*;
 use crate::solver::{Budget, Method};
 use crate::testing::{any_board_with, any_leaper, at, blocked, open, seeded};
 
-const QUINTILLION: u64 = 1_000_000_000_000_000_000;
+pub(super) const QUINTILLION: u64 = 1_000_000_000_000_000_000;
 const RULES: [EdgeRule; 2] = [EdgeRule::FallOff, EdgeRule::LegalOnly];
 /// These leave A1 and B3 with no other way out.
 const POCKET_WALL: &[&str] = &["C2", "C1", "D2", "D4", "C5", "A5"];
 
 #[derive(Clone, Debug)]
-struct Case {
-    board: Board,
-    leaper: Leaper,
-    start: Square,
-    targets: Vec<Square>,
-    edge_rule: EdgeRule,
+pub(super) struct Case {
+    pub(super) board: Board,
+    pub(super) leaper: Leaper,
+    pub(super) start: Square,
+    pub(super) targets: Vec<Square>,
+    pub(super) edge_rule: EdgeRule,
 }
 
 /// A conditional layer, the logarithm of its survival, and the chance of a target if it is known.
-type Expected = (Vec<f64>, f64, Option<f64>);
+pub(super) type Expected = (Vec<f64>, f64, Option<f64>);
 
 impl Case {
     fn new(board: Board, start: &str, targets: &[&str], edge_rule: EdgeRule) -> Self {
@@ -38,7 +38,7 @@ impl Case {
         }
     }
 
-    fn options(&self) -> Options {
+    pub(super) fn options(&self) -> Options {
         Options { edge_rule: self.edge_rule, exact: false, conditional: true }
     }
 
@@ -57,13 +57,13 @@ impl Case {
         steps.iter().map(|&step| walk.layer(step, self.board.bounds().unwrap()).unwrap()).collect()
     }
 
-    fn region(&self, budget: &Budget) -> WalkRegion {
+    pub(super) fn region(&self, budget: &Budget) -> WalkRegion {
         WalkRegion::new(&self.board, self.leaper, self.start, u64::MAX, budget)
             .unwrap()
             .with_targets(&self.targets)
     }
 
-    fn stepped(&self, step: u64) -> Expected {
+    pub(super) fn stepped(&self, step: u64) -> Expected {
         let budget = Budget::default();
         let region = self.region(&budget);
         let mut walk = SimdWalk::new(&region, self.options(), &budget).unwrap();
@@ -76,7 +76,7 @@ impl Case {
         )
     }
 
-    fn squared(&self, step: u64) -> Expected {
+    pub(super) fn squared(&self, step: u64) -> Expected {
         let budget = Budget::default();
         let region = self.region(&budget);
         let mut jump =
@@ -92,12 +92,16 @@ impl Case {
     }
 }
 
+/// The largest error of a square, relative to the largest chance.
+pub(super) fn layer_error(found: &Layer, expected: &[f64]) -> f64 {
+    let errors = found.probabilities().iter().zip(expected).map(|(x, y)| (x - y).abs());
+    errors.fold(0.0, f64::max) / expected.iter().copied().fold(f64::MIN_POSITIVE, f64::max)
+}
+
 #[track_caller]
 fn assert_within_promise(found: &Layer, (layer, log10, arrived): &Expected) {
-    let largest = layer.iter().copied().fold(0.0, f64::max);
-    let worst =
-        found.probabilities().iter().zip(layer).map(|(x, y)| (x - y).abs()).fold(0.0, f64::max);
-    assert!(worst <= 1e-9 * largest, "off by {worst}");
+    let error = layer_error(found, layer);
+    assert!(error <= 1e-9, "off by {error}");
     assert_log10(found.survival().log10(), *log10);
     assert!(arrived.is_none_or(|arrived| (found.target_chance() - arrived).abs() <= 1e-9));
 }
@@ -140,6 +144,27 @@ fn rooms_that_only_seem_to_have_settled_are_squared() {
     let change =
         layers[0].probabilities().iter().zip(layers[1].probabilities()).map(|(x, y)| (x - y).abs());
     assert!(change.fold(0.0, f64::max) > 1e-3);
+}
+
+/// The start fills one room more than the other, and for millions of steps nothing seems to change.
+#[test]
+fn mirrored_rooms_end_with_half_each_or_are_refused() {
+    let case = Case::new(twin_rooms(71), "AL2", &[], EdgeRule::FallOff);
+    let bounds = case.board.bounds().unwrap();
+    // The left half's chance less the right half's.
+    let lead = |layer: &Layer| -> f64 {
+        let side = |at: Square| (bounds.last().column - 2 * at.column).signum() as f64;
+        bounds.squares().zip(layer.probabilities()).map(|(at, chance)| side(at) * chance).sum()
+    };
+    let layers = case.layers(&[100_000, QUINTILLION], &Budget::default());
+    assert!(lead(&layers[0]) > 0.8, "{}", lead(&layers[0]));
+    assert!(lead(&layers[1]).abs() < 1e-9, "{}", lead(&layers[1]));
+
+    // This is enough for the layer to stop changing, but not to square.
+    let (options, budget) = (case.options(), Budget::new(100_000_000, 1 << 26));
+    let mut walk =
+        Walk::new(&case.board, KNIGHT, case.start, QUINTILLION, options, &budget).unwrap();
+    assert!(matches!(walk.layer(QUINTILLION, bounds), Err(Error::Work(_))));
 }
 
 /// The board is too large to square, and the pocket falls behind by more than many tiers could hold.

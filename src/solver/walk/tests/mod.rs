@@ -1,6 +1,7 @@
 mod analysis;
 mod far;
 mod layers;
+mod seams;
 
 use super::*;
 use crate::board::{Board, Leaper, Square};
@@ -29,8 +30,15 @@ pub(super) fn twin_rooms(length: usize) -> Board {
     Board::from_grid(&[vec![".".repeat(length + 12); 3], vec![wall; 3]].concat()).unwrap()
 }
 
+/// The error of a survival's logarithm, in the measure for which 1e-9 is promised.
+pub(super) fn log10_error(found: f64, expected: f64) -> f64 {
+    if found.to_bits() == expected.to_bits() {
+        return 0.0;
+    }
+    (found - expected).abs() / expected.abs().max(1.0)
+}
+
 #[track_caller]
 pub(super) fn assert_log10(found: f64, expected: f64) {
-    let is_close = (found - expected).abs() <= 1e-9 * expected.abs().max(1.0);
-    assert!(is_close || found.to_bits() == expected.to_bits(), "{found} is not {expected}");
+    assert!(log10_error(found, expected) <= 1e-9, "{found} is not {expected}");
 }

@@ -1,3 +1,4 @@
+mod rectangles;
 mod skips;
 
 use proptest::prelude::*;
@@ -206,8 +207,22 @@ fn a_cage_on_the_infinite_board_is_found() {
     );
 }
 
+/// The room is further than a walk is likely to go, but the walks that last are those that get there.
 #[test]
-fn pockets_corridors_and_twin_rooms_match_squaring() {
+fn a_room_at_the_end_of_a_long_open_corridor_counts() {
+    let wall = format!("{}{}", "#".repeat(800), ".".repeat(20));
+    let board = Board::from_grid(&[vec![".".repeat(820); 3], vec![wall; 17]].concat()).unwrap();
+    for steps in [1_000, 2_000] {
+        assert!(likely_range(KNIGHT, steps) < 800);
+        assert_log10(
+            log10(&board, KNIGHT, at("A1"), steps),
+            stepped(&board, KNIGHT, at("A1"), steps),
+        );
+    }
+}
+
+#[test]
+fn corridors_and_twin_rooms_match_squaring() {
     for board in [rooms(5, 30, 8), rooms(7, 3, 7), rooms(7, 9, 7), rooms(7, 4, 8), rooms(8, 60, 5)]
     {
         for steps in [1_500, 100_001, 1_000_000_000, 1_000_000_000_001, QUINTILLION] {
@@ -255,9 +270,9 @@ proptest! {
             let mut walk = SimdWalk::new(&region, Options::default(), &budget).unwrap();
             let mut watch = RateWatch::new(&walk);
             let by_rate_bounds = (0..30).find_map(|_| watch.advance(&region, &mut walk, steps, u64::MAX, &budget).transpose()).transpose();
-            prop_assert!(by_lanczos.as_ref().is_ok_and(Option::is_some) || !region.has_no_pockets());
-            // A board this small with no pockets settles well within so many looks.
-            prop_assert!(by_rate_bounds.as_ref().is_ok_and(Option::is_some) || !region.has_no_pockets());
+            prop_assert!(by_lanczos.as_ref().is_ok_and(Option::is_some) || !region.has_no_bottlenecks());
+            // A board this small with no bottlenecks settles well within so many looks.
+            prop_assert!(by_rate_bounds.as_ref().is_ok_and(Option::is_some) || !region.has_no_bottlenecks());
             for chance in [by_lanczos, by_rate_bounds].into_iter().filter_map(Result::unwrap) {
                 assert_log10(chance.log10(), expected);
             }
