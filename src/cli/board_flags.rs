@@ -1,7 +1,8 @@
 //! The flags that say which board and which piece, and the messages that they stand for.
 
 use std::env;
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::Error;
@@ -85,8 +86,8 @@ impl BoardFlags {
             *board = Board::rectangle(message.grid.len() as i64, grid.columns as i64)?;
             (setup.start, setup.targets) = (grid.start, grid.targets);
         } else if let Some(text) = &self.fen {
-            message.fen = position(text).map_err(|problem| Error::invalid("--fen", problem))?;
-            let found = Position::from_fen(&message.fen).map_err(|it| Error::invalid("--fen", it));
+            message.fen = position(text).map_err(|problem| bad_fen(text, problem))?;
+            let found = Position::from_fen(&message.fen).map_err(|it| bad_fen(text, it));
             *board = setup.position.insert(found?).board().clone();
         } else if self.infinite {
             (message.infinite, *board) = (true, Board::infinite());
@@ -100,6 +101,16 @@ impl BoardFlags {
         setup.message.blocked = all_numbered(&blocked);
         Ok(setup)
     }
+}
+
+/// A file name is blamed as such, and not for its first character that is no piece.
+fn bad_fen(text: &str, problem: impl Display) -> Error {
+    let path = Path::new(text);
+    if path.is_file() || path.extension().is_some() && !text.contains([' ', ':', '?']) {
+        let problem = "looks like a file name; give its text, as in --fen \"$(cat FILE)\"";
+        return Error::invalid("--fen", format_args!("{:?} {problem}", excerpt(text)));
+    }
+    Error::invalid("--fen", problem)
 }
 
 /// The flags of a board for routes, which may have costs.

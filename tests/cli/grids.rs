@@ -22,11 +22,10 @@ fn variants(rows: [&str; 3]) -> Vec<Vec<u8>> {
         format!("{plain}\n\n \n"),
         format!("\n\u{20}{}\t", rows.join("  \n ")),
         format!("\u{feff}{plain}"),
-        format!("{}\n,,,\n", separated(",").replace('\n', ",,\n")),
         format!("\"{}\"", separated("\",\"").replace('\n', "\"\n\"")),
         plain.to_lowercase(),
     ];
-    texts.extend(["\r\n", "\r", "\n\n"].map(|ending| rows.join(ending)));
+    texts.extend(["\r\n", "\r"].map(|ending| rows.join(ending)));
     texts.extend([" ", "  ", ",", ", ", ";", "\t", "\u{a0}"].map(separated));
     let headings = ["3 4", "4 3", "3x4", "3,4", "3"];
     texts.extend(headings.map(|heading| format!("{heading}\n{plain}")));
@@ -69,7 +68,9 @@ fn a_doubtful_board_is_refused_by_line() {
         ("title\nWBW\nB?B\nWBW", "line 3: square 2 is \"?\""),
         ("WBW\nBW\nWBW", "line 2: this row has 2 squares but the first has 3"),
         ("4\nWBW\nBWB\nWBW", "line 1: \"4\" looks like a size, but the grid below is 3x3"),
-        ("WB\nBW\n\nWB\nBW", "line 3: a blank line separates the rows"),
+        ("WB\nBW\n\nKey: W white, B black", "line 4: \"Key: W white, B black\" is not a row"),
+        ("WBW\nB?B\nWBW\nby Ann, in May", "line 2: square 2 is \"?\""),
+        ("WBW\nBWB\nWBW\n8 8", "line 4: \"8 8\" is not a row"),
         ("W,B,W\nB,,B\nW,B,W", "line 2: square 2 is empty"),
         ("W B W\nBW B\nW B W", "line 2: square 1 is \"BW\""),
         ("W\0B\0\n\0", "line 1: this is not text"),
@@ -115,6 +116,18 @@ fn a_sheet_of_blank_cells_reports_its_size() {
 }
 
 #[test]
+fn costs_that_could_be_read_two_ways_get_their_size_or_are_refused() {
+    let with = |flags, costs| feed(&mut knight(&format!("path a1 c2 --costs - {flags}")), costs);
+    let counted = "1 7 7 7\n2 7 6 5\n3 7 7 7\n4 7 7 7";
+    with("", counted).assert_fails(2, "line 1: the first row or column could be costs or labels");
+    assert_eq!(with("--size 4", counted).answer(), "A1 C2 (cost 6)\n");
+    assert_eq!(with("--size 4x3", counted).remarked("the board is 4x3"), "A1 C2 (cost 5)\n");
+    assert_eq!(with("", "1 2 3\n4 5 6\n7 8 9").remarked("read as 3x3"), "A1 C2 (cost 6)\n");
+    let summed = "west,mid,east,sum\n7,7,7,21\n7,7,6,20";
+    assert_eq!(with("", summed).remarked("the board is 2x4"), "A1 C2 (cost 6)\n");
+}
+
+#[test]
 fn a_grids_target_stands_in_for_a_missing_one() {
     let file = NamedTempFile::new().unwrap();
     let with = |grid, arguments, input| {
@@ -128,6 +141,7 @@ fn a_grids_target_stands_in_for_a_missing_one() {
     assert!(with(one, "walk --at 1", "").answer().contains("target chance 0.125"));
     assert_eq!(with(one, "survival --steps 1", "").remarked("targets do not end"), "0.25\n");
     assert_eq!(with(two, "path --marks target=T --any-order", "").answer(), "A1 C2 A3\n");
+    with("...\n.#.", "path", "").assert_fails(2, "it marks no start and no target");
     with(two, "path --marks target=T", "").assert_fails(2, "--any-order");
     with(one, "analyze --targets b3 c2", "").assert_fails(2, "\"c2\" could belong to --targets");
 }

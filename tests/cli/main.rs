@@ -15,6 +15,7 @@ mod rules;
 mod squares;
 #[path = "../support/mod.rs"]
 mod support;
+mod surroundings;
 mod terminal;
 mod typed_input;
 mod walks;

@@ -16,7 +16,7 @@ fn bare_numbers_are_rows_and_columns() {
     for input in [
         "0 40 1 42\n5 5 7 6",
         "0\t40\t1\t42\n5\t5\t7\t6",
-        "\"0\";\"40\";\"1\";\"42\"\n;;;\n5;5;7;6;",
+        "\"0\";\"40\";\"1\";\"42\"\n5;5;7;6;\n;;;",
         "0 40, 1 42\n(5 5) -> (7 6)",
         "0.0,40.0,1.0,42.0\n5 | 5 | 7 | 6",
     ] {
@@ -46,9 +46,10 @@ fn queries_read_back_in_every_form() {
         (["r1", "c1", "r2", "c2"], false),
         (["\"start_row\"", "startCol", "endRow", "end_column"], false),
         (["row", "col", "goal_row", "goal_col"], false),
+        (["sr", "sc", "er", "ec"], false),
         (["X1", "Y1", "X2", "Y2"], true),
         (["sx", "sy", "tx", "ty"], true),
-        (["kx", "ky", "x", "y"], true),
+        (["knight_x", "knight_y", "x", "y"], true),
     ] {
         for gap in [",", ";", "\t", " "] {
             let mut order = [0, 1, 2, 3, 4];
@@ -76,7 +77,7 @@ fn queries_read_back_in_every_form() {
     let values = queries
         .concat()
         .into_iter()
-        .map(|it| it + random.choice([" ", "\n", ",", "\r\n\t"]).unwrap());
+        .map(|it| it + random.choice([" ", "\n", ",", "\t", "\r\n "]).unwrap());
     let stream = format!("20 {}", values.collect::<String>());
     assert_eq!(scan("--size 30x50 --numbers", "count start target", &stream).answer(), expected);
 }
@@ -89,7 +90,11 @@ fn scan(flags: &str, words: &str, input: &str) -> Outcome {
 fn a_scan_names_each_value() {
     assert_eq!(scan("a1", "start _", "b3 x (1,2) 9").answer(), "B3 A1\nC2 A1\n");
     assert_eq!(scan("--blocked b3", "target rows columns start", "c2 3 4 a1").answer(), "A1 C2\n");
+    assert_eq!(scan("", "_ start target _", ",a1,b3,\n7,b3,c1,ok,,").answer(), "A1 B3\nB3 C1\n");
+    assert_eq!(scan("", "start target", "a1 b3,\nb3\tc1\t").answer(), "A1 B3\nB3 C1\n");
     for (flags, words, input, printed, cause) in [
+        ("", "start target", "a1,b3\nc2,\nd4,", "A1 B3\n", "line 2: a cell is empty"),
+        ("", "start target", "\tb3\n\tc2", "", "line 1: a cell is empty"),
         ("", "count start target", "1 a1 b3\nc2", "A1 B3\n", "line 2: \"c2\" is past the last"),
         ("", "count start target", "3 a1 b3", "A1 B3\n", "2 short of its count"),
         ("", "start target", "a1 b3 0 c2", "A1 B3\n", "line 1: \"0\" is not a square"),
@@ -117,6 +122,18 @@ fn squares_that_look_like_a_header_are_a_route_unless_numbers_follow() {
 }
 
 #[test]
+fn a_later_header_chooses_the_columns_below_it() {
+    let answer = ask("0,40,1,42\nr1,r2,c1,c2\n5,7,5,6").remarked("line 2: skipped");
+    assert_eq!(answer, ROUTES);
+}
+
+#[test]
+fn a_last_remark_may_be_missing_or_hold_the_delimiter() {
+    let answer = ask("from to notes\n0,40 1,42\n5,5 7,6 very easy").remarked("[\"notes\"]");
+    assert_eq!(answer, ROUTES);
+}
+
+#[test]
 fn doubtful_queries_are_refused() {
     for (input, printed, cause) in [
         (
@@ -129,19 +146,25 @@ fn doubtful_queries_are_refused() {
         ("0;;0;1;2", "invalid\n", "which numbers belong together"),
         ("1 000 2 000", "invalid\n", "thousands"),
         ("a1 1 2", "invalid\n", "\"1\" is not a square"),
-        ("hello\n0 0 1 2", "invalid\n0,0 1,2\n", "line 1: \"hello\" is not a square"),
-        (
-            "Week one\nfrom,to\na1,b3",
-            "invalid\ninvalid\n0,0 2,1\n",
-            "line 2: a header must come first",
-        ),
+        ("a1 b\n0 0 1 2", "invalid\n0,0 1,2\n", "line 1: \"b\" is not a square"),
+        ("0 0 1 2\nthe end", "0,0 1,2\ninvalid\n", "line 2: \"the\" is not a square"),
+        ("a1\nb3", "invalid\ninvalid\n", "a start and a target, or name each value with --scan"),
+        ("Week one\nziel,von\na1,b3", "", "line 2: \"ziel,von\" was skipped, but no header"),
+        ("px,py,kx,ky\n0,0,1,2", "", "line 1: \"px,py,kx,ky\" was skipped, but no header"),
+        ("x1,x2,ya,yb\n0,1,0,2", "", "no header with one start and one target"),
+        ("start,goal,end\na1,b3,c2", "", "no header with one start and one target"),
+        ("from,to,Blocked squares\na1,b3,b3", "", "the column \"Blocked squares\" may change"),
+        ("from,to,notes\n,b3,easy", "invalid\n", "line 2: the cell under \"from\" is empty"),
+        ("r1,c1,r2,c2,moves\n0,1,2,1", "invalid\n", "4 cells but the header has 5"),
         ("size,start,target\n5,a1,b3", "", "line 1: the column \"size\" may change the queries"),
         ("y2,x2,y1,x1\n0,1,0,2", "", "either coordinate could be the row"),
         ("from,to\n0,0,1,2", "invalid\n", "this row has 4 cells but the header has 2"),
         ("from,to\na1 b3,c2", "invalid\n", "\"a1 b3\" is not one square"),
         ("x1;y1;x2;y2\n0,5;1,5;;", "invalid\n", "line 2"),
-        ("sx=0,sy=0,tx=1,ty=2", "invalid\n", "line 1"),
-        ("from a1,to b3", "invalid\n", "line 1"),
+        ("sx=0,sy=0,tx=1,ty=2", "", "line 1"),
+        ("from a1,to b3", "", "line 1"),
+        ("from a1 to b3", "", "line 1"),
+        ("x=1,y=1,x=2,y=2", "", "line 1"),
         (
             "1 1 30 50",
             "invalid\n",

@@ -38,6 +38,24 @@ fn every_spelling_gives_the_same_route() {
 }
 
 #[test]
+fn a_route_written_as_moves_is_the_same_route() {
+    let with = |command, route| feed(knight(command).arg(route), "");
+    for route in [
+        "g1e2 e2d4 d4f5",
+        "g1-e2, E2-D4, d4-f5",
+        "Ng1-e2 Ne2xd4 Nd4-f5+",
+        "1. Ng1-e2 2. Ne2-d4 3.Nd4-f5",
+        "g1 1. Ne2 2... Nxd4 3. Nf5#",
+        "0,6->1,4 1,4->3,3 3,3->4,5",
+    ] {
+        assert_eq!(with("check", route).answer(), "optimal in 3 moves\n", "{route}");
+        assert_eq!(with("path --moves", route).answer(), "1\n1\n1\n", "{route}");
+    }
+    assert!(with("check", "g1 e2 e2 d4").answer().starts_with("illegal at move 2"));
+    with("check", "g1e2 d4f5").assert_fails(2, "the move from D4 does not begin where");
+}
+
+#[test]
 fn doubtful_spellings_are_refused() {
     for (spelling, cause) in [
         ("0,0-1,2", "put a space between"),
@@ -63,7 +81,7 @@ fn every_encoding_and_line_ending_gives_the_same_answers() {
         clean.into(),
         "d4 g7\r\na1 h8\r\n".into(),
         "d4 g7\ra1 h8\r".into(),
-        "\n \nd4 g7\n\n\t\na1 h8".into(),
+        "\n \nd4 g7\na1 h8\n\n\t".into(),
         format!("\u{feff}{clean}").into_bytes(),
         utf16(clean, u16::to_le_bytes),
         utf16(clean, u16::to_be_bytes),
@@ -78,8 +96,9 @@ fn a_bad_line_keeps_its_place_and_the_rest_go_on() {
     let outcome = feed(&mut knight("path --moves"), input);
     assert_eq!((outcome.code, &*outcome.stdout), (Some(2), "2\ninvalid\n1\n1\ninvalid\n4\n"));
     let reasons: Vec<_> = outcome.stderr.lines().collect();
-    assert!(reasons[0].starts_with("knight: line 3: Z9 is off"), "{reasons:?}");
-    assert_eq!(reasons[1..], ["knight: line 5: the line is longer than 65536 bytes"]);
+    assert_eq!(reasons[0], "knight: line 2: skipped empty rows");
+    assert!(reasons[1].starts_with("knight: line 3: Z9 is off"), "{reasons:?}");
+    assert_eq!(reasons[2..], ["knight: line 5: the line is longer than 65536 bytes"]);
 }
 
 #[test]

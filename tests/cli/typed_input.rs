@@ -39,12 +39,21 @@ fn text_after_a_position_gets_a_note_unless_it_is_a_field() {
     {
         assert_eq!(ask(fen).answer(), "A1 C2\n", "{fen}");
     }
-    for (fen, skipped) in [
-        ("3/3 w - - 0 1 1. Nc2", "1. Nc2"),
-        ("3/3 w - - 0 1 e4", "e4"),
-        ("3/3 a1c2", "a1c2"),
-        ("3/3 /3/3 w", "/3/3 w"),
+    assert_eq!(ask("3/3 w - - c1 \"1. e4 a/b\";").answer(), "A1 C2\n");
+    assert_eq!(ask("3/3 w - - 0 1 # mine").remarked("skipped \"# mine\""), "A1 C2\n");
+}
+
+#[test]
+fn moves_or_more_than_one_position_are_refused() {
+    for (fen, cause) in [
+        ("3/3 w - - 0 1 1. Nc2", "followed by moves"),
+        ("3/3 w - - 0 1 1...O-O", "followed by moves"),
+        ("3/3 w e4", "followed by moves"),
+        ("3/3 w - - id \"a\";\na1c2", "followed by moves"),
+        ("3/3 w - - id \"a\";\n3/2p w - - id \"b\";", "more than one position"),
+        ("example.org/?fen=3/3\nexample.org/?fen=3/2p", "more than one position"),
+        ("games/first.epd", "looks like a file name"),
     ] {
-        assert_eq!(ask(fen).remarked(&format!("skipped {skipped:?}")), "A1 C2\n");
+        feed(knight("path a1 c2 --fen").arg(fen), "").assert_fails(2, cause);
     }
 }

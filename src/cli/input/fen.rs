@@ -18,6 +18,8 @@ const FEWEST_RANKS_IN_LINK: i64 = 4;
 const MOVES_FOLLOW: &str = "the position is followed by moves, which knight does not play; \
                             give the position after the moves, or leave them out";
 
+const NOT_ONE: &str = "this is more than one position; give one alone, with no title";
+
 /// The position as `Board.fen` takes it.
 pub(crate) fn position(text: &str) -> Result<String, String> {
     let text = text.trim().trim_matches(QUOTES).trim();
@@ -29,17 +31,7 @@ pub(crate) fn position(text: &str) -> Result<String, String> {
         decode(text)
     };
     let words: Vec<_> = fen.split_whitespace().skip_while(is_leading).collect();
-    // In EPD, a comment in quotes may have any word.
-    let plain = words.iter().skip(1).take_while(|word| !word.contains(['"', ';']));
-    let is_moves = |word: &str| word.trim_end_matches(':').eq_ignore_ascii_case("moves");
-    if plain.skip_while(|word| !is_moves(word)).nth(1).is_some() {
-        return Err(MOVES_FOLLOW.into());
-    }
-    // Released input may have any text here, so it cannot be refused. A semicolon marks EPD.
-    let rest = after_fields(&words).join(" ");
-    if !(rest.is_empty() || rest.contains(';') || is_moves(&rest)) {
-        warn(format_args!("--fen: skipped {:?} after the position", excerpt(&rest)));
-    }
+    check_rest(&after_fields(&words).join(" "))?;
     match words[..] {
         [] => Err("there is no position; give a FEN, or startpos".into()),
         [word] | [word, "moves"] if word.eq_ignore_ascii_case("startpos") => Ok(START.into()),
@@ -47,39 +39,47 @@ pub(crate) fn position(text: &str) -> Result<String, String> {
     }
 }
 
+/// Refuses moves or a second position after the fields. Other text is skipped.
+fn check_rest(rest: &str) -> Result<(), &'static str> {
+    // In EPD, a comment in quotes may have any word.
+    let plain = rest.split('"').step_by(2).collect::<Vec<_>>().join("\"");
+    if plain.replace("1/2-1/2", "").contains('/') || plain.contains("startpos") {
+        return Err(NOT_ONE);
+    }
+    for part in plain.split(';') {
+        let part = part.trim_start_matches(|it: char| it.is_numeric() || " .,(".contains(it));
+        let (first, next) = part.split_once(' ').unwrap_or((part, ""));
+        let mut pairs = first.as_bytes().windows(2);
+        let is_move = pairs.any(|it| matches!(it, [b'a'..=b'h', b'1'..=b'8'] | b"-O"));
+        let is_heading = first.trim_end_matches(':').eq_ignore_ascii_case("moves");
+        // Before a quote, `c1` names a comment.
+        if is_move && !next.starts_with('"') || is_heading && !next.is_empty() {
+            return Err(MOVES_FOLLOW);
+        }
+    }
+    if !(rest.is_empty() || rest.ends_with(';') || rest == "moves") {
+        warn(format_args!("--fen: skipped {:?} after the position", excerpt(rest)));
+    }
+    Ok(())
+}
+
 /// The words after the placement, the side to move, castling, the en passant square and the counters.
 fn after_fields<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
     let is_side = |word: &str| ["w", "b", "W", "B"].contains(&word);
-    let is_castling = |word: &str| {
-        word == "-" || word.len() <= 4 && word.chars().all(|mark| mark.is_ascii_alphabetic())
-    };
-    let is_en_passant = |word: &str| word == "-" || word.parse::<Square>().is_ok();
-    let mut rest = words.get(1..).unwrap_or_default();
-    for is_field in [is_side, is_castling, is_en_passant] {
-        rest = &rest[usize::from(rest.first().is_some_and(|word| is_field(word)))..];
-    }
-    &rest[rest.iter().take_while(|word| word.parse::<u32>().is_ok()).count()..]
+    let is_castling = |it: &str| it == "-" || it.len() <= 4 && it.chars().all(char::is_alphabetic);
+    let is_en_passant = |it: &str| it == "-" || it.trim_end_matches(';').parse::<Square>().is_ok();
+    let rest = words.get(1..).unwrap_or_default();
+    let fields = rest.iter().zip([is_side, is_castling, is_en_passant]);
+    let rest = &rest[fields.take_while(|(word, is_field)| is_field(word)).count()..];
+    &rest[rest.iter().take_while(|word| word.replace('+', "").parse::<u32>().is_ok()).count()..]
 }
 
-/// Undoes the ways in which a link writes spaces and slashes. A `+` inside the placement is no space:
-/// some variants put one before a promoted piece.
+/// Undoes the ways in which a link writes spaces and slashes. A `+` is a space only if it sets a word
+/// apart, since some variants put one before a promoted piece.
 fn decode(text: &str) -> String {
-    let text = text.replace('_', " ");
-    let (mut spaced, mut is_past_placement) = (String::new(), false);
-    for (index, part) in text.split('+').enumerate() {
-        if index > 0 && !is_past_placement {
-            let next = part.split_whitespace().next().unwrap_or("").to_lowercase();
-            let words = spaced.split_whitespace().skip_while(is_leading).take(2).count();
-            is_past_placement =
-                words > 1 || words == 1 && ["", "w", "b", "moves"].contains(&&*next);
-            let is_leading = words == 0 && !spaced.is_empty();
-            spaced.push(if is_past_placement || is_leading { ' ' } else { '+' });
-        } else if index > 0 {
-            spaced.push(' ');
-        }
-        spaced.push_str(part);
-    }
-    percent_decode_str(&spaced).decode_utf8_lossy().into_owned()
+    let is_word = |part: &str| is_leading(&part) || ["w", "b", "W", "B", "moves"].contains(&part);
+    let spaces: &[char] = if text.split('+').any(is_word) { &['_', '+'] } else { &['_'] };
+    percent_decode_str(&text.replace(spaces, " ")).decode_utf8_lossy().into_owned()
 }
 
 fn is_leading(word: &&str) -> bool {
@@ -106,17 +106,19 @@ fn from_tags(text: &str) -> Result<String, String> {
 
 /// What follows the host, if the text is a link.
 fn after_host(text: &str) -> Option<&str> {
-    let address = ["https://", "http://"].iter().find_map(|scheme| text.strip_prefix(scheme));
+    let address = text.strip_prefix("https://").or(text.strip_prefix("http://"));
     let rest = address.unwrap_or(text);
     let (host, rest) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-    let is_host = host.rsplit_once('.').is_some_and(|(name, domain)| {
-        !name.contains(char::is_whitespace) && domain.starts_with(char::is_alphabetic)
-    });
+    let (name, domain) = host.rsplit_once('.').unwrap_or_default();
+    let is_host = !name.contains(char::is_whitespace) && domain.starts_with(char::is_alphabetic);
     (address.is_some() || is_host).then_some(rest)
 }
 
 /// The parameter `fen` of a link, or else the end of its path.
 fn from_link(address: &str) -> Result<String, String> {
+    if address.split_whitespace().skip(1).any(|word| word.contains('/')) {
+        return Err(NOT_ONE.into());
+    }
     let (path, query) = address.split_once(['?', '#']).unwrap_or((address, ""));
     let mut fen = None;
     for (name, value) in query.split(['&', '#', '?']).filter_map(|pair| pair.split_once('=')) {

@@ -1,100 +1,104 @@
 //! A header above queries, whose names choose the columns.
 
-use super::records::{Layout, is_separator};
+use super::records::{Layout, cells, delimiter, has_word, is_separator};
 use super::squares::Squares;
 use crate::board::excerpt;
 
-/// Words in the names of the columns for the start, and for the target.
-const STARTS: [&str; 7] = ["start", "from", "source", "src", "origin", "begin", "knight"];
-const TARGETS: [&str; 8] = ["target", "to", "destination", "dest", "dst", "end", "goal", "finish"];
+// A known name is a word for an end and a word for a part of it, in either order.
+const STARTS: &str = "start from source src origin begin knight";
+const TARGETS: &str = "target to destination dest dst end goal finish";
+/// Of two ends, the one that is listed first is the start.
+const ENDS: [&str; 7] = [STARTS, "", "0", "1", "2", "3", TARGETS];
+const LAST: usize = ENDS.len() - 1;
+/// The first letter stands for the part. A whole square needs no word.
+const PARTS: [&str; 7] =
+    ["square sq position pos ", "row rank r", "column col file c", "x", "y", "i", "j"];
+/// Short names, whose first letter stands for an end.
+const SHORT: [(&str, &str); 2] = [("src", "sx sy sr sc"), ("to", "tx ty tr tc ex ey er ec gx gy")];
 
-/// The names of the columns that do not change a query, and so can be left out.
-const IGNORED: [&str; 10] =
-    ["", "id", "index", "case", "name", "moves", "steps", "distance", "answer", "expected"];
+/// A column with one of these words would change the question, so it cannot be skipped.
+const SETTINGS: &str = "board n m rows columns cols width height infinite grid marks fen position \
+    blocked obstacles walls cleared costs attacked capturable capture leaper piece origin via";
 
 pub(super) struct Header {
     layout: Layout,
-    width: usize,
+    names: Vec<String>,
     /// The start and the target, or the row and the column of each.
     columns: Vec<usize>,
-    /// Their names.
-    pub meaning: String,
-}
-
-/// The end of a route that a column's name stands for.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum End {
-    Start,
-    Unknown,
-    Target,
 }
 
 impl Header {
-    /// Gives `None` for a line that does not name a start and a target, or that holds a value.
+    /// Gives `None` for a line that does not name one start and one target, or that holds a value.
     pub fn read(text: &str) -> Option<Result<Self, String>> {
-        let layout = Layout::of_header(text);
-        let names: Vec<_> = layout.cells(text.trim_end_matches(is_separator)).collect();
-        let used = (0..names.len()).filter(|&at| !IGNORED.contains(&&*names[at].to_lowercase()));
-        let digits = |at: usize| names[at].matches(char::is_numeric).count();
-        let is_name = |&at: &usize| !names[at].contains([':', '=']) && digits(at) <= 1;
-        let (mut columns, mut others): (Vec<_>, Vec<_>) =
-            used.clone().partition(|at| is_name(at) && axis(names[*at]).is_some());
-        let order = |&at: &usize| (end(names[at]), names[at].matches(char::is_numeric).next());
-        if let [first, _, _, _] = columns[..] {
-            // Of x and y, the one that comes first is the row.
-            let row = axis(names[first]).filter(|&axis| axis != 'c');
-            let is_column = |&at: &usize| {
-                row.map_or(axis(names[at]) == Some('c'), |row| axis(names[at]) != Some(row))
-            };
-            columns.sort_by_key(|at| (is_column(at), order(at)));
-            let [a, b, c, d] = [0, 1, 2, 3].map(|at| axis(names[columns[at]]));
-            (a == b && c == d && a != c).then(|| columns.swap(1, 2))?;
-            if matches!(row, Some('y' | 'j')) && !columns.is_sorted() {
-                let advice = "name the columns r1,c1,r2,c2 to say which";
-                return Some(Err(format!("either coordinate could be the row; {advice}")));
-            }
+        let text = text.trim_end_matches(|mark| is_separator(mark) || mark == '|');
+        let mark = text.contains('|').then_some('|').or(delimiter(text));
+        let layout = mark.map_or(Layout::Spaced, Layout::Sheet);
+        let names: Vec<_> = layout.cells(text).collect();
+        let known = names.iter().zip(0..).filter_map(|(name, at)| Some((meaning(name)?, at)));
+        let (squares, numbers): (Vec<_>, Vec<_>) = known.partition(|((_, part), _)| *part == 's');
+        let mut known = if squares.len() < 2 { numbers } else { squares };
+        // Of x and y, the one that comes first is the row.
+        let row = known.first().map(|&((_, part), _)| if part == 'c' { 'r' } else { part })?;
+        known.sort_by_key(|&((end, _), _)| end);
+        known.chunks_mut(2).for_each(|pair| pair.sort_by_key(|&((_, part), _)| part != row));
+        let ((ends, parts), columns): ((Vec<_>, String), Vec<_>) = known.into_iter().unzip();
+        let is_route = matches!(ends[..], [0, LAST] | [0..LAST, _, 1..=LAST, _])
+            && (parts == "ss" || ends.chunks(2).all(|pair| pair[0] == pair[1]))
+            && lists("ss rcrc xyxy yxyx ijij jiji", &parts);
+        let mut others = (0..names.len()).filter(|at| !columns.contains(at)).map(|at| names[at]);
+        let is_value = |it: &str| it.contains(char::is_numeric) && !has_word(it, |_| false);
+        if !is_route || others.clone().any(is_value) {
+            return None;
+        }
+        Some(if let Some(name) = others.find(|name| is_setting(name)) {
+            Err(format!(
+                "the column {:?} may change the queries; remove it, or remove the header and name \
+                 each value with --scan",
+                excerpt(name)
+            ))
+        } else if "yj".contains(row) && !columns.is_sorted() {
+            Err("either coordinate could be the row; name the columns r1,c1,r2,c2".into())
         } else {
-            (columns, others) = used.partition(|&at| {
-                digits(at) == 0 && axis(names[at]).is_none() && end(names[at]) != End::Unknown
-            });
-            (columns.len() == 2).then(|| columns.sort_by_key(order))?;
-        }
-        if let Some(&other) = others.first() {
-            return others.iter().all(|&at| digits(at) == 0).then(|| {
-                Err(format!(
-                    "the column {:?} may change the queries; remove it, or remove the header and \
-                     name each value with --scan",
-                    excerpt(names[other])
-                ))
-            });
-        }
-        let chosen: Vec<_> = columns.iter().map(|&at| excerpt(names[at])).collect();
+            Ok(Self { layout, names: names.into_iter().map(excerpt).collect(), columns })
+        })
+    }
+
+    /// Says which columns are used, and which are skipped.
+    pub fn describe(&self) -> String {
+        let chosen: Vec<_> = self.columns.iter().map(|&at| &*self.names[at]).collect();
         let (start, target) = chosen.split_at(chosen.len() / 2);
         let form = if start.len() == 2 { ", as row,column" } else { "" };
-        let meaning = format!("from {:?} to {:?}{form}", start.join(","), target.join(","));
-        Some(Ok(Self { layout, width: names.len(), columns, meaning }))
+        let mut others = self.names.clone();
+        others.retain(|name| !name.is_empty() && !chosen.contains(&&**name));
+        let rest = if others.is_empty() { "" } else { &format!("; skipped columns {others:?}") };
+        format!("each query goes from {:?} to {:?}{form}{rest}", start.join(","), target.join(","))
     }
 
     /// The start and the target that a row gives.
     pub fn squares(&self, text: &str) -> Result<Squares, String> {
-        let mut cells: Vec<_> = self.layout.cells(text).collect();
-        while cells.len() > self.width && cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        if cells.len() != self.width {
-            let (count, width) = (cells.len(), self.width);
+        let (mut cells, width) = (self.layout.cells(text).collect::<Vec<_>>(), self.names.len());
+        while cells.len() > width && cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        // A last remark may be missing or hold the delimiter. Among numbers, that would hide a shift.
+        let is_open = self.columns.len() == 2 && !self.columns.contains(&(width - 1));
+        if cells.len() != width && !is_open {
             return Err(format!(
-                "this row has {count} cells but the header has {width}; use the header's delimiter, \
-                 and put quotes around a square that has one"
+                "this row has {} cells but the header has {width}; use the header's delimiter, and \
+                 put quotes around a cell that has one",
+                cells.len()
             ));
         }
+        let cell = |&at: &usize| {
+            let cell = cells.get(at).copied().filter(|cell| !cell.is_empty());
+            cell.ok_or_else(|| format!("the cell under {:?} is empty", self.names[at]))
+        };
         let mut squares = Squares::default();
         for columns in self.columns.chunks(self.columns.len() / 2) {
-            let text = columns.iter().map(|&at| cells[at]).collect::<Vec<_>>().join(" ");
-            match text.parse::<Squares>()? {
-                square if square.len() == 1 && (columns.len() == 1 || square.is_bare) => {
-                    squares.append(&square);
-                }
-                _ => return Err(format!("{:?} is not one square", excerpt(&text))),
+            let text = columns.iter().map(cell).collect::<Result<Vec<_>, _>>()?.join(" ");
+            let square = text.parse::<Squares>()?;
+            if square.len() != 1 || columns.len() == 2 && !square.is_bare {
+                return Err(format!("{:?} is not one square", excerpt(&text)));
             }
+            squares.append(&square);
         }
         Ok(squares)
     }
@@ -102,56 +106,29 @@ impl Header {
 
 /// Whether a line has cells that name a row and a column, as in `row,column,cost`.
 pub(super) fn names_coordinates(text: &str) -> bool {
-    let cells = || Layout::of_header(text).cells(text);
-    let has =
-        |names: &[&str]| cells().any(|it| names.iter().any(|name| it.eq_ignore_ascii_case(name)));
-    has(&["row", "rank", "r", "x", "i"]) && has(&["column", "col", "file", "c", "y", "j"])
+    let meanings = || cells(text).filter_map(meaning).filter(|&(end, _)| ENDS[end].is_empty());
+    let has = |parts: &str| meanings().any(|(_, part)| parts.contains(part));
+    has("rxi") && has("cyj")
 }
 
-/// The words of a name such as `start_row` or `startRow`, in small letters.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for mark in name.chars() {
-        if mark.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(if mark.is_alphabetic() { mark } else { ' ' });
-    }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
+/// The place in [`ENDS`] of a known name, and the letter of its part. Case and spacing do not count.
+fn meaning(name: &str) -> Option<(usize, char)> {
+    let is_spacing = |mark: char| !mark.is_alphanumeric() && !":=".contains(mark);
+    let name = name.to_lowercase().replace(is_spacing, "");
+    let short = SHORT.iter().find(|(_, names)| lists(names, &name));
+    let name = short.map(|(end, _)| format!("{end}{}", &name[1..])).unwrap_or(name);
+    ENDS.iter().enumerate().find_map(|(end, words)| {
+        let rests = words.split(' ').flat_map(|it| [name.strip_prefix(it), name.strip_suffix(it)]);
+        let part = rests.flatten().find_map(|rest| PARTS.iter().find(|it| lists(it, rest)))?;
+        Some((end, part.chars().next()?)).filter(|it| matches!(it, (0 | LAST, _)) || it.1 != 's')
+    })
 }
 
-/// The end that a column is for: `Target` for `goal`, `endrow` or `tx`.
-fn end(name: &str) -> End {
-    let words = words(name);
-    let has = |ends: &[&str], initials: &str| {
-        words.iter().any(|word| {
-            let mut rests = ends.iter().filter_map(|end| word.strip_prefix(end));
-            rests.any(|rest| rest.is_empty() || axis(rest).is_some())
-                || word.len() == 2
-                    && axis(word).is_some()
-                    && word.contains(|it| initials.contains(it))
-        })
-    };
-    if has(&STARTS, "sk") {
-        End::Start
-    } else if has(&TARGETS, "tdeg") {
-        End::Target
-    } else {
-        End::Unknown
-    }
+fn is_setting(name: &str) -> bool {
+    let is_listed = |word: &str| word.ends_with("size") || lists(SETTINGS, word);
+    name.to_lowercase().split(|mark: char| !mark.is_alphabetic()).any(is_listed)
 }
 
-/// The letter of the coordinate that a column holds: `x` for `x1`, `sx` or `start_x`.
-fn axis(name: &str) -> Option<char> {
-    let letter = |word: &String| {
-        let word =
-            STARTS.iter().chain(&TARGETS).find_map(|end| word.strip_prefix(end)).unwrap_or(word);
-        match word {
-            "row" | "rank" => Some('r'),
-            "col" | "column" | "file" => Some('c'),
-            _ if word.len() <= 2 => word.chars().find(|&mark| "xyrcij".contains(mark)),
-            _ => None,
-        }
-    };
-    words(name).iter().find_map(letter)
+fn lists(words: &str, word: &str) -> bool {
+    words.split(' ').any(|it| it == word)
 }

@@ -1,17 +1,22 @@
-//! Queries in a pipe, one on each line, under the count or the header that a judge or a
-//! spreadsheet puts first.
+//! Queries in a pipe, one on each line, perhaps under titles, a count and a header.
 
 use std::io::Read;
+use std::sync::Once;
 
 use super::header::Header;
 use super::lines::{Line, Lines};
-use super::records::tokens;
+use super::records::{has_word, is_border, is_separator, tokens};
 use super::squares::Squares;
 use crate::board::{Board, excerpt};
 use crate::cli::Error;
 use crate::cli::error::warn;
 
 const LONGEST_LINE: usize = 1 << 16;
+
+const NO_HEADER: &str = "was skipped, but no header with one start and one target follows; \
+                         name the columns start,target or x1,y1,x2,y2, or remove this line";
+const TOO_MANY: &str = "these numbers could be several squares, or a query with a size or an \
+                        answer; write each square as row,column";
 
 pub(crate) struct Query {
     pub line: u64,
@@ -29,49 +34,59 @@ pub(crate) trait Answerer {
     fn catch_up(&mut self) -> Result<(), Error>;
 }
 
-/// Asks the query on each line, and gives their number.
-pub(crate) fn ask_lines(source: impl Read, answerer: &mut impl Answerer) -> Result<u64, Error> {
+/// Asks the query on each line, and gives their number. A query has at least `fewest` squares.
+pub(crate) fn ask_lines(
+    source: impl Read,
+    fewest: usize,
+    answerer: &mut impl Answerer,
+) -> Result<u64, Error> {
     let mut lines = Lines::new(source, LONGEST_LINE);
-    let (mut count, mut header, mut found, mut ahead) = (None, None, 0, None);
+    let (mut count, mut header, mut found, mut ahead) = (None, None::<Header>, 0, None);
+    // `doubt` blames a line that may name the columns in a way that we cannot follow.
+    let (mut doubt, mut last_line, gap_note) = (None, 0, Once::new());
     while let Some(Line { number, text }) =
         if ahead.is_some() { ahead.take() } else { lines.next(|| answerer.catch_up())? }
     {
-        if let (0, Ok(text)) = (found, &text) {
-            let skip = |what: &str| {
-                warn(format_args!("line {number}: skipped {:?} as {what}", excerpt(text.trim())));
-            };
-            let mut values = tokens(text).map(str::parse::<u64>);
-            if let (None, Some(Ok(value)), None) = (count, values.next(), values.next()) {
-                count = Some((number, value));
-                skip("the count of queries");
-                continue;
-            }
-            if text.trim_matches(' ').len() == 5 && text.trim_start().starts_with("sep=") {
-                skip("a header");
-                continue;
-            }
-            let names = Header::read(text).filter(|_| header.is_none());
-            // Names that are squares too are a header only above numbers, so the next line decides.
-            let are_squares = text.parse::<Squares>().is_ok();
-            if names.is_some() && are_squares && is_numbered_alike(text) {
-                ahead = lines.next(|| Ok(()))?;
-            }
-            if let Some(names) = names.filter(|_| !are_squares || ahead.iter().any(has_no_name)) {
-                let names =
-                    names.map_err(|it| Error::invalid(format_args!("line {number}"), it))?;
-                skip(&format!("a header; each query goes {}", header.insert(names).meaning));
-                continue;
-            }
+        if std::mem::replace(&mut last_line, number) + 1 < number && found > 0 {
+            gap_note.call_once(|| warn(format_args!("line {}: skipped empty rows", number - 1)));
         }
-        found += 1;
-        let squares = text.and_then(|text| match &header {
-            Some(header) => header.squares(&text),
-            None => squares(&text),
-        });
-        answerer.ask(Query { line: number, squares, board: None })?;
+        let read = |it| header.as_ref().map_or_else(|| squares(it, fewest), |by| by.squares(it));
+        let squares = text.as_deref().map_err(String::clone).and_then(read);
+        let (text, length) = (text.unwrap_or_default(), squares.as_ref().ok().map(Squares::len));
+        let mut names = length.is_none_or(|it| it == 4).then(|| Header::read(&text)).flatten();
+        // Names such as `x1,y1,x2,y2` are squares too, so the next line decides.
+        if names.is_some() && squares.is_ok() {
+            ahead = lines.next(|| answerer.catch_up())?;
+            names.take_if(|_| ahead.as_ref().is_none_or(has_named_squares));
+        }
+        let (line, shown) = (format_args!("line {number}"), || excerpt(text.trim()));
+        let skip = |what: &str| warn(format_args!("{line}: skipped {:?} as {what}", shown()));
+        let (is_top, alone) = (found == 0 && squares.is_err(), text.trim_matches(is_separator));
+        if let Some(Ok(names)) = names {
+            skip(&format!("a header; {}", header.insert(names).describe()));
+            doubt = None;
+        } else if let Some(Err(problem)) = names {
+            doubt = Some(Error::invalid(line, problem));
+        } else if squares.is_err() && (is_border(&text) || alone == "sep=") {
+            skip("formatting");
+        } else if is_top && let (None, Ok(value)) = (count, alone.parse::<u64>()) {
+            count = Some((number, value));
+            skip("the count of queries");
+        } else if is_top && header.is_none() && is_title(&text) {
+            skip("a title");
+            // Of several such lines, the last with no numbers is the likeliest header.
+            doubt.take_if(|_| !text.contains(char::is_numeric));
+            doubt.get_or_insert(Error::invalid(line, format!("{:?} {NO_HEADER}", shown())));
+        } else if doubt.is_some() {
+            break;
+        } else {
+            found += 1;
+            answerer.ask(Query { line: number, squares, board: None })?;
+        }
     }
-    match count {
-        Some((line, count)) if count != found => Err(Error::Invalid(format!(
+    match (doubt, count) {
+        (Some(doubt), _) => Err(doubt),
+        (_, Some((line, count))) if count != found => Err(Error::Invalid(format!(
             "line {line}: {count} was read as the count of queries, but there are {found}; \
              correct it or, if it is the size of the board, give it with --size or --scan"
         ))),
@@ -79,32 +94,25 @@ pub(crate) fn ask_lines(source: impl Read, answerer: &mut impl Answerer) -> Resu
     }
 }
 
-fn squares(text: &str) -> Result<Squares, String> {
+/// Whether a line begins with a word, has two, or is like a date, unlike a query with a slip in it.
+fn is_title(text: &str) -> bool {
+    let words = || tokens(text).filter(|token| token.contains(char::is_alphabetic));
+    let mut odd = words().filter(|it| it.parse::<Squares>().is_err() && it.parse::<f64>().is_err());
+    let Some(first) = words().next() else { return tokens(text).count() == 1 };
+    has_word(first, |_| false) || odd.nth(1).is_some()
+}
+
+fn squares(text: &str, fewest: usize) -> Result<Squares, String> {
     let problem = match text.parse::<Squares>() {
-        Ok(squares) if squares.is_bare && squares.len() > 2 => format!(
-            "these {} numbers could be several squares, or a query with a size or an answer; \
-             write each square as row,column",
-            2 * squares.len()
-        ),
-        Err(_) if Header::read(text).is_some() => {
-            return Err("a header must come first; remove any title or query above it".into());
-        }
+        Ok(squares) if squares.is_bare && squares.len() > 2 => TOO_MANY.into(),
+        Ok(squares) if squares.len() < fewest => "a route needs a start and a target".into(),
         Err(problem) if tokens(text).any(|token| token.parse::<u64>().is_ok()) => problem,
         squares => return squares,
     };
     Err(problem + ", or name each value with --scan")
 }
 
-fn has_no_name(line: &Line) -> bool {
-    let is_name = |it: &str| it.contains(char::is_alphabetic) && it.parse::<f64>().is_err();
-    line.text.as_ref().is_ok_and(|text| !tokens(text).any(is_name))
-}
-
-/// Whether names that are squares too have two letters and two numbers among them, as in `x1,y1,x2,y2`.
-fn is_numbered_alike(text: &str) -> bool {
-    let parts =
-        tokens(text).map(|name| name.split_at(name.trim_end_matches(['0', '1', '2']).len()));
-    let mut parts: Vec<_> = parts.collect();
-    parts.sort_unstable();
-    matches!(parts[..], [a, b, c, d] if a.0 == b.0 && c.0 == d.0 && a.1 == c.1 && b.1 == d.1 && a.1 != b.1)
+fn has_named_squares(line: &Line) -> bool {
+    let squares = line.text.as_ref().ok().and_then(|text| text.parse::<Squares>().ok());
+    squares.is_some_and(|it| it.len() > 0 && !it.has_numbers())
 }

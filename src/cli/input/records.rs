@@ -52,8 +52,29 @@ pub(super) fn is_filled(text: &str) -> bool {
     text.contains(|mark| !is_separator(mark))
 }
 
+/// Whether a line only frames a table, as `|---|---|` and a fence do in Markdown.
+pub(super) fn is_border(text: &str) -> bool {
+    let has_rule = || ["--", "==", "|-", ":-"].iter().any(|run| text.contains(run));
+    text.starts_with("```") || text.chars().all(|mark| "|+-=: ".contains(mark)) && has_rule()
+}
+
+/// Whether a run of letters has three different ones that are not `ignored`.
+pub(super) fn has_word(text: &str, ignored: impl Fn(char) -> bool) -> bool {
+    text.split(|mark: char| !mark.is_alphabetic()).any(|run| {
+        let mut letters = run.chars().filter(|&mark| !ignored(mark));
+        let Some(first) = letters.next() else { return false };
+        let second = letters.find(|&letter| letter != first);
+        letters.any(|letter| letter != first && Some(letter) != second)
+    })
+}
+
 pub(super) fn delimiter(text: &str) -> Option<char> {
     DELIMITERS.into_iter().find(|&delimiter| text.contains(delimiter))
+}
+
+/// The cells of one line on its own, with any empty ones.
+pub(super) fn cells(text: &str) -> impl Iterator<Item = &str> {
+    delimiter(text).map_or(Layout::Spaced, Layout::Sheet).cells(text)
 }
 
 /// How the cells of a record are told apart.
@@ -76,11 +97,6 @@ impl Layout {
         let text = text.trim_matches(is_separator);
         let spaced = if text.contains(is_padding) { Self::Spaced } else { Self::Bare };
         delimiter(text).map_or(spaced, Self::Delimited)
-    }
-
-    /// For a line of names or labels, of which the first may be empty.
-    pub fn of_header(text: &str) -> Self {
-        delimiter(text.trim_end_matches(is_separator)).map_or(Self::Spaced, Self::Sheet)
     }
 
     pub fn has_cells(self, text: &str) -> bool {

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::lines::{Line, Lines};
 use super::number::whole_number;
 use super::queries::{Answerer, Query};
-use super::records::{CLOSING, OPENING, is_separator, tokens};
+use super::records::{CLOSING, OPENING, cells, is_separator, tokens};
 use super::squares::Squares;
 use crate::board::{Board, excerpt};
 use crate::cli::Error;
@@ -35,10 +35,8 @@ impl FromStr for Pattern {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let words =
-            tokens(text).map(|word| Word::from_str(word, true)).collect::<Result<Vec<_>, _>>();
-        let words =
-            words.or(Err("the words are count, start, target, size, rows, columns and _"))?;
+        let words: Result<Vec<_>, _> = tokens(text).map(|it| Word::from_str(it, true)).collect();
+        let words = words.or(Err("use only count, start, target, size, rows, columns and _"))?;
         let times = |word| words.iter().filter(|&&it| it == word).count();
         if times(Word::Start).max(times(Word::Target)) != 1 {
             Err("give start, target or both, once each")
@@ -76,16 +74,20 @@ impl Pattern {
         let is_gap = |it| is_separator(it) || OPENING.contains(&it) || CLOSING.contains(&it);
         while let Some(Line { number, text }) = lines.next(|| answerer.catch_up())? {
             scan.line = number;
-            for value in
-                text.map_err(|it| scan.fault(&it))?.split(is_gap).filter(|it| !it.is_empty())
-            {
-                if let Some(query) = scan.take(value).map_err(|it| scan.fault(&it))? {
-                    answerer.ask(query)?;
+            let text = text.map_err(|it| scan.fault(&it))?;
+            let last = cells(&text).enumerate().filter(|it| !it.1.is_empty()).map(|it| it.0).last();
+            for (index, cell) in cells(&text).enumerate() {
+                // An empty cell is a value, unless it only pads the line after a whole query.
+                let is_value = cell.is_empty() && (Some(index) < last || scan.is_inside_query());
+                for value in cell.split(is_gap).filter(|it| is_value || !it.is_empty()) {
+                    if let Some(query) = scan.take(value).map_err(|it| scan.fault(&it))? {
+                        answerer.ask(query)?;
+                    }
                 }
             }
         }
         let end = match scan.left {
-            _ if scan.next > 0 || scan.row.is_some() => "in the middle of a query".into(),
+            _ if scan.is_inside_query() => "in the middle of a query".into(),
             Some(left @ 1..) => format!("{left} short of its count"),
             _ => return Ok(()),
         };
@@ -118,6 +120,8 @@ impl Scan {
             number.ok_or_else(|| format!("{:?} is not {what}", excerpt(value)))
         };
         match self.words[self.next] {
+            Word::Skip => {}
+            _ if value.is_empty() => return Err("a cell is empty where a value should be".into()),
             Word::Count => {
                 self.left = Some(number("a count")?);
                 self.words.remove(0);
@@ -126,7 +130,6 @@ impl Scan {
             Word::Size => self.sides = [Some(number("a size")?); 2],
             Word::Rows => self.sides[0] = Some(number("a number of rows")?),
             Word::Columns => self.sides[1] = Some(number("a number of columns")?),
-            Word::Skip => {}
             _ if self.row.is_none() && !value.starts_with(char::is_alphabetic) => {
                 self.row = Some(value.into());
                 return Ok(None);
@@ -145,10 +148,13 @@ impl Scan {
         self.left = self.left.map(|left| left - 1);
         let mut squares = self.ends[0].clone();
         squares.append(&self.ends[1]);
-        let board =
-            self.sides[0].zip(self.sides[1]).map(|(rows, columns)| Board::rectangle(rows, columns));
+        let board = self.sides[0].zip(self.sides[1]).map(|it| Board::rectangle(it.0, it.1));
         let board = board.transpose().map_err(|error| error.to_string())?;
         Ok(Some(Query { line: self.line, squares: Ok(squares), board }))
+    }
+
+    fn is_inside_query(&self) -> bool {
+        self.next > 0 || self.row.is_some()
     }
 
     fn fault(&self, problem: &str) -> Error {

@@ -26,6 +26,8 @@ enum Joint {
     Colon,
     /// A dash, or the word "to".
     Dash,
+    /// An arrow, or nothing at all.
+    Tight,
 }
 
 #[derive(Clone, Debug)]
@@ -37,22 +39,17 @@ enum Typed {
 
 impl Typed {
     /// Says what is wrong in the form that was typed.
-    fn locate(
-        &self,
-        board: &Board,
-        notation: Notation,
-        may_be_off: bool,
-    ) -> Result<Square, String> {
+    fn locate(&self, board: &Board, form: Notation, may_be_off: bool) -> Result<Square, String> {
         let typed = match self {
             Self::Name(name) => return locate_name(name, board, may_be_off),
             &Self::Numbers(typed) => typed,
         };
-        let square = Square::new(typed.row - notation.origin, typed.column - notation.origin);
+        let square = Square::new(typed.row - form.origin, typed.column - form.origin);
         match board.check(square) {
             Err(board::Error::OffBoard { bounds, .. }) if !may_be_off => {
                 let [shown, first, last] = [square, bounds.first(), bounds.last()]
-                    .map(|square| notation.in_numbers().show(square));
-                let is_from_one = notation.origin == 0
+                    .map(|square| form.in_numbers().show(square));
+                let is_from_one = form.origin == 0
                     && bounds.contains(Square::new(square.row - 1, square.column - 1));
                 let other =
                     if is_from_one { "count from 1 with --origin 1" } else { "a larger board" };
@@ -93,14 +90,32 @@ impl Squares {
         self.typed.iter().any(|typed| matches!(typed, Typed::Numbers(_)))
     }
 
-    /// Finds each square on a board.
+    /// Finds each square of a route on a board. Moves such as `b1c3 c3d5` give each square once.
     pub fn on(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
-        self.typed.iter().map(|typed| typed.locate(board, notation, false)).collect()
+        self.route(board, notation, false)
     }
 
     /// Like [`on`](Self::on), for a player's route, in which any square but the first may be off the board.
     pub fn near(&self, board: &Board, notation: Notation) -> Result<Vec<Square>, String> {
-        (0..).zip(&self.typed).map(|(at, typed)| typed.locate(board, notation, at > 0)).collect()
+        self.route(board, notation, true)
+    }
+
+    fn route(&self, on: &Board, form: Notation, is_played: bool) -> Result<Vec<Square>, String> {
+        let is_joined = |at| matches!(self.joints.get(at), Some(Joint::Dash | Joint::Tight));
+        let begins_move = |at| !is_joined(at) && is_joined(at + 1) && !is_joined(at + 2);
+        let mut route = Vec::with_capacity(self.len());
+        for (at, typed) in self.typed.iter().enumerate() {
+            let square = typed.locate(on, form, is_played && at > 0)?;
+            if begins_move(at) && route.last() == Some(&square) {
+                continue;
+            }
+            if is_played && at > 1 && begins_move(at) && begins_move(at - 2) {
+                let from = form.show(square);
+                return Err(format!("the move from {from} does not begin where the last one ends"));
+            }
+            route.push(square);
+        }
+        Ok(route)
     }
 
     /// The first two squares, from a place on, that this joint joins to each other and to no third.
@@ -135,7 +150,7 @@ impl Squares {
     }
 
     pub fn append(&mut self, other: &Self) {
-        other.typed.iter().for_each(|square| self.push(square.clone(), ""));
+        other.typed.iter().for_each(|square| self.push(square.clone(), " "));
     }
 
     /// Adds the squares to a list, in which `B2:C3` is a rectangle.
@@ -150,10 +165,11 @@ impl Squares {
                         put commas between single squares"
                 .into());
         }
-        let mut squares = self.on(board, notation)?.into_iter().enumerate().peekable();
-        let is_corner = |(index, _): &(usize, Square)| self.joints[*index] == Joint::Colon;
-        while let Some((_, square)) = squares.next() {
-            let corner = squares.next_if(is_corner).map_or(square, |(_, corner)| corner);
+        let squares = self.typed.iter().map(|typed| typed.locate(board, notation, false));
+        let mut squares = squares.zip(&self.joints).peekable();
+        while let Some(square) = squares.next().map(|it| it.0).transpose()? {
+            let corner =
+                squares.next_if(|it| *it.1 == Joint::Colon).map_or(Ok(square), |it| it.0)?;
             let rectangle = Window::around(square, 0).including(corner);
             if rectangle.area() > MOST_LISTED - list.len() as u64 {
                 return Err(format!("a list may have at most {MOST_LISTED} squares"));
@@ -169,6 +185,7 @@ impl Squares {
             _ if self.typed.is_empty() => Joint::Plain,
             _ if gap.contains(':') => Joint::Colon,
             _ if is_dash => Joint::Dash,
+            _ if gap.is_empty() || gap.contains(['>', '→']) => Joint::Tight,
             _ => Joint::Plain,
         });
         self.typed.push(square);
@@ -243,9 +260,18 @@ fn scan<'a, T>(
     while !rest.is_empty() {
         if let Some((value, after)) = read(rest) {
             let token = Token { value, text: before(rest, after), gap: before(after_token, rest) };
-            // In `(0,0)-1,2` the dash is as doubtful as without the bracket.
-            if !tokens.is_empty() && token.gap.trim_start_matches(CLOSING).is_empty() {
-                refuse_ambiguous_join(token.text)?;
+            // A dash or an x may be the start of a square or a sign before it, even after a bracket.
+            let is_x =
+                matches!(token.text.as_bytes(), [b'x' | b'X', b'a'..=b'z' | b'A'..=b'Z', ..]);
+            if let Some(mark) = token.text.chars().next().filter(|it| is_x || MINUS.contains(it))
+                && !tokens.is_empty()
+                && token.gap.trim_start_matches(CLOSING).is_empty()
+            {
+                return Err(format!(
+                    "the {mark:?} of {:?} could belong to that square or join it to the one before; \
+                     put a space between the squares",
+                    excerpt(token.text)
+                ));
             }
             tokens.push(token);
             (after_token, rest) = (after, after);
@@ -262,27 +288,15 @@ fn scan<'a, T>(
     Ok(tokens)
 }
 
-/// Refuses a square whose first character could instead be what joins it to the square before.
-fn refuse_ambiguous_join(square: &str) -> Result<(), String> {
-    let is_capture = matches!(square.as_bytes(), [b'x' | b'X', b'a'..=b'z' | b'A'..=b'Z', ..]);
-    match square.chars().next() {
-        Some(mark) if is_capture || MINUS.contains(&mark) => Err(format!(
-            "the {mark:?} of {:?} could belong to that square or join it to the one before; \
-             put a space between the squares",
-            excerpt(square)
-        )),
-        _ => Ok(()),
-    }
-}
-
 // Each of these reads one thing from the start of the text and gives what follows it.
 
 fn name(text: &str) -> Option<(Typed, &str)> {
     let rank = skip(text, char::is_ascii_alphabetic)?;
     let rest = skip(rank, char::is_ascii_digit)?;
     let name = Typed::Name(text[..text.len() - rest.len()].to_owned());
-    // Chess notation may end a move with a sign for check or mate.
-    Some((name, rest.strip_prefix(['+', '#']).filter(|_| text.starts_with('N')).unwrap_or(rest)))
+    // Chess notation has signs for a capture, as in `Nf3xe5`, and for check and mate.
+    let is_capture = text.starts_with('N') && matches!(rest.as_bytes(), [b'x', b'a'..=b'z', ..]);
+    Some((name, &rest[usize::from(is_capture || rest.starts_with(['+', '#']))..]))
 }
 
 fn numbers(text: &str) -> Option<(Typed, &str)> {
@@ -317,7 +331,10 @@ fn separator(text: &str) -> Option<&str> {
             || ",;:|>→–—\"'\u{feff}".contains(mark)
             || [&MINUS[..], &OPENING, &CLOSING].iter().any(|marks| marks.contains(&mark))
     };
-    text.strip_prefix(is_mark).or_else(|| {
+    // The number of a move, as in `2. Nf3`.
+    let dots = skip(text, char::is_ascii_digit).and_then(|rest| skip(rest, |&mark| mark == '.'));
+    let numbered = dots.filter(|rest| name(rest.trim_start()).is_some());
+    text.strip_prefix(is_mark).or(numbered).or_else(|| {
         let (word, rest) = text.split_once(char::is_whitespace)?;
         word.eq_ignore_ascii_case("to").then_some(rest)
     })
@@ -332,16 +349,16 @@ fn skip(text: &str, is_of_kind: fn(&char) -> bool) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::testing::seeded;
 
     fn read(text: &str) -> Option<Vec<Square>> {
         text.parse::<Squares>().ok()?.on(&Board::infinite(), Notation::default()).ok()
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(seeded(256))]
 
         #[test]
         fn printed_routes_read_back(

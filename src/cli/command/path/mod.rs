@@ -71,6 +71,7 @@ impl Path {
         }
         let setup = self.board.setup()?;
         let marked = (setup.start.is_some(), !setup.targets.is_empty());
+        let has_grid = !setup.message.grid.is_empty();
         let has_route = self.scan.is_none() && (!self.squares.is_empty() || marked == (true, true));
         let reads_lines = (self.squares.is_empty() || self.scan.is_some())
             && sheet.is_none()
@@ -95,16 +96,20 @@ impl Path {
             if is_typed && session.output.screen().is_some() {
                 return session.run_prompt();
             }
-            let asked = ask_lines(io::stdin(), &mut session);
+            let fewest = if marked == (false, false) { 2 } else { 1 };
+            let asked = ask_lines(io::stdin(), fewest, &mut session);
             // The route that a grid marks is for when the input asks for no other.
-            if session.catch_up().and(asked)? > 0 || marked == (false, false) {
+            if session.catch_up().and(asked)? > 0 || !has_grid {
                 return session.outcome;
             }
             if !has_route {
-                let missing =
-                    if marked.0 { "a start but no target" } else { "a target but no start" };
+                let missing = match marked {
+                    (true, _) => "a start but no target",
+                    (_, true) => "a target but no start",
+                    _ => "no start and no target",
+                };
                 let problem = format!(
-                    "it marks {missing}; give that as an argument, or name its mark with --marks"
+                    "it marks {missing}; give squares as arguments, or name their marks with --marks"
                 );
                 return Err(Error::invalid("--grid", problem));
             }

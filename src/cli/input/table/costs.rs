@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::file::{self, Reading, Remark};
-use super::heading::has_word;
-use super::rows::{Kind, Reader, Table};
+use super::rows::{Kind, Reader};
 use crate::board::{MAX_COST, Window};
 use crate::cli::Error;
 use crate::cli::input::number::{could_be_thousands, whole_float};
-use crate::cli::input::records::{Layout, is_separator, tokens};
+use crate::cli::input::records::{Layout, has_word, is_separator, tokens};
+
+const MAYBE_LABELS: &str = "the first row or column could be costs or labels; --size says which";
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Costs {
@@ -30,17 +31,13 @@ impl Costs {
         let reader = Reader::new(&kind, text, shape)?;
         let (table, notes) = match reader.whole() {
             Ok(reading) if shape.is_some() || reader.matrix.is_some() => reading,
-            Ok((whole, titles)) => match reader.unlabelled() {
-                Some(Ok((inner, _))) if could_label(&whole, &inner) || !titles.is_empty() => {
-                    let problem = "the first row or column could be costs or labels";
-                    return Err(Remark::at(
-                        whole.lines[0],
-                        format!("{problem}; {}", Numbers::TO_DECIDE),
-                    ));
-                }
-                _ => (whole, titles),
-            },
-            Err(fault) => match reader.unlabelled_after(&fault) {
+            Ok(reading) if reader.unlabelled(3).is_none_or(|it| it.is_err()) => reading,
+            // Examples often count 1, 2, 3, and few boards are smaller.
+            Ok((all, notes)) if all.shape() == (3, 3) && all.values[0] > 0 && notes.is_empty() => {
+                (all, vec![Remark::on_file(format!("read as 3x3, though {MAYBE_LABELS}"))])
+            }
+            Ok((all, _)) => return Err(Remark::at(all.lines[0], MAYBE_LABELS)),
+            Err(fault) => match reader.unlabelled(3) {
                 None | Some(Err(Remark { line: None, .. })) => return Err(fault),
                 Some(reading) => reading?,
             },
@@ -48,17 +45,6 @@ impl Costs {
         let (rows, columns) = table.shape();
         Ok((Self { rows, columns, values: table.values }, notes))
     }
-}
-
-/// Whether the first row or column, which counts up, is likely to be labels around `inner`.
-///
-/// A data frame is saved with labels from 0. Costs that count from 1 are too usual to doubt, unless
-/// they are all that keeps the table from being square.
-fn could_label(whole: &Table<i32>, inner: &Table<i32>) -> bool {
-    let (rows, columns) = whole.shape();
-    whole.values[..columns].iter().copied().eq(0..columns as i32)
-        || whole.values.iter().copied().step_by(columns).eq(0..rows as i32)
-        || inner.lines.len() == inner.columns && rows != columns
 }
 
 struct Numbers {

@@ -10,12 +10,12 @@ use crate::board::excerpt;
 use crate::cli::Error;
 use crate::cli::error::warn;
 use crate::cli::input::lines::NOT_TEXT;
-use crate::cli::input::records::{RECORD_END, Record, records};
+use crate::cli::input::records::{Layout, RECORD_END, Record, has_word, is_filled, records};
 
 const MAX_BYTES: u64 = 64 << 20;
 
 /// What is wrong with a line, or what was done about it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Remark {
     /// `None` for the file as a whole.
     pub line: Option<u32>,
@@ -47,7 +47,7 @@ impl fmt::Display for Remark {
 pub(super) type Reading<T> = Result<(T, Vec<Remark>), Remark>;
 
 /// Reads a file, or standard input for `-`.
-pub(super) fn load<T>(path: &Path, parse: impl FnOnce(&str) -> Reading<T>) -> Result<T, Error> {
+pub(super) fn load<T>(path: &Path, parse: impl Fn(&str) -> Reading<T>) -> Result<T, Error> {
     let name = name(path);
     let bytes = read_bounded(path).map_err(|error| Error::invalid(&name, error))?;
     // For the text, a matrix's copy of it, and a value for each character.
@@ -56,14 +56,30 @@ pub(super) fn load<T>(path: &Path, parse: impl FnOnce(&str) -> Reading<T>) -> Re
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let reading = match text.find(RECORD_END) {
         Some(at) => Err(Remark::at(records(&text[..at]).last().map_or(1, |it| it.line), NOT_TEXT)),
-        None => parse(&text),
+        None => parse(&text).map_err(|fault| blame_footer(&text, &parse, fault)),
     };
     let (value, mut notes) = reading.map_err(|fault| Error::invalid(&name, fault))?;
-    notes.sort();
+    notes.sort_by_key(|note| note.line.unwrap_or(u32::MAX));
     for note in notes {
         warn(format_args!("{name}: {note}"));
     }
     Ok(value)
+}
+
+/// The last line sets the layout, so text under a table makes its good rows look bad. That text is not
+/// skipped, since a legend may give the marks other meanings.
+fn blame_footer<T>(text: &str, parse: impl Fn(&str) -> Reading<T>, fault: Remark) -> Remark {
+    let lines = records(text).filter(|it| fault.line.is_some() && is_filled(it.text));
+    let is_row = |(above, it): &(Record, Record)| {
+        Layout::of(above.text) == Layout::of(it.text) && !has_word(it.text, |_| false)
+    };
+    let last_rows = lines.clone().zip(lines.clone().skip(1)).filter(is_row).last();
+    let footer = last_rows.and_then(|(_, row)| lines.clone().find(|it| it.line > row.line));
+    let Some(Record { line, text: words }) = footer else { return fault };
+    let problem = format!("{:?} is not a row; remove the text under the table", excerpt(words));
+    let above = &text[..words.as_ptr().addr() - text.as_ptr().addr()];
+    let other = parse(above).err().unwrap_or(Remark::at(line, problem));
+    if other.line > fault.line { other } else { fault }
 }
 
 pub(super) fn name(path: &Path) -> Cow<'_, str> {
@@ -72,17 +88,12 @@ pub(super) fn name(path: &Path) -> Cow<'_, str> {
 
 /// Reads to the end, unless the length, known or found, exceeds the limit.
 pub(super) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
-    let (source, known_length): (Box<dyn Read>, _) = if path == "-" {
-        (Box::new(io::stdin()), 0)
-    } else {
-        let file = File::open(path)?;
-        let length = file.metadata()?.len();
-        (Box::new(file), length)
-    };
+    let file = (path != "-").then(|| File::open(path)).transpose()?;
+    let length = file.as_ref().map_or(Ok(0), |file| file.metadata().map(|it| it.len()))?;
+    let source = file.map_or(Box::new(io::stdin()) as Box<dyn Read>, |file| Box::new(file));
     let mut bytes = Vec::new();
-    bytes.try_reserve_exact(known_length.min(MAX_BYTES) as usize)?;
-    if known_length > MAX_BYTES
-        || source.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES
+    bytes.try_reserve_exact(length.min(MAX_BYTES) as usize)?;
+    if length > MAX_BYTES || source.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES
     {
         return Err(io::Error::other(format!("a file may be at most {} MiB", MAX_BYTES >> 20)));
     }

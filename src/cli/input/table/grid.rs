@@ -45,8 +45,8 @@ impl Grid {
         let usual = if map.is_some() { Marks::moving_ai() } else { Marks::usual() };
         let mut reader = Reader::new(given.unwrap_or(&usual), text, map.map(|map| map.1))?;
         reader.first_line = map.map_or(1, |map| map.0 + 1);
-        let reading =
-            reader.whole().or_else(|fault| reader.unlabelled_after(&fault).unwrap_or(Err(fault)));
+        // Fewer than four digits in order are as likely to be mistyped squares as labels.
+        let reading = reader.whole().or_else(|fault| reader.unlabelled(4).unwrap_or(Err(fault)));
         let reading = reading.and_then(|(table, mut notes)| {
             notes.extend(map.map(|_| Remark::on_file("read as a Moving AI map")));
             Ok((Self::from_marks(table)?, notes))

@@ -1,15 +1,13 @@
 //! Labels around a table: a line that counts its columns, and cells that count its rows.
 
 use super::file::Remark;
-use super::heading::{Size, has_word};
+use super::size::Size;
 use crate::board::Square;
 use crate::cli::input::number::whole_float;
+use crate::cli::input::records::Layout::{self, Delimited};
 use crate::cli::input::records::{
-    Layout, Record, delimiter, is_filled, is_padding, is_separator, tokens,
+    Record, cells, delimiter, has_word, is_filled, is_padding, is_separator, tokens,
 };
-
-/// Fewer digits in order, before other digits, are as likely to be squares as labels.
-const FEWEST_BARE_LABELS: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Labels {
@@ -23,8 +21,11 @@ pub(super) struct Labels {
 }
 
 impl Labels {
-    /// Gives `None` for a table that has no labels.
-    pub fn find<'a>(all: &(impl Iterator<Item = Record<'a>> + Clone)) -> Option<Self> {
+    /// Gives `None` for a table that has no labels. Before digits, `fewest` must count the rows.
+    pub fn find<'a>(
+        all: &(impl Iterator<Item = Record<'a>> + Clone),
+        fewest: usize,
+    ) -> Option<Self> {
         let is_heading = |&Record { text, .. }: &Record| {
             count_columns(text).is_none()
                 && (Size::read(text).is_some() || has_word(text, |_| false))
@@ -44,13 +45,16 @@ impl Labels {
         let first = rows.clone().next()?;
         let is_enough = |count| match labels.columns.first() {
             Some(&(_, columns)) => cells(first.text).count() != columns,
-            None if split_label(first.text).1.contains(char::is_numeric) => {
-                count >= FEWEST_BARE_LABELS
-            }
+            None if split_label(first.text).1.contains(char::is_numeric) => count >= fewest,
             None => count >= 2,
         };
         let counts = |step| count(rows.clone().map(|row| split_label(row.text).0), step);
-        if let Some(step) = [1, -1].into_iter().find(|&step| counts(step).is_some_and(is_enough)) {
+        let step = [1, -1].into_iter().find(|&step| counts(step).is_some_and(is_enough));
+        // An empty first column is one of blank labels, unless a line above fills it and another.
+        let is_blank = |it: Record| split_label(it.text).0.is_empty();
+        let is_clear = |it: Record| is_blank(it) || !matches!(Layout::of(it.text), Delimited(_));
+        let has_margin = || rows.clone().all(is_blank) && all.clone().all(is_clear);
+        if let Some(step) = step.or_else(|| has_margin().then_some(1)) {
             let order = if step < 0 { "; they count down, so the last row is rank 1" } else { "" };
             let note = format!("skipped the first cell of each row as its label{order}");
             labels.notes.push(Remark::at(first.line, note));
@@ -73,10 +77,6 @@ impl Labels {
             Err(Remark::at(line, problem))
         })
     }
-}
-
-fn cells(text: &str) -> impl Iterator<Item = &str> {
-    delimiter(text).map_or(Layout::Spaced, Layout::Sheet).cells(text)
 }
 
 /// The first cell of a row, and the rest.

@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use super::heading::{Size, has_word};
 use super::rows::Kind;
+use super::size::Size;
 use crate::board::{excerpt, is_chess_piece};
 use crate::cli::input::number::whole_float;
-use crate::cli::input::records::{Layout, delimiter, tokens};
+use crate::cli::input::records::{Layout, delimiter, has_word, tokens};
 
 // What a mark means, as the byte that stands for it in a row that has been read.
 pub(super) const FREE: u8 = b'.';
@@ -100,7 +100,9 @@ impl Marks {
     }
 
     fn has_word(&self, text: &str) -> bool {
-        tokens(text).any(|it| self.named(it).is_none() && has_word(it, |it| self.is_strong(it)))
+        let is_capitals = !text.contains(char::is_lowercase);
+        let is_mark = |letter| is_capitals && self.is_strong(letter);
+        tokens(text).any(|it| self.named(it).is_none() && has_word(it, is_mark))
     }
 }
 

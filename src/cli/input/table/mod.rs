@@ -7,11 +7,11 @@
 mod costs;
 mod file;
 mod grid;
-mod heading;
 mod labels;
 mod marks;
 mod matrix;
 mod rows;
+mod size;
 mod submission;
 
 pub(crate) use costs::Costs;

@@ -6,18 +6,17 @@
 use std::borrow::Cow;
 
 use super::file::{Reading, Remark};
-use super::heading::Size;
 use super::labels::{Labels, count_columns};
 use super::matrix;
+use super::size::Size;
 use crate::board::excerpt;
 use crate::cli::input::header::names_coordinates;
-use crate::cli::input::records::{Layout, Record, is_filled, is_separator, records};
+use crate::cli::input::records::{Layout, Record, is_border, is_filled, is_separator, records};
 
 /// A request takes some 30 bytes for each row, however short it is.
 const MOST_ROWS: usize = 2_000_000;
 
-/// After this many titles, the rest are only counted.
-const MOST_NOTES: usize = 10;
+const BY_SQUARE: &str = "under this header each line is one square; give a line for each row";
 
 /// What the cells of a table mean.
 pub(super) trait Kind {
@@ -65,6 +64,10 @@ pub(super) struct Reader<'a, K> {
 impl<'a, K: Kind> Reader<'a, K> {
     pub fn new(kind: &'a K, text: &'a str, shape: Option<(usize, usize)>) -> Result<Self, Remark> {
         let (matrix, unwrapped) = matrix::unwrap(text)?.unzip();
+        let is_framed = ["|", "-"].iter().all(|mark| kind.value(mark).is_err())
+            && text.contains('|')
+            && records(text).any(|record| is_border(record.text));
+        let unwrapped = unwrapped.or_else(|| is_framed.then(|| without_frame(text)));
         let text = unwrapped.map_or(text.into(), Cow::Owned);
         Ok(Self { kind, text, matrix, shape, first_line: 1 })
     }
@@ -75,48 +78,43 @@ impl<'a, K: Kind> Reader<'a, K> {
 
     /// Reads the table as it stands.
     pub fn whole(&self) -> Reading<Table<K::Value>> {
-        self.read(&self.records())
+        self.read(&self.records(), Vec::new())
     }
 
     /// Reads the table without its labels, if it has anything like them.
-    pub fn unlabelled(&self) -> Option<Reading<Table<K::Value>>> {
-        let labels = Labels::find(&self.records())?;
+    pub fn unlabelled(&self, fewest: usize) -> Option<Reading<Table<K::Value>>> {
+        let labels = Labels::find(&self.records(), fewest)?;
         let rows = self.records().filter_map(|record| labels.strip(record));
-        Some(self.read(&rows).and_then(|(mut table, notes)| {
+        Some(self.read(&rows, labels.notes.clone()).and_then(|(mut table, notes)| {
             labels.check_width(table.columns)?;
             if labels.count_down {
                 table.lines.reverse();
                 table.values.reverse();
                 table.values.chunks_mut(table.columns).for_each(<[_]>::reverse);
             }
-            Ok((table, [&notes[..], &labels.notes].concat()))
+            Ok((table, notes))
         }))
-    }
-
-    /// Tries without labels a table that cannot be read whole. A blank line at fault does not show
-    /// that the row above it is labels.
-    pub fn unlabelled_after(&self, fault: &Remark) -> Option<Reading<Table<K::Value>>> {
-        let is_at_fault = |it: Record| Some(it.line) == fault.line && is_filled(it.text);
-        (self.shape.is_some() || self.records().any(is_at_fault)).then(|| self.unlabelled())?
     }
 
     fn read<'b>(
         &self,
         all: &(impl Iterator<Item = Record<'b>> + Clone),
+        mut notes: Vec<Remark>,
     ) -> Reading<Table<K::Value>> {
         let texts = all.clone().map(|record| record.text);
         let last = texts.clone().filter(|text| is_filled(text)).last();
         let last = last.or_else(|| texts.clone().last()).unwrap_or("");
         let layout = self.kind.layout(last, texts);
+        let lines = all.clone();
         let all = all.clone().filter(|record| layout.has_cells(record.text));
         let (count, width) = (all.clone().count(), layout.cells(last).count());
         if count == 0 {
             return Err(Remark::on_file("there are no rows; give one on each line"));
         }
 
-        let (mut above, mut notes, mut title) = (0, Vec::new(), None);
+        let (mut above, mut title) = (0, None::<Record>);
         for record in all.clone().take(count - 1) {
-            if title.is_some_and(|line| line + 1 == record.line) && !is_filled(record.text) {
+            if title.is_some_and(|it| it.line + 1 == record.line) && !is_filled(record.text) {
                 let problem = "this could be a row of free squares or a gap under the title";
                 return Err(Remark::at(record.line, format!("{problem}; remove the title")));
             }
@@ -124,17 +122,13 @@ impl<'a, K: Kind> Reader<'a, K> {
                 break;
             }
             above += 1;
-            if Size::read(record.text).is_none() {
-                title = Some(record.line);
-                notes.extend((above <= MOST_NOTES).then(|| Remark::skipped(record, "a title")));
-            }
+            title = Size::read(record.text).map_or(Some(record), |_| title);
         }
-        if above > MOST_NOTES {
-            notes.push(Remark::on_file(format!("skipped {above} lines above the rows")));
-        }
-        let body = all.clone().skip(above);
-        let table = self.body(body.clone(), layout, (count - above, width))?;
+        let table = self.body(all.clone().skip(above), layout, (count - above, width))?;
         let (rows, columns) = table.shape();
+        let first = all.clone().take(above).find(|it| Size::read(it.text).is_none());
+        let what = format!("a title; the rows begin on line {}", table.lines[0]);
+        notes.extend(first.map(|record| Remark::skipped(record, &what)));
         let is_wrong = |it: &Record| Size::read(it.text).is_some_and(|it| !it.fits(rows, columns));
         if let Some(Record { line, text }) = all.take(above).find(is_wrong) {
             let (text, advice) = (excerpt(text.trim()), "correct one or the other");
@@ -142,17 +136,22 @@ impl<'a, K: Kind> Reader<'a, K> {
             return Err(Remark::at(line, format!("{text:?} {problem}; {advice}")));
         }
         if let Some((height, width)) = self.shape.filter(|&shape| shape != (rows, columns)) {
-            return Err(Remark::on_file(format!(
-                "the table of {} is {rows}x{columns} but the board is {height}x{width}",
-                K::MOST.1
-            )));
+            let problem = format!("is {rows}x{columns} but the board is {height}x{width}");
+            return Err(Remark::on_file(format!("the table of {} {problem}", K::MOST.1)));
         }
-        // One delimiter too many would add a column unseen.
-        if matches!(layout, Layout::Sheet(_))
-            && body.flat_map(|record| layout.cells(record.text)).any(str::is_empty)
-        {
-            let size = format!("{rows}x{columns}");
-            notes.push(Remark::on_file(format!("blank cells are free, so the board is {size}")));
+        // An empty cell or row could be meant as squares or as nothing, so the notes say which.
+        let empty = lines.filter(|it| it.line >= table.lines[0]).find_map(|it| match layout {
+            Layout::Sheet(_) if layout.cells(it.text).any(str::is_empty) => Some("free"),
+            Layout::Delimited(mark) if it.text.trim_end_matches([' ', '"']).ends_with(mark) => {
+                Some("skipped")
+            }
+            _ => None,
+        });
+        notes.extend(empty.map(|what| Remark::on_file(format!("empty cells are {what}"))));
+        let gap = table.lines.windows(2).find(|it| self.matrix.is_none() && it[0] + 1 < it[1]);
+        notes.extend(gap.map(|pair| Remark::at(pair[0] + 1, "skipped a line with no squares")));
+        if !notes.is_empty() {
+            notes.push(Remark::on_file(format!("the board is {rows}x{columns}")));
         }
         Ok((table, notes))
     }
@@ -176,10 +175,7 @@ impl<'a, K: Kind> Reader<'a, K> {
             }
             Some(_) => Ok(!is_row),
             None if is_row || count_columns(text).is_some() => Ok(false),
-            None if names_coordinates(text) => Err(Remark::at(
-                line,
-                "under this header each line is one square; give a line for each row of the board",
-            )),
+            None if names_coordinates(text) => Err(Remark::at(line, BY_SQUARE)),
             None => Ok(self.kind.is_title(text, layout, below.1)),
         }
     }
@@ -200,16 +196,6 @@ impl<'a, K: Kind> Reader<'a, K> {
         let (mut values, mut lines) = (Vec::with_capacity(squares), Vec::with_capacity(shape.0));
         let mut columns = 0;
         for Record { line, text } in rows {
-            // Rows may be spaced out, if all are spaced alike.
-            if let (None, &[first, second, ..], Some(&last)) =
-                (self.matrix, &lines[..], lines.last())
-                && line - last != second - first
-            {
-                let gap: u32 = if line - last > second - first { last } else { first };
-                let problem =
-                    "a blank line separates the rows; remove it, or keep one board in each file";
-                return Err(Remark::at(gap + 1, problem));
-            }
             let before = values.len();
             for (index, cell) in layout.cells(text).enumerate() {
                 let is_missing = cell.is_empty() && !matches!(layout, Layout::Sheet(_));
@@ -227,6 +213,17 @@ impl<'a, K: Kind> Reader<'a, K> {
         }
         Ok(Table { columns, values, lines })
     }
+}
+
+/// The text with delimiters for the bars of a Markdown table, and empty lines for its borders.
+fn without_frame(text: &str) -> String {
+    let lines = text.split_inclusive(['\n', '\r']).map(|line| {
+        let (row, end) = line.split_at(line.trim_end().len());
+        let row = if is_border(row) { "" } else { row.trim_start() };
+        let row = row.strip_prefix('|').map_or(row, |it| it.strip_suffix('|').unwrap_or(it));
+        row.replace('|', ";") + end
+    });
+    lines.collect()
 }
 
 #[cold]
