@@ -1,6 +1,6 @@
 // The colours of the canvas, which follow the style sheet into light or dark.
 
-const NAMES = /** @type {const} */ (["light", "dark", "block", "route", "good", "bad", "faint", "card", "accent", "low", "middle", "high"]);
+const NAMES = /** @type {const} */ (["light", "dark", "pale", "deep", "star", "block", "route", "good", "bad", "faint", "card", "accent", "low", "middle", "high"]);
 
 /** @typedef {Record<(typeof NAMES)[number], string>} Palette */
 

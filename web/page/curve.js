@@ -1,22 +1,9 @@
 // The chart of a walk's survival, and of its chance to have ended on a target, by step.
 
-import { find } from "./dom.js";
+import { find, shape } from "./dom.js";
 import { integer } from "./format.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [34, 354, 18, 112];
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {string} [text]
- * @returns {SVGElement}
- */
-function shape(tag, attributes, text = "") {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.textContent = text;
-  return element;
-}
 
 export class Curve {
   #survival = shape("polyline", { class: "survival" });

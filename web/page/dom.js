@@ -36,10 +36,27 @@ export function make(tag, properties, ...children) {
 }
 
 /**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ * @returns {SVGElement}
+ */
+export function shape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
+  return element;
+}
+
+/** @typedef {"" | "good" | "warning" | "error"} Tone */
+
+/**
  * @param {string} headline
  * @param {string} detail
+ * @param {Tone} tone
  */
-export function showAnswer(headline, detail) {
+export function showAnswer(headline, detail, tone = "") {
+  find("answer", HTMLElement).className = tone;
   say("headline", headline);
   say("detail", detail);
 }

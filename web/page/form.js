@@ -1,22 +1,21 @@
 // The form, whose fields hold the state.
 
-import { find, say } from "./dom.js";
+import { find, make, say } from "./dom.js";
+import { KINDS } from "./kinds.js";
+import { LETTERS, pieceIcon, pieceName } from "./pieces.js";
+import { isTour } from "./requests.js";
 import { KEYS } from "./state.js";
-import { HINTS, paints } from "./tools.js";
+import { HINTS } from "./tools.js";
 
-/** @import { Key, State } from "./state.js" */
+/** @import { State } from "./state.js" */
 
-/** The field that fills each part of a request, where their names differ. @type {Record<string, Key>} */
-const FIELDS = {
-  rows: "size",
-  columns: "size",
-  attacked_by: "attacked",
-  target: "targets",
-  path: "played",
-  "path[0]": "start",
-  allow_capture: "capture",
-  first_step: "step",
-};
+/** Adds the choices that come from tables. */
+export function buildForm() {
+  const choice = (/** @type {Partial<HTMLInputElement>} */ input, /** @type {Node | string} */ face) =>
+    make("label", { title: input.ariaLabel ?? "" }, make("input", { type: "radio", ...input }), face);
+  find("kinds", HTMLElement).append(...Object.entries(KINDS).map(([value, { title }]) => choice({ name: "kind", value }, title)));
+  find("palette", HTMLElement).prepend(...LETTERS.map((value) => choice({ name: "piece", value, ariaLabel: pieceName(value) }, pieceIcon(value))));
+}
 
 /**
  * @param {string} key
@@ -35,38 +34,41 @@ export function readForm() {
 /** @param {State} state */
 export function writeForm(state) {
   for (const key of KEYS) {
-    const input = field(key);
-    if (input.type === "checkbox") input.checked = Boolean(state[key]);
-    // Writing the same text would move the caret.
-    else if (input.value !== state[key]) input.value = state[key];
+    for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (document.getElementsByName(key))) {
+      if (input.type === "checkbox") input.checked = Boolean(state[key]);
+      else if (input.type === "radio") input.checked = input.value === state[key];
+      // Writing the same text would move the caret.
+      else if (input.value !== state[key]) input.value = state[key];
+    }
   }
-  for (const element of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-jobs], [data-tools]"))) {
-    const { jobs = state.job, tools = state.tool } = element.dataset;
-    element.hidden = !(jobs.split(" ").includes(state.job) && tools.split(" ").includes(state.tool));
+  document.body.dataset.job = state.job;
+  for (const element of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-jobs]"))) {
+    element.hidden = !element.dataset.jobs?.split(" ").includes(state.job);
   }
   field("size").disabled = Boolean(state.fen.trim());
   field("conditional").disabled = state.view !== "layer";
+  for (const key of ["targets", "capture", "costs", "brush"]) field(key).disabled = isTour(state);
   for (const id of ["rewind", "back", "play", "forward"]) field(id).disabled = state.view === "means";
   find("give-hint", HTMLElement).ariaPressed = String(Boolean(state.hint));
-  find("board", HTMLElement).classList.toggle("paints", paints(state.tool));
-  say("tool-hint", HINTS[state.tool]);
-}
-
-export function clearInvalid() {
-  for (const input of document.querySelectorAll("[aria-invalid]")) {
-    for (const name of ["aria-invalid", "aria-describedby"]) input.removeAttribute(name);
-  }
+  find("show-solution", HTMLElement).ariaPressed = String(Boolean(state.solution));
+  find("palette", HTMLElement).classList.toggle("idle", state.tool !== "piece");
+  say("tool-hint", HINTS[state.tool] ?? "");
 }
 
 /**
- * @param {string} part The part of a request that is at fault, such as "board.blocked[2]".
- * @returns {string | undefined} The label of its field, if it has one.
+ * @param {string} control
+ * @returns {string} The first words of its label. Empty if it has none.
  */
-export function markInvalid(part) {
-  const [, item = "", name = ""] = /^(?:board\.)?((\w*)(?:\[\d+\])?)/.exec(part) ?? [];
-  const input = field(name === "targets" && field("job").value === "walk" ? "stops" : (FIELDS[item] ?? FIELDS[name] ?? name));
-  if (!input?.checkVisibility?.()) return undefined;
-  input.setAttribute("aria-invalid", "true");
-  input.setAttribute("aria-describedby", "detail");
-  return input.parentElement?.textContent.trim().split(/[\n,;]/)[0].trim();
+export function labelOf(control) {
+  return field(control)?.labels?.[0]?.querySelector("span")?.textContent ?? "";
+}
+
+/** @param {string} control The only one at fault, or empty. */
+export function markInvalid(control) {
+  for (const input of document.querySelectorAll("[aria-invalid]")) {
+    for (const name of ["aria-invalid", "aria-describedby"]) input.removeAttribute(name);
+  }
+  if (!labelOf(control)) return;
+  field(control).setAttribute("aria-invalid", "true");
+  field(control).setAttribute("aria-describedby", "detail");
 }

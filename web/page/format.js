@@ -1,6 +1,9 @@
-// Numbers as people read them.
+// Numbers and lists as people read them.
 
 /** @import { FractionJson } from "../generated/knight/v1/knight_pb.js" */
+
+/** A little below this power of ten, a double loses its digits and then becomes 0. */
+export const LEAST_LOG10 = -300;
 
 /**
  * @param {string | number | bigint} whole
@@ -44,19 +47,42 @@ export function decimal(value, digits) {
  * @returns {string}
  */
 export function percent(value, digits) {
-  if (value > 0 && value < 1e-5) return value.toExponential(digits - 1);
+  if (value > 0 && value < 1e-6) return `${(100 * value).toExponential(digits - 1).replace(/\.?0*e/, "e")}%`;
   const rounded = Number((100 * value).toPrecision(digits));
   return rounded === 100 && value < 1 - 1e-12 ? "nearly 100%" : `${rounded}%`;
 }
 
 /**
- * A survival, which may be too small for a double.
+ * A chance that may be too small for a double.
  * @param {number} value
  * @param {number} log10
+ * @param {number} digits
  * @returns {string}
  */
-export function survival(value, log10) {
-  return log10 < -300 && log10 > -Infinity ? `10^${decimal(log10, 8)}` : percent(value, 4);
+export function chance(value, log10, digits) {
+  if (log10 > LEAST_LOG10 || log10 === -Infinity) return percent(value, digits);
+  // The logarithm has nine good digits, and the exponent uses up some of them.
+  const good = Math.min(digits, Math.floor(8 - Math.log10(-log10)));
+  if (good < 1) return `10^${decimal(log10 + 2, Math.min(digits + 4, 8))}%`;
+  const [mantissa, carry] = (10 ** (log10 - Math.floor(log10))).toExponential(good - 1).split("e");
+  return `${Number(mantissa)}e${Math.floor(log10) + 2 + Number(carry)}%`;
+}
+
+/**
+ * @param {string[]} words
+ * @param {"and" | "or"} joint
+ * @returns {string} Such as "A, B and C".
+ */
+export function listed(words, joint) {
+  return words.length > 1 ? `${words.slice(0, -1).join(", ")} ${joint} ${words.at(-1)}` : words.join("");
+}
+
+/**
+ * @param {string} text
+ * @returns {string}
+ */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /**

@@ -1,92 +1,132 @@
-// "Your move": draws the service's verdict on the moves so far, with the legal moves and a hint.
+// Play: shows the server's verdict on the moves so far or, when it is asked for, on a solution.
 
 import { showAnswer, showLegend } from "./dom.js";
-import { count, length } from "./format.js";
+import { puzzleKey } from "./moves.js";
 import { moveNumbers } from "./picture.js";
-import * as requests from "./requests.js";
-import { listFlag } from "./snippets.js";
-import { items, nameOf, placeOf, placesOf, plain } from "./squares.js";
+import { checkQuestion, solve, targetsOf } from "./puzzle.js";
+import { isTour } from "./requests.js";
+import { showScore } from "./score.js";
+import { items, nameOf, placeOf, placesAt, plain } from "./squares.js";
+import { contentsOf } from "./terrain.js";
+import { wordsFor } from "./verdict.js";
 
-/** @import { CheckPathResponseJson as Verdict, SquareJson } from "../generated/knight/v1/knight_pb.js" */
+/** @import { CheckPathResponseJson } from "../generated/knight/v1/knight_pb.js" */
 /** @import { Job } from "./job.js" */
-/** @import { Line } from "./picture.js" */
+/** @import { Line, Scene } from "./picture.js" */
+/** @import { State } from "./state.js" */
+/** @import { Terrain } from "./terrain.js" */
 
-/** @type {Record<string, string>} */
-const FAULTS = {
-  MOVE_FAULT_NOT_A_JUMP: "is not a jump of this piece",
-  MOVE_FAULT_OFF_THE_BOARD: "leaves the board",
-  MOVE_FAULT_BLOCKED: "lands on a square that is not free",
-  MOVE_FAULT_ATTACKED: "lands on an attacked square",
-};
+/**
+ * A game after its legal moves.
+ * @typedef {object} Turn
+ * @property {State} state
+ * @property {CheckPathResponseJson} verdict
+ * @property {Terrain} terrain With the pieces and the attacks as they are now.
+ * @property {string[]} route The start and the legal moves.
+ * @property {string | undefined} refused The illegal move after them.
+ * @property {number | undefined} mistake The number of the first move that is in no best solution.
+ * @property {string[]} left The targets that are still to be reached.
+ * @property {string[]} solution Its squares, while it is on show.
+ */
+
+/** More arrows or numbered targets than these would hide the board. */
+const [ARROWS, ORDERED_TARGETS] = [14, 6];
 
 /**
  * @param {Job} job
  * @returns {Promise<void>}
  */
-export async function showGame(job) {
-  const { state, terrain, client, offer } = job;
-  const path = [requests.start(state), ...(requests.squares(state.played) ?? [])];
-  const allowCapture = Boolean(state.capture) || undefined;
-  // The service can judge the capture of one target among attacks only as a route between its own ends.
-  const targets = allowCapture && requests.position(state).attackedBy && items(state.targets).length === 1 ? "" : state.targets;
-  const request = { ...requests.common(state, terrain.costs), path, targets: requests.squares(targets), allowCapture };
-  offer({ method: "CheckPath", request, words: ["check", ...path.map(({ name }) => name), ...listFlag("targets", targets), allowCapture && "--allow-capture"] });
-  showVerdict(job, await client.call("CheckPath", request));
+export async function showGame({ state, terrain, board, client, offer }) {
+  const solution = state.solution ? await solve(state, terrain, client) : [];
+  const moves = solution.length > 0 ? solution.slice(1, 1 + Math.max(Number(state.solution) || 0, 0)) : items(state.played);
+  const question = checkQuestion(state, terrain, moves);
+  offer(question);
+  /** @type {CheckPathResponseJson} */
+  const verdict = await client.call(question.method, question.request);
+  const [legalMoves, goodMoves] = [Number(verdict.legalMoves), Number(verdict.goodMoves)];
+  const route = [plain(state.start), ...moves.slice(0, legalMoves)];
+  /** @type {Turn} */
+  const turn = {
+    state,
+    verdict,
+    terrain: { ...terrain, ...contentsOf(terrain, verdict.position ?? {}) },
+    route,
+    refused: moves[legalMoves],
+    mistake: verdict.bestMoves !== "-1" && goodMoves < legalMoves ? goodMoves + 1 : undefined,
+    left: targetsLeft(state, terrain, route),
+    solution,
+  };
+  board.show(sceneOf(turn));
+  showLegend("", []);
+  showAnswer(...wordsFor(turn));
+  showScore(turn);
 }
 
 /**
- * The map of distances stays hidden, since it would give the answer away.
- * @param {Job} job
- * @param {Verdict} verdict
+ * The verdict does not list them. They are only drawn and named: whether the puzzle is solved is the server's word.
+ * @param {State} state
+ * @param {Terrain} terrain
+ * @param {string[]} route
+ * @returns {string[]}
  */
-function showVerdict({ state, terrain, board }, verdict) {
-  const names = [plain(state.start), ...items(state.played)];
-  const places = names.map((name) => placeOf(terrain, name));
-  const legalMoves = Number(verdict.legalMoves);
-  const visited = places.slice(0, legalMoves + 1);
-  const placesAt = (/** @type {SquareJson[]} */ squares = []) => squares.map(({ name = "" }) => placeOf(terrain, name));
-  const moves = verdict.solved ? [] : placesAt(verdict.nextSquares);
-  const hints = state.hint ? placesAt(verdict.bestNextSquares) : [];
-  const rings = placesOf(terrain, state.targets).filter((place) => !visited.includes(place));
-  const pieces = new Map([...terrain.pieces].filter(([place]) => !visited.includes(place)));
-  /** @type {Line[]} */
-  const lines = [{ places: visited, colour: "good" }];
-  if (places[legalMoves + 1] >= 0) lines.unshift({ places: places.slice(legalMoves, legalMoves + 2), colour: "bad" });
-  board.show({
-    terrain: { ...terrain, pieces },
+function targetsLeft(state, terrain, route) {
+  let left = targetsOf(state).map((name) => placeOf(terrain, name));
+  for (const place of route.map((name) => placeOf(terrain, name))) {
+    if (state.goal !== "order") left = left.filter((target) => target !== place);
+    while (left[0] === place) left.shift();
+  }
+  return left.map((place) => nameOf(terrain, place));
+}
+
+/**
+ * @param {Turn} turn
+ * @returns {Scene}
+ */
+function sceneOf(turn) {
+  const { state, verdict, terrain, route, refused, left, solution } = turn;
+  const placesOf = (/** @type {string[]} */ names) => names.map((name) => placeOf(terrain, name));
+  const [visited, next] = [placesOf(route), placesAt(terrain, verdict.nextSquares)];
+  const isOver = Boolean(verdict.solved) || solution.length > 0;
+  const [moves, hints] = [isOver || state.unmarked ? [] : next, state.hint ? placesAt(terrain, verdict.bestNextSquares) : []];
+  const isOrdered = state.goal === "order" && targetsOf(state).length > 1;
+  const rings = placesOf(isOrdered ? left.slice(0, ORDERED_TARGETS) : left);
+  const order = isOrdered ? moveNumbers(rings, targetsOf(state).length - left.length + 1) : undefined;
+  const wrong = placeOf(terrain, refused ?? "");
+  // A closed tour comes back to its start, so that square is still a target.
+  if (state.goal === "closed" && !verdict.solved) rings.push(visited[0]);
+  return {
+    ...routeMarks(turn, visited, placesOf(solution)),
+    terrain: state.unmarked && !isOver ? { ...terrain, attacked: new Set() } : terrain,
+    game: { puzzle: puzzleKey(state), legal: route.slice(1), next: next.map((place) => nameOf(terrain, place)), isOver },
+    isChessboard: true,
     knight: visited.at(-1),
-    lines,
-    rings,
+    recent: visited.length > 1 ? visited.slice(-2).filter((place) => state.unmarked || !terrain.attacked.has(place)) : [],
+    spent: isTour(state) ? visited.slice(0, -1) : [],
+    rings: [...new Set(rings)],
+    order,
     moves,
     hints,
-    verdict: { played: state.played, legalMoves },
-    label: moveNumbers(places.slice(0, legalMoves + 2)),
-    describe: (place) => [rings.includes(place) && "a target", moves.includes(place) && `a ${hints.includes(place) ? "best" : "legal"} move`].filter(Boolean).join("; "),
-  });
-  showLegend("", []);
-
-  const list = (/** @type {number[]} */ places, /** @type {string} */ between) => places.map((place) => nameOf(terrain, place)).join(between);
-  const hint = state.hint && (hints.length > 0 ? `Best next: ${list(hints, " or ")}.` : "There is no hint here.");
-  const show = (/** @type {string} */ headline, /** @type {string[]} */ ...sentences) => showAnswer(headline, sentences.filter(Boolean).join(" "));
-  const played = length(verdict.legalMoves, verdict.cost);
-  if (!verdict.legal) {
-    const isDefended = verdict.fault === "MOVE_FAULT_ATTACKED" && pieces.has(places[legalMoves + 1]);
-    const fault = isDefended ? "takes a defended piece" : FAULTS[verdict.fault ?? ""];
-    show(`Move ${legalMoves + 1} is illegal`, `${names[legalMoves]} to ${names[legalMoves + 1]} ${fault}.`, hint, outlook(verdict));
-  } else if (verdict.solved ?? (rings.length === 0 && legalMoves > 0)) {
-    const best = `The best route${verdict.solved ? "" : ` to ${names[legalMoves]}`} takes ${length(verdict.bestMoves, verdict.bestCost)}.`;
-    show(`${verdict.optimal ? "Optimal" : "Legal"}: ${played}`, verdict.optimal && verdict.solved ? "No route is better." : best, hint);
-  } else {
-    const goal = rings.length > 0 ? `Reach ${list(rings, ", ")}.` : "Choose a target to see the legal moves and get hints.";
-    show(legalMoves > 0 ? `${played} so far` : "Your move", hint, outlook(verdict), goal);
-  }
+    alarms: wrong < 0 ? [] : [wrong, ...placesAt(terrain, verdict.attackers)],
+    describe: (place) =>
+      [rings.includes(place) && (order ? `target ${order(place)}` : "a target"), hints.includes(place) ? "a best move" : moves.includes(place) && "a legal move"].filter(Boolean).join("; "),
+  };
 }
 
 /**
- * @param {Verdict} verdict
- * @returns {string}
+ * During a game the board stays clear, as on a chess site. Only a tour needs its whole line.
+ * @param {Turn} turn
+ * @param {number[]} visited
+ * @param {number[]} solution
+ * @returns {Pick<Scene, "lines" | "label">}
  */
-function outlook({ solved, movesLeft }) {
-  if (solved || movesLeft === undefined) return "";
-  return movesLeft === "-1" ? "There is no way to finish from here." : `${count(movesLeft, "move")} left with best play.`;
+function routeMarks({ state, verdict, mistake }, visited, solution) {
+  const [first, route] = solution.length > 0 ? [visited.length - 1, solution] : [Math.max(visited.length - 1 - ARROWS, 0), visited];
+  /** @type {Line["colour"]} */
+  const colour = verdict.optimal && solution.length === 0 ? "good" : "accent";
+  /** @type {Line[]} */
+  const wrong = mistake ? [{ places: visited.slice(mistake - 1, mistake + 1), colour: "route", style: "arrows" }] : [];
+  if (isTour(state)) return { lines: [...wrong, { places: route, colour, style: "thin" }], label: moveNumbers(route) };
+  if (!verdict.solved && solution.length === 0) return { lines: mistake && mistake > first ? wrong : [] };
+  const places = route.slice(first, first + ARROWS + 1);
+  return { lines: [{ places, colour, style: "arrows" }], label: moveNumbers(places, first) };
 }

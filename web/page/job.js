@@ -1,4 +1,4 @@
-// What each of the three jobs is given.
+// What each job is given.
 
 /** @import { Board } from "./board.js" */
 /** @import { Client } from "./rpc.js" */
@@ -13,6 +13,7 @@
  * @property {Terrain} terrain
  * @property {Board} board
  * @property {Client} client
+ * @property {Client} summaryClient For what Pause must not stop.
  * @property {(question: Question) => void} offer Shows a question as a command to copy.
  * @property {boolean} plays Whether a walk goes on to its last step.
  * @property {(step: bigint) => void} reach Says that a step of the walk is now on show.

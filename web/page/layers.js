@@ -1,12 +1,9 @@
 // The walk from one start: the chance of each square, as the layers stream.
 
-import { showAnswer, showLegend } from "./dom.js";
-import { fraction, integer, percent, reduced, survival } from "./format.js";
+import { showLayer } from "./chances.js";
 import * as requests from "./requests.js";
-import { placeOf, placesOf } from "./squares.js";
 
 /** @import { Job } from "./job.js" */
-/** @import { Layer } from "./rpc.js" */
 /** @import { Walk } from "./walk.js" */
 
 /** Fractions are asked for before this step. */
@@ -40,33 +37,4 @@ export async function* showLayers(job, walk, first, last) {
     }
     from = to + 1n;
   }
-}
-
-/**
- * @param {Job} job
- * @param {Layer} layer
- */
-function showLayer({ state, terrain, board }, layer) {
-  // The scale is the same at every step, so a walk fades as it loses probability.
-  const decades = 2 * Math.ceil(Math.log10(terrain.rows * terrain.columns) / 2) + 2;
-  const chances = /** @type {number[]} */ (layer.probabilities);
-  const { numerators, denominator = "" } = layer.exact ?? {};
-  /** The shared denominator lets squares be compared, so it is kept while it fits. */
-  const exactly = (/** @type {number} */ place, /** @type {number} */ digits) =>
-    numerators && (fraction({ numerator: numerators[place], denominator }, digits) || fraction(reduced(numerators[place], denominator), digits));
-  board.show({
-    terrain,
-    rings: placesOf(terrain, state.stops),
-    knight: layer.step === "0" ? placeOf(terrain, state.start) : undefined,
-    shade: (place) => (chances[place] > 0 ? Math.max(1 + Math.log10(chances[place]) / decades, 0) : NaN),
-    label: (place) => (chances[place] > 0 ? exactly(place, 6) || percent(chances[place], 2) : ""),
-    describe: (place) => [exactly(place, 30), percent(chances[place], 6)].filter(Boolean).join(" = "),
-  });
-  showLegend("Chance", [`≤1e-${decades}`, `1e-${decades / 2}`, "1"]);
-
-  const goesOn = survival(Number(layer.survival), Number(layer.log10Survival));
-  const exact = fraction(layer.exact?.survival, 12);
-  const arrived = layer.targetChance === undefined ? "" : ` It has reached a target with chance ${percent(Number(layer.targetChance), 4)}.`;
-  const detail = `The chance that the random walk has not ended${exact.includes("/") ? `, exactly ${exact}` : ""}.${arrived}`;
-  showAnswer(`Step ${integer(layer.step)}: ${goesOn}`, detail);
 }

@@ -1,47 +1,73 @@
-// The path job: best routes over the map of distances.
+// The path job: best routes over the map of distances, and tours.
 
 import { find, make, showAnswer, showLegend } from "./dom.js";
+import { labelOf } from "./form.js";
 import { count, integer, length } from "./format.js";
 import { moveNumbers } from "./picture.js";
-import * as requests from "./requests.js";
-import { items, nameOf, placeOf, placesOf, plain } from "./squares.js";
+import { mapQuestion, solve, solveQuestion, targetsOf } from "./puzzle.js";
+import { isTour, Refusal } from "./requests.js";
+import { nameOf, placeOf, placesAt, plain } from "./squares.js";
 
 /** @import * as proto from "../generated/knight/v1/knight_pb.js" */
 /** @import { Job } from "./job.js" */
 /** @import { Line, Scene } from "./picture.js" */
 
-/** @typedef {proto.FindPathResponseJson & proto.VisitSquaresResponseJson} Best */
+/** @typedef {proto.FindPathResponseJson & proto.VisitSquaresResponseJson & proto.FindTourResponseJson} Best */
 
-const ALTERNATIVES = 49;
+/** The longest list of targets that the answer spells out. */
+const NAMED_TARGETS = 12;
 
 /**
  * @param {Job} job
  * @returns {Promise<void>}
  */
 export async function showPath(job) {
-  const { state, terrain, client } = job;
-  const [start, targets = []] = [requests.start(state), requests.squares(state.targets)];
-  const common = { ...requests.common(state, terrain.costs), start, allowCapture: Boolean(state.capture) || undefined };
-  const ends = [start.name, ...items(state.targets), state.capture && "--allow-capture"];
-  const map = { method: "MapDistances", request: common, words: ["map", ...ends] };
-  const extras = { countPaths: true, maxAlternatives: ALTERNATIVES };
-  const route = targets.length > 1
-    ? { method: "VisitSquares", request: { ...common, targets }, words: ["path", ...ends, "--any-order"] }
-    : { method: "FindPath", request: { ...common, target: targets[0], ...extras }, words: ["path", ...ends, "--count-paths", `--alternatives=${ALTERNATIVES}`] };
-  job.offer(targets.length > 0 ? route : map);
+  const { state, terrain, board, client } = job;
+  const [question, map] = [solveQuestion(state, terrain), mapQuestion(state, terrain)];
+  job.offer(question ?? map);
+  const scene = { terrain, knight: placeOf(terrain, state.start) };
+  if (!question) {
+    board.show({ ...scene, ...mapOf(await client.call(map.method, map.request)) });
+    listRoutes([], 0);
+    return showAnswer(`Distances from ${plain(state.start)}`, "Each square shows how far it is from the start. Choose a target to see the best routes to it.");
+  }
+  /** @type {Best} */
+  const best = await client.call(question.method, question.request);
+  if (isTour(state)) return showTour(job, scene, best);
+  const advice = best.reachable ? "" : await adviceFor(job);
+  // The map says nothing about a route through several targets. And if it is refused, the route is still worth showing.
+  const distances = targetsOf(state).length > 1 ? undefined : await client.call(map.method, map.request).catch(ignoreRefusal);
+  showBest(job, { ...scene, ...mapOf(distances ?? {}) }, best, advice);
+}
 
-  // One after the other, so that a question with two faults always shows the same one.
-  /** @type {Best | undefined} */
-  const best = targets.length > 0 ? await client.call(route.method, route.request) : undefined;
-  const scene = mapOf(await client.call(map.method, map.request));
-  showBest(job, { ...scene, terrain, knight: placeOf(terrain, start.name), rings: placesOf(terrain, state.targets) }, best);
+/**
+ * @param {unknown} error
+ * @returns {undefined}
+ */
+function ignoreRefusal(error) {
+  if (!(error instanceof Refusal)) throw error;
+}
+
+/**
+ * @param {Job} job Its puzzle has no solution.
+ * @returns {Promise<string>} Advice that the server has confirmed, if there is any.
+ */
+async function adviceFor({ state, terrain, client }) {
+  const isTaken = (/** @type {number} */ place) => terrain.pieces.has(place) || terrain.blocked.has(place);
+  if (state.capture === "on" || !targetsOf(state).some((name) => isTaken(placeOf(terrain, name)))) return "";
+  const solution = await solve({ ...state, capture: "on" }, terrain, client).catch(ignoreRefusal);
+  return solution?.length ? `A target is occupied. Set “${labelOf("capture")}” to “on targets”.` : "";
 }
 
 /**
  * @param {proto.MapDistancesResponseJson} distances
- * @returns {Pick<Scene, "shade" | "label" | "describe">}
+ * @returns {Pick<Scene, "shade" | "label" | "describe" | "isChessboard">}
  */
-function mapOf({ moves = [], costs }) {
+function mapOf({ moves, costs }) {
+  if (!moves) {
+    showLegend("", []);
+    return { isChessboard: true };
+  }
   const values = (costs ?? moves).map(Number);
   const most = values.reduce((most, value) => Math.max(most, value), 1);
   showLegend(costs ? "Cost from the start" : "Moves from the start", ["0", integer(most)]);
@@ -55,31 +81,52 @@ function mapOf({ moves = [], costs }) {
 /**
  * @param {Job} job
  * @param {Scene} scene
- * @param {Best | undefined} best
+ * @param {Best} tour
  */
-function showBest({ state, terrain, board }, scene, best) {
-  const routes = [best?.path, ...(best?.alternatives ?? []).map(({ squares }) => squares)]
-    .flatMap((squares) => (squares ? [squares.map(({ name = "" }) => placeOf(terrain, name))] : []));
+function showTour({ state, terrain, board }, scene, { exists, moves = "0", path }) {
+  const [places, kind] = [placesAt(terrain, path), state.goal === "closed" ? "closed tour" : "tour"];
+  const numbers = moveNumbers(state.goal === "closed" ? places.slice(0, -1) : places);
+  board.show({
+    ...scene,
+    lines: exists ? [{ places, colour: "route", style: "thin" }] : [],
+    label: numbers,
+    shade: (place) => parseInt(numbers(place)) / Math.max(Number(moves), 1),
+    describe: (place) => numbers(place) && `move ${numbers(place)}`,
+  });
+  showLegend(exists ? "Move of the tour" : "", exists ? ["0", integer(moves)] : []);
+  listRoutes(exists ? [places.map((place) => nameOf(terrain, place)).join(" ")] : [], 0);
+  const start = plain(state.start);
+  if (exists) showAnswer(`A ${kind} of ${count(moves, "move")}`, `From ${start}, it visits every free square once${state.goal === "closed" ? " and then returns" : ""}.`);
+  else showAnswer(`No ${kind}`, `It is proved that none starts on ${start}.`);
+}
+
+/**
+ * @param {Job} job
+ * @param {Scene} scene
+ * @param {Best} best
+ * @param {string} advice
+ */
+function showBest({ state, terrain, board }, scene, best, advice) {
+  const routes = [best.path, ...(best.alternatives ?? []).map(({ squares }) => squares)].flatMap((squares) => (squares ? [placesAt(terrain, squares)] : []));
   const chosen = routes[Number(state.route)] ?? routes[0];
-  const targets = items(state.targets);
+  const targets = targetsOf(state);
+  const rings = targets.map((name) => placeOf(terrain, name));
   /** @type {Line[]} */
-  const lines = routes.map((places) => ({ places, colour: "route", isFaint: true }));
+  const lines = routes.map((places) => ({ places, colour: "route", style: "faint" }));
   if (chosen) lines.push({ places: chosen, colour: "route" });
-  // A route through several targets is no best route to each square on it, so it shows its own moves.
-  const label = targets.length > 1 && chosen ? moveNumbers(chosen) : scene.label;
-  board.show({ ...scene, lines, label });
+  const label = scene.label ?? moveNumbers(chosen ?? []);
+  board.show({ ...scene, lines, label, rings, order: state.goal === "order" && rings.length > 1 ? moveNumbers(rings, 1) : undefined });
   listRoutes(routes.map((places) => places.map((place) => nameOf(terrain, place)).join(" ")), routes.indexOf(chosen));
 
-  if (!best) return showAnswer("Pick a target", "Each square shows how far it is from the start.");
-  if (!best.reachable) {
-    const isTaken = placesOf(terrain, state.targets).some((place) => terrain.pieces.has(place) || terrain.blocked.has(place));
-    return showAnswer("No route", isTaken && !state.capture && !state.capturable ? "A target is occupied. Try letting the knight capture it." : "A target is unreachable.");
-  }
+  if (!best.reachable) return showAnswer("No route", advice || (targets.length > 1 ? "No route reaches every target." : "The target is unreachable."));
   const shown = String(routes.length) === best.pathCount ? "" : ` The first ${routes.length} are shown.`;
-  const detail = best.order
-    ? `It visits ${best.order.map((index) => targets[index]).join(", then ")}.`
-    : `From ${plain(state.start)} to ${targets[0]}: ${count(best.pathCount ?? 1, "best route")}.${shown}`;
-  showAnswer(length(best.moves, best.cost), detail);
+  const visits = targets.length > NAMED_TARGETS ? `all ${targets.length} targets` : best.order?.map((index) => targets[index]).join(", then ");
+  const detail = best.order ? `It visits ${visits}.` : `From ${plain(state.start)} to ${targets[0]}: ${count(best.pathCount ?? 1, "best route")}.${shown}`;
+  const notes = [
+    best.truncated && `Only its first ${count(chosen.length, "square")} are shown.`,
+    state.capture && terrain.attacked.size > 0 && "Crosses mark the attacks before any capture.",
+  ];
+  showAnswer(length(best.moves, best.cost), [detail, ...notes].filter(Boolean).join(" "));
 }
 
 /**

@@ -2,10 +2,13 @@
 
 import { find, say } from "./dom.js";
 import { field } from "./form.js";
-import { parseStep } from "./requests.js";
+import { MAX_STEP, parseStep } from "./requests.js";
 
 /** @import { Job } from "./job.js" */
 /** @import { State } from "./state.js" */
+
+/** How far Play goes on from a step that is after the last one. */
+const MORE_STEPS = 30n;
 
 let playing = false;
 
@@ -27,8 +30,12 @@ export function showPlaying(plays) {
  * @returns {Partial<State>} The step that the button goes to, or plays from.
  */
 export function stepAfter(button, state) {
-  const [step = 0n, last = 0n] = [state.step, state.steps].map(parseStep);
-  const steps = { rewind: 0n, back: step > 0n ? step - 1n : 0n, forward: step + 1n, play: step < last ? step : 0n };
+  const [step, last] = [state.step, state.steps].map(parseStep);
+  if (button === "rewind") return { step: "0" };
+  // Text that is no step stays, so that its error does too.
+  if (step === undefined || last === undefined) return {};
+  if (button === "play" && step > last) return { steps: String(step + MORE_STEPS < MAX_STEP ? step + MORE_STEPS : MAX_STEP) };
+  const steps = { back: step > 0n ? step - 1n : 0n, forward: step + 1n, play: step < last ? step : 0n };
   return { step: String(steps[button]) };
 }
 

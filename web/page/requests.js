@@ -8,16 +8,20 @@ import { items, placeOf } from "./squares.js";
 
 /** On a larger board a square would be under two pixels wide. */
 export const MAX_SIDE = 300;
+export const MAX_STEP = 10n ** 18n;
+const MAX_COST = 1_000_000;
 
 /** A request that cannot be answered as it stands. */
 export class Refusal extends Error {
   /**
    * @param {string} field The part of the request at fault, such as "board.blocked[2]". It may be empty.
    * @param {string} message
+   * @param {Record<string, string | undefined>} [parts] Of the server's message: its `square`, `problem` and `remedies`.
    */
-  constructor(field, message) {
+  constructor(field, message, parts = {}) {
     super(message);
     this.field = field;
+    this.parts = parts;
   }
 }
 
@@ -71,11 +75,36 @@ export function leaper(state) {
 
 /**
  * @param {State} state
+ * @returns {boolean}
+ */
+export function isTour({ goal }) {
+  return goal === "tour" || goal === "closed";
+}
+
+/**
+ * @param {State} state
+ * @returns {boolean} Whether the question is about a route to targets. No other has costs or captures.
+ */
+function isRoute(state) {
+  return (state.job === "path" || state.job === "play") && !isTour(state);
+}
+
+/**
+ * @param {State} state
+ * @returns {number} The cost to paint.
+ */
+export function brush(state) {
+  if (/^\s*\d+\s*$/.test(state.brush) && Number(state.brush) <= MAX_COST) return Number(state.brush);
+  throw new Refusal("brush", `give a whole number from 0 to ${MAX_COST}, in digits alone`);
+}
+
+/**
+ * @param {State} state
  * @param {Shape} shape
  * @returns {number[] | undefined} One for each place.
  */
 export function costs(state, shape) {
-  const painted = state.job === "path" ? items(state.costs) : [];
+  const painted = isRoute(state) ? items(state.costs) : [];
   if (painted.length === 0) return undefined;
   const table = new Array(shape.rows * shape.columns).fill(1);
   for (const item of painted) {
@@ -103,7 +132,7 @@ export function parseStep(text) {
  */
 export function step(state, key) {
   const step = parseStep(state[key]);
-  if (step === undefined || step > 10n ** 18n) throw new Refusal(key, "give a whole number from 0 to 1e18");
+  if (step === undefined || step > MAX_STEP) throw new Refusal(key, "give a whole number from 0 to 1e18");
   return step;
 }
 
@@ -116,7 +145,7 @@ export function position(state) {
   if (!fen) return {};
   if (/\smoves:?\s/i.test(fen)) throw new Refusal("fen", "moves after the position are not played; give the position after them");
   const side = (/** @type {string} */ name) => (name ? `SIDE_${name.toUpperCase()}` : undefined);
-  return { fen, attackedBy: side(state.attacked), capturable: state.job === "path" ? side(state.capturable) : undefined };
+  return { fen, attackedBy: side(state.attacked), capturable: isRoute(state) && state.capture !== "on" ? side(state.capture) : undefined };
 }
 
 /**

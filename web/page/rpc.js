@@ -18,13 +18,13 @@ const PATIENCE_MILLISECONDS = 3000;
 const latest = new Map();
 
 /**
- * @param {{code?: string, message?: string, details?: {debug?: {fieldViolations?: {field: string, description: string}[]}}[]}} error
+ * @param {{code?: string, message?: string, details?: {debug?: {fieldViolations?: {field: string, description: string}[], metadata?: Record<string, string>}}[]}} error
  * @returns {Error} A refusal, unless another try may succeed.
  */
 function failure({ code, message = "", details = [] }) {
   if (code === "unavailable") return new Error(message);
   const [violation] = details.flatMap((detail) => detail.debug?.fieldViolations ?? []);
-  return new Refusal(violation?.field ?? "", violation?.description ?? message);
+  return new Refusal(violation?.field ?? "", violation?.description ?? message, details.find((detail) => detail.debug?.metadata)?.debug?.metadata);
 }
 
 /** The calls of one question. Once it is stopped, every wait throws, so a late answer is never drawn. */

@@ -15,6 +15,12 @@ import { items } from "./squares.js";
  */
 
 /**
+ * A system limits the length of a program's argument, to 128 KiB on Linux. So a long request goes through
+ * the shell's own `printf`, and a long list is split over several flags.
+ */
+const [ARGUMENT_CHARACTERS, FLAG_ITEMS] = [30_000, 4000];
+
+/**
  * @param {string} word
  * @returns {string}
  */
@@ -28,7 +34,8 @@ function quoted(word) {
  * @returns {string[]}
  */
 export function listFlag(name, list) {
-  return items(list).length > 0 ? [`--${name}=${items(list).join(",")}`] : [];
+  const all = items(list);
+  return Array.from({ length: Math.ceil(all.length / FLAG_ITEMS) }, (_, part) => `--${name}=${all.slice(part * FLAG_ITEMS, (part + 1) * FLAG_ITEMS).join(",")}`);
 }
 
 /**
@@ -42,7 +49,7 @@ function commandLine(state, { costs, rows, columns }, words) {
   const flags = [
     fen ? `--fen=${fen}` : `--size=${Object.values(size(state)).join("x")}`,
     attackedBy && `--attacked-by=${state.attacked}`,
-    capturable && `--capturable=${state.capturable}`,
+    capturable && `--capturable=${state.capture}`,
     (a !== 2 || b !== 1) && `--leaper=${a},${b}`,
     ...listFlag("blocked", state.blocked),
     costs && "--costs=-",
@@ -61,7 +68,8 @@ function commandLine(state, { costs, rows, columns }, words) {
 export function snippet(state, terrain, { method, request, words }) {
   if (state.client === "knight") return commandLine(state, terrain, words);
   const [body, url] = [quoted(JSON.stringify(request)), new URL(`./${SERVICE}/${method}`, location.href)];
-  if (state.client === "curl") return `curl -sSN -H 'Content-Type: application/json' -d ${body} ${quoted(url.href)}`;
+  const pipe = body.length > ARGUMENT_CHARACTERS ? `printf %s ${body} | ` : "";
+  if (state.client === "curl") return `${pipe}curl -sSN -H 'Content-Type: application/json' -d ${pipe ? "@-" : body} ${quoted(url.href)}`;
   const [flag, port] = url.protocol === "http:" ? ["-plaintext ", 80] : ["", 443];
-  return `grpcurl ${flag}-d ${body} ${quoted(`${url.hostname}:${url.port || port}`)} ${SERVICE}/${method}`;
+  return `${pipe}grpcurl ${flag}-d ${pipe ? "@" : body} ${quoted(`${url.hostname}:${url.port || port}`)} ${SERVICE}/${method}`;
 }

@@ -1,5 +1,6 @@
 // Squares by name, such as "D4", and by place: their index on the board, row by row from A1.
 
+/** @import { SquareJson } from "../generated/knight/v1/knight_pb.js" */
 /** @typedef {{rows: number, columns: number}} Shape */
 
 /**
@@ -59,4 +60,13 @@ export function items(list) {
  */
 export function placesOf(shape, list) {
   return items(list).map((name) => placeOf(shape, name)).filter((place) => place >= 0);
+}
+
+/**
+ * @param {Shape} shape
+ * @param {SquareJson[]} [squares] From an answer.
+ * @returns {number[]}
+ */
+export function placesAt({ columns }, squares = []) {
+  return squares.map(({ row, column }) => Number(row) * columns + Number(column));
 }

@@ -1,7 +1,7 @@
 // The walk from every start: a heat map of its survival or its mean steps, and the chosen start's value.
 
 import { showAnswer, showLegend } from "./dom.js";
-import { count, decimal, fraction, percent } from "./format.js";
+import { chance, count, decimal, fraction, percent } from "./format.js";
 import { Refusal } from "./requests.js";
 import { nameOf, placeOf, placesOf } from "./squares.js";
 
@@ -18,6 +18,7 @@ import { nameOf, placeOf, placesOf } from "./squares.js";
  * @property {FractionJson[]} [fractions]
  * @property {unknown[]} [targetChances]
  * @property {(value: number, digits: number) => string} format
+ * @property {(place: number, digits: number) => string} [text] A square's value, if `values` has only its shade.
  */
 
 /** Fractions are asked for up to this step. */
@@ -44,7 +45,7 @@ export function isStart({ state, terrain }) {
  * @param {Job} job
  * @param {Walk} walk
  * @param {bigint} [steps]
- * @returns {Promise<MapWalksResponseJson>}
+ * @returns {Promise<MapWalksResponseJson & {log10Survivals?: unknown[]}>}
  */
 async function mapWalks({ state, terrain, client, offer }, walk, steps) {
   // The server is not told of this square, so it cannot check it.
@@ -67,12 +68,20 @@ async function mapWalks({ state, terrain, client, offer }, walk, steps) {
  */
 export async function* showSurvivals(job, walk, first, last) {
   for (let step = first; step <= last; step++) {
-    const { survivals = [], exactSurvivals: fractions, targetChances } = await mapWalks(job, walk, step);
+    const { survivals = [], log10Survivals, exactSurvivals: fractions, targetChances } = await mapWalks(job, walk, step);
     const meaning = `The chance that the walk has not ended after ${count(step, "step")}`;
-    // Without fractions, 0 may stand for a chance that is too small for a double.
-    /** @type {Table["format"]} */
-    const format = (value, digits) => (value === 0 && !fractions ? "≈0%" : percent(value, digits));
-    showTable(job, { title: "Survival", meaning, values: survivals.map(Number), fractions, targetChances, format });
+    const logs = log10Survivals?.map(Number) ?? survivals.map((value) => Math.log10(Number(value)));
+    // The shades are relative to the largest chance, which may itself be too small for a double.
+    const top = logs.reduce((most, log) => Math.max(most, log), -Number.MAX_VALUE);
+    showTable(job, {
+      title: "Survival",
+      meaning,
+      values: logs.map((log) => 10 ** (log - top)),
+      fractions,
+      targetChances,
+      format: (value, digits) => chance(value * 10 ** top, Math.log10(value) + top, digits),
+      text: (place, digits) => chance(Number(survivals[place]), logs[place], digits),
+    });
     yield step;
   }
 }
@@ -92,7 +101,7 @@ export async function showMeanSteps(job, walk) {
  * @param {Job} job
  * @param {Table} table
  */
-function showTable(job, { title, meaning, values, fractions, targetChances, format }) {
+function showTable(job, { title, meaning, values, fractions, targetChances, format, text = (place, digits) => format(values[place], digits) }) {
   const { state, terrain, board } = job;
   const isShaded = (/** @type {number} */ place) => isFree(terrain, place) && values[place] < Infinity;
   const shaded = values.filter((_, place) => isShaded(place));
@@ -106,17 +115,17 @@ function showTable(job, { title, meaning, values, fractions, targetChances, form
     chosen,
     rings: placesOf(terrain, state.stops),
     shade: (place) => (isShaded(place) ? (spread ? (values[place] - least) / spread : 0.5) : NaN),
-    label: (place) => (isFree(terrain, place) ? format(values[place], 3) : ""),
-    describe: (place) => (isFree(terrain, place) ? [...new Set([exactly(place, 30), format(values[place], 6)])].filter(Boolean).join(" = ") : ""),
+    label: (place) => (isFree(terrain, place) ? text(place, 3) : ""),
+    describe: (place) => (isFree(terrain, place) ? [...new Set([exactly(place, 30), text(place, 6)])].filter(Boolean).join(" = ") : ""),
   });
   showLegend(shaded.length > 0 ? title : "", shaded.length > 0 ? [least, (least + most) / 2, most].map((value) => format(value, 3)) : []);
 
   const name = nameOf(terrain, chosen);
   if (!isStart(job)) return showAnswer(`${name} is not free`, "No walk starts there. Choose another start.");
-  const exact = exactly(chosen, Infinity);
+  const exact = exactly(chosen, 30);
   const sentences = [
     values[chosen] === Infinity ? "This walk never ends." : `${meaning}${exact && ` is exactly ${exact}`}.`,
     targetChances && `It ends on a target${state.view === "survival" ? " by then" : ""} with chance ${percent(Number(targetChances[chosen]), 4)}.`,
   ];
-  showAnswer(`From ${name}: ${format(values[chosen], 6)}`, sentences.filter(Boolean).join(" "));
+  showAnswer(`From ${name}: ${text(chosen, 6)}`, sentences.filter(Boolean).join(" "));
 }

@@ -1,6 +1,9 @@
 // The state is the text of each of the form's fields, by name. The address, the requests, the picture
 // and the commands all follow from it. Links hold these names and rely on these defaults.
 
+import { KINDS, LEVELS } from "./kinds.js";
+import { LETTERS } from "./pieces.js";
+
 export const DEFAULTS = {
   job: "path",
   size: "8",
@@ -11,11 +14,18 @@ export const DEFAULTS = {
   costs: "",
   start: "A1",
   targets: "H8",
+  goal: "",
   capture: "",
-  capturable: "",
   route: "0",
+  kind: "",
+  level: "easy",
+  /** While it is set, Play is waiting for a new puzzle of this kind and level. */
+  seed: "",
+  unmarked: "",
   played: "",
   hint: "",
+  /** How many moves of the solution have been shown. Empty while it is hidden. */
+  solution: "",
   white: "",
   black: "",
   view: "layer",
@@ -26,6 +36,7 @@ export const DEFAULTS = {
   steps: "30",
   speed: "2",
   tool: "",
+  piece: "q",
   brush: "5",
   client: "curl",
 };
@@ -35,9 +46,13 @@ export const DEFAULTS = {
 
 export const KEYS = /** @type {Key[]} */ (Object.keys(DEFAULTS));
 
+/** What a puzzle consists of. @type {Key[]} */
+const PUZZLE_KEYS = ["size", "leaper", "fen", "attacked", "blocked", "costs", "start", "targets", "goal", "capture"];
+
 /** The tools of each job, with the usual one first. @type {Record<string, string[]>} */
 const TOOLS = {
-  path: ["target", "start", "targets", "blocked", "costs", "played"],
+  play: [""],
+  path: ["target", "start", "targets", "piece", "blocked", "costs"],
   duel: ["black", "white", "blocked"],
   walk: ["start", "stops", "blocked"],
 };
@@ -46,12 +61,25 @@ const TOOLS = {
 const CHOICES = [
   ["job", Object.keys(TOOLS)],
   ["attacked", ["", "white", "black"]],
-  ["capturable", ["", "white", "black"]],
+  ["goal", ["", "order", "tour", "closed"]],
+  ["capture", ["", "on", "white", "black"]],
+  ["kind", ["", ...Object.keys(KINDS)]],
+  ["level", LEVELS],
   ["view", ["layer", "survival", "means"]],
   ["rule", ["fall-off", "legal-only"]],
   ["speed", ["2", "10", "30"]],
+  ["piece", [...LETTERS, "none"]],
   ["client", ["curl", "grpcurl", "knight"]],
 ];
+
+/**
+ * Only a link to Path implies a target. Elsewhere the field is hidden, so nobody would have chosen it.
+ * @param {string} job
+ * @returns {State}
+ */
+export function usual(job) {
+  return tidy({ ...DEFAULTS, job, targets: job === "path" ? DEFAULTS.targets : "" });
+}
 
 /**
  * Replaces the choices that the form does not offer, which only an edited address can hold.
@@ -72,7 +100,15 @@ export function tidy(state) {
  * @returns {string} The same for two states if they differ only in what cannot change the answer.
  */
 export function questionOf(state) {
-  return JSON.stringify({ ...state, tool: state.tool === "played", brush: "", speed: "", client: "" });
+  return JSON.stringify({ ...state, tool: "", piece: "", brush: "", speed: "", client: "" });
+}
+
+/**
+ * @param {State} state
+ * @returns {Partial<State>} Its puzzle, without any moves.
+ */
+export function puzzleOf(state) {
+  return Object.fromEntries(PUZZLE_KEYS.map((key) => [key, state[key]]));
 }
 
 /**
@@ -81,8 +117,11 @@ export function questionOf(state) {
  */
 export function fromAddress(hash) {
   const given = new URLSearchParams(hash.slice(1));
-  const state = { ...DEFAULTS };
-  for (const key of KEYS) state[key] = given.get(key) ?? DEFAULTS[key];
+  const state = usual(given.get("job") ?? DEFAULTS.job);
+  for (const key of KEYS) state[key] = given.get(key) ?? state[key];
+  // In the first release's links, a game is a tool of Path, and the side to take has a name of its own.
+  if (state.job === "path" && state.tool === "played") state.job = "play";
+  if (state.fen.trim()) state.capture = given.get("capturable") || state.capture;
   return tidy(state);
 }
 
@@ -91,11 +130,11 @@ export function fromAddress(hash) {
  * @returns {string}
  */
 export function toAddress(state) {
-  const usual = tidy({ ...DEFAULTS, job: state.job ?? DEFAULTS.job });
-  const given = new URLSearchParams({ job: usual.job });
+  const implied = usual(state.job ?? DEFAULTS.job);
+  const given = new URLSearchParams({ job: implied.job });
   for (const key of KEYS) {
     const value = state[key];
-    if (value !== undefined && value !== usual[key]) given.set(key, value);
+    if (value !== undefined && value !== implied[key]) given.set(key, value);
   }
   return `#${given.toString().replace(/%2[CF]|%3A/g, decodeURIComponent)}`;
 }

@@ -2,9 +2,10 @@
 
 import { Curve } from "./curve.js";
 import { find, say } from "./dom.js";
-import { decimal, fraction, percent } from "./format.js";
+import { count, decimal, fraction, percent } from "./format.js";
 import { showLayers } from "./layers.js";
 import { play } from "./player.js";
+import { explain } from "./refusals.js";
 import * as requests from "./requests.js";
 import { listFlag } from "./snippets.js";
 import { isStart, showMeanSteps, showSurvivals } from "./starts.js";
@@ -66,7 +67,7 @@ export function clearSummary() {
  * @returns {Curve} It is filled in later.
  */
 function showSummary(job, { request, isSmall }, last) {
-  const { state, client } = job;
+  const { state, summaryClient: client } = job;
   clearSummary();
   const curve = new Curve(last, Boolean(request.targets));
   if (state.view !== "layer" && !isStart(job)) return curve;
@@ -83,9 +84,10 @@ function showSummary(job, { request, isSmall }, last) {
     /** @type {AnalyzeWalkResponseJson} */
     const means = await client.call("AnalyzeWalk", { ...walk, exact: isSmall });
     const steps = Number(means.meanSteps);
-    const mean = fraction(means.exactMeanSteps, 6) || decimal(steps, 6);
+    const exact = fraction(means.exactMeanSteps, 6);
+    const mean = /^\d+$/.test(exact) ? count(exact, "move") : `about ${decimal(steps, steps < 100 ? 3 : 6)} moves${exact && ` (exactly ${exact})`}`;
     const target = request.targets ? ` It ends on a target with chance ${percent(Number(means.targetChance), 4)}.` : "";
-    say("means", steps === Infinity ? "This walk never ends." : `On average the walk lasts ${mean} ${mean === "1" ? "move" : "moves"}.${target}`);
+    say("means", steps === Infinity ? "This walk never ends." : `On average the walk lasts ${mean}.${target}`);
   }
 
   const summary = find("summary", HTMLElement);
@@ -94,7 +96,8 @@ function showSummary(job, { request, isSmall }, last) {
     if (client.isStopped) return;
     summary.ariaBusy = "false";
     // The board has its answer, so a refusal here does not replace it.
-    for (const result of results) if (result.status === "rejected") say("means", result.reason.message);
+    const stepField = last > requests.step(state, "steps") ? "step" : "steps";
+    for (const result of results) if (result.status === "rejected") say("means", explain(result.reason, state, stepField).message);
   });
   return curve;
 }

@@ -6,8 +6,8 @@ import { createInterface } from "node:readline";
 
 export const KNIGHT = process.env.KNIGHT ?? "../target/debug/knight";
 
-export async function serve(port = 0) {
-  const child = spawn(KNIGHT, ["serve", "--listen", `127.0.0.1:${port}`], { stdio: ["ignore", "ignore", "pipe"] });
+export async function serve(port = 0, ...flags) {
+  const child = spawn(KNIGHT, ["serve", "--listen", `127.0.0.1:${port}`, ...flags], { stdio: ["ignore", "ignore", "pipe"] });
   const exited = once(child, "exit");
   const url = await new Promise((resolve, reject) => {
     createInterface(child.stderr).on("line", (line) => {

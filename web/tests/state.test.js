@@ -2,16 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { choose, click, layout, middle, open, PHONE, picture, settled, shows, tap, type } from "./person.js";
+import { choose, click, CLIPBOARD, copied, hold, layout, middle, open, PHONE, picture, settled, shows, tabTo, tap, type, value } from "./person.js";
 import { serve } from "./server.js";
-
-/** Holds back the next call of a method. */
-async function hold(page, method) {
-  let arrive;
-  const held = new Promise((resolve) => (arrive = resolve));
-  await page.route(`**/${method}`, arrive, { times: 1 });
-  return () => held;
-}
 
 test("a click uses what was typed, without Enter", async (t) => {
   const page = await open(t, "#job=path&tool=costs&targets=C2");
@@ -29,7 +21,7 @@ test("a click beside the squares picks none", async (t) => {
 
 test("no control moves when an answer or an error comes", async (t) => {
   for (const options of [{}, PHONE]) {
-    const page = await open(t, "", options);
+    const page = await open(t, "#job=path", options);
     const before = await layout(page);
     for (const targets of ["", "Z9", "A2 A3 A4 A5 A6 A7 A8 B1 B2 B3", "B3"]) {
       await type(page, "targets", targets);
@@ -106,15 +98,6 @@ test("a new question cancels the old one, whose answer never shows", async (t) =
   await shows(page, "#headline", "4 moves");
 });
 
-test("moves made while a reply is on its way all count", async (t) => {
-  const page = await open(t, "#targets=E6&tool=played");
-  const held = await hold(page, "CheckPath");
-  await click(page, "B3");
-  await held();
-  await click(page, "D4", "E6");
-  await shows(page, "#headline", "Optimal: 3 moves");
-});
-
 test("a slow reply is announced and awaited, and a lost one can be asked for again", async (t) => {
   const page = await open(t);
   await page.clock.install();
@@ -135,7 +118,7 @@ test("a slow reply is announced and awaited, and a lost one can be asked for aga
 test("a frozen server is announced, and answers when it wakes", async (t) => {
   const own = await serve();
   t.after(own.kill);
-  const page = await open(t, "", { url: own.url });
+  const page = await open(t, "#job=path", { url: own.url });
   own.signal("SIGSTOP");
   await click(page, "C2");
   await page.waitForSelector("#outage");
@@ -165,4 +148,58 @@ test("a playing walk goes on after the server restarts, and stops for typing", a
   await type(page, "step", "12");
   await settled(page);
   await shows(page, "#headline", "Step 12:");
+});
+
+test("a silent server is announced even if the question keeps changing", async (t) => {
+  const page = await open(t, "#job=walk");
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 3_600_000);
+  await page.route("**/StreamLayers", () => {});
+  for (const isAnnounced of [false, true, true]) {
+    await tap(page, "#forward");
+    await page.clock.runFor(2000);
+    assert.equal(await page.isVisible("#outage"), isAnnounced);
+  }
+  await page.unroute("**/StreamLayers");
+  await tap(page, "#forward");
+  await shows(page, "#headline", "Step 6:");
+  assert.ok(await page.isHidden("#outage"));
+});
+
+test("Play and Pause keep the picture while the server is slow, and Pause asks nothing", async (t) => {
+  const page = await open(t, "#job=walk&step=3");
+  const screen = async () => [await picture(page), await page.locator("#headline, #means, #snippet").allTextContents()];
+  const [before, held] = [await screen(), await hold(page, "StreamLayers")];
+  await tap(page, "#play");
+  await held();
+  await page.waitForSelector("#outage");
+  assert.deepEqual(await screen(), before);
+  const calls = [];
+  page.on("request", (request) => calls.push(request.url()));
+  await tap(page, "#play");
+  await settled(page);
+  assert.deepEqual([await screen(), calls, await page.isHidden("#outage")], [before, [], true]);
+});
+
+test("Copy, pressed at once after typing, copies the new command", async (t) => {
+  const page = await open(t, "#job=path&client=knight", CLIPBOARD);
+  assert.match(await copied(page, "#copy"), /^knight path A1 H8 /);
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 3_600_000);
+  await type(page, "targets", "C2");
+  assert.match(await copied(page, "#copy"), /^knight path A1 C2 /);
+  await type(page, "fen", "8/8/8/8/8/8/8/4N3");
+  assert.match(await copied(page, "#copy"), /^knight path E1 C2 /);
+});
+
+test("the board leaves the browser's shortcuts alone", async (t) => {
+  const page = await open(t);
+  await tabTo(page, "#board");
+  await page.evaluate(() => addEventListener("keydown", (event) => (window.isTaken = event.defaultPrevented)));
+  for (const [keys, isTaken] of [["Alt+ArrowLeft", false], ["Meta+ArrowRight", false], ["Control+Enter", false], ["ArrowRight", true]]) {
+    await page.keyboard.press(keys);
+    assert.equal(await page.evaluate(() => window.isTaken), isTaken, keys);
+  }
+  await shows(page, "#readout", "B1:");
+  assert.equal(await value(page, "targets"), "H8");
 });

@@ -18,9 +18,11 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files! {
     "index.html" "style.css" "icon.svg"
-    "address.js" "answer.js" "board.js" "colours.js" "curve.js" "dom.js" "duel.js" "examples.js" "form.js"
-    "format.js" "game.js" "job.js" "layers.js" "main.js" "path.js" "picture.js" "player.js" "requests.js"
-    "rpc.js" "snippets.js" "squares.js" "starts.js" "state.js" "terrain.js" "tools.js" "walk.js"
+    "address.js" "answer.js" "board.js" "chances.js" "clipboard.js" "colours.js" "curve.js" "dom.js" "duel.js"
+    "examples.js" "form.js" "format.js" "game.js" "job.js" "kinds.js" "layers.js" "layout.js" "main.js"
+    "maker.js" "marks.js" "moves.js" "outage.js" "path.js" "picture.js" "pieces.js" "player.js" "puzzle.js"
+    "refusals.js" "requests.js" "rpc.js" "score.js" "setup.js" "snippets.js" "squares.js" "starts.js"
+    "state.js" "terrain.js" "tools.js" "verdict.js" "walk.js"
 };
 
 pub(super) fn file(path: &str) -> Option<Response<Body>> {
