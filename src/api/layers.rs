@@ -1,8 +1,8 @@
 //! `StreamLayers`.
 
 use super::Change::{Lower, Omit, Raise, Shrink};
+use super::request::Reader;
 use super::response::SizeLimit;
-use super::terrain::Terrain;
 use super::walk::{options, steps, whole_board};
 use super::{Error, Limits, Remedy, pb, request};
 use crate::board::{Board, Leaper, Square, Window};
@@ -79,13 +79,13 @@ impl Layers {
         limits: &Limits,
         budget: &Budget,
     ) -> Result<Self, Error> {
-        let terrain = Terrain::read_plain(message.board.as_ref(), limits, budget)?;
-        let (terrain, start) = terrain.with_start(message.start.as_ref())?;
+        let reader = Reader { limits, budget };
+        let (board, start) = reader.walk(message.board.as_ref(), message.start.as_ref())?;
         let leaper = request::leaper(message.leaper.as_ref())?;
         let schedule = schedule(message)?;
         let options = options(message.edge_rule, message.exact, message.conditional)?;
-        let targets = terrain.targets(&message.targets, Some(start))?;
-        let (board, has_targets) = (&terrain.board, !targets.is_empty());
+        let targets = reader.walk_targets(&message.targets, &board, Some(start))?;
+        let (board, has_targets) = (&board, !targets.is_empty());
         let window = request::window(message.window.as_ref(), board)?
             .unwrap_or_else(|| default_window(board, leaper, start, schedule.last));
         let stream = |walk, messages| Self {

@@ -19,7 +19,6 @@ mod request;
 mod response;
 mod route_writer;
 mod status;
-mod terrain;
 mod tour;
 mod unary;
 mod walk;

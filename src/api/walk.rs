@@ -1,8 +1,8 @@
 //! `ComputeSurvival` and `AnalyzeWalk`, and the fields that all walks share.
 
 use super::Change::{Lower, Omit, Shrink};
+use super::request::Reader;
 use super::response::SizeLimit;
-use super::terrain::Terrain;
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::board::{Board, Square, Window};
 use crate::solver::Budget;
@@ -16,22 +16,26 @@ pub(super) fn whole_board(board: &Board) -> Option<Window> {
     board.bounds().filter(|bounds| bounds.area() <= WHOLE_BOARD_SQUARES)
 }
 
-impl Terrain<'_> {
-    /// Reads the `start` of a walk, and blocks the squares that are then attacked.
-    pub(super) fn with_start(self, start: Option<&pb::Square>) -> Result<(Self, Square), Error> {
-        let start = request::square("start", start, &self.board)?;
-        Ok((self.made_safe(Some(start))?, start))
+impl Reader<'_> {
+    /// Reads the `board` and the `start` of a walk.
+    pub(super) fn walk(
+        self,
+        board: Option<&pb::Board>,
+        start: Option<&pb::Square>,
+    ) -> Result<(Board, Square), Error> {
+        self.safe_board(board, |board| request::square("start", start, board))
     }
 
     /// Reads the `targets` of a walk. An empty stream never calls the solver, so they are checked here.
-    pub(super) fn targets(
-        &self,
+    pub(super) fn walk_targets(
+        self,
         messages: &[pb::Square],
+        board: &Board,
         start: Option<Square>,
     ) -> Result<Vec<Square>, Error> {
-        let targets = self.squares("targets", messages)?;
+        let targets = self.squares("targets", messages, board)?;
         for (index, target) in targets.chunks(1).enumerate() {
-            walk::check_targets(&self.board, start, target)
+            walk::check_targets(board, start, target)
                 .map_err(|error| Error::from(error).at_index("targets", Some(index)))?;
         }
         Ok(targets)
@@ -69,15 +73,15 @@ impl Unary for pb::ComputeSurvivalRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let terrain = Terrain::read_plain(self.board.as_ref(), limits, budget)?;
-        let (terrain, start) = terrain.with_start(self.start.as_ref())?;
+        let reader = Reader { limits, budget };
+        let (board, start) = reader.walk(self.board.as_ref(), self.start.as_ref())?;
         let leaper = request::leaper(self.leaper.as_ref())?;
         let steps = steps(self.steps)?;
         let (survival, exact) = if self.exact {
-            walk::exact_survival(&terrain.board, leaper, start, steps, budget)
+            walk::exact_survival(&board, leaper, start, steps, budget)
                 .map(|(survival, exact)| (survival, Some(exact.into())))?
         } else {
-            (walk::survival(&terrain.board, leaper, start, steps, budget)?, None)
+            (walk::survival(&board, leaper, start, steps, budget)?, None)
         };
         let response = pb::ComputeSurvivalResponse {
             survival: Some(survival.value()),
@@ -96,21 +100,19 @@ impl Unary for pb::AnalyzeWalkRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let terrain = Terrain::read_plain(self.board.as_ref(), limits, budget)?;
-        let (terrain, start) = terrain.with_start(self.start.as_ref())?;
+        let reader = Reader { limits, budget };
+        let (board, start) = reader.walk(self.board.as_ref(), self.start.as_ref())?;
         let leaper = request::leaper(self.leaper.as_ref())?;
-        let targets = terrain.targets(&self.targets, Some(start))?;
+        let targets = reader.walk_targets(&self.targets, &board, Some(start))?;
         let options = options(self.edge_rule, self.exact, false)?;
-        let window =
-            request::window(self.window.as_ref(), &terrain.board)?.or(whole_board(&terrain.board));
+        let window = request::window(self.window.as_ref(), &board)?.or(whole_board(&board));
 
         let size = SizeLimit::by_window(self.window.is_some(), limits);
         // The shortest fraction takes eight bytes, as a double does.
         let least_bytes =
             window.map_or(0, Window::area).saturating_mul(if self.exact { 16 } else { 8 });
         size.check(least_bytes)?;
-        let analysis =
-            walk::analyze(&terrain.board, leaper, start, &targets, window, options, budget)?;
+        let analysis = walk::analyze(&board, leaper, start, &targets, window, options, budget)?;
         let mut response = pb::AnalyzeWalkResponse {
             mean_steps: Some(analysis.mean_steps),
             target_chance: Some(analysis.target_chance),

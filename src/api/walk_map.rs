@@ -3,8 +3,8 @@
 use prost::Message;
 
 use super::Change::{Lower, Omit, Shrink};
+use super::request::Reader;
 use super::response::SizeLimit;
-use super::terrain::Terrain;
 use super::walk::{options, steps};
 use super::{Error, Limit, Limits, Remedy, Unary, pb, request};
 use crate::solver::walk::{self, Table};
@@ -23,11 +23,11 @@ impl Unary for pb::MapWalksRequest {
     }
 
     fn solve(&self, limits: &Limits, budget: &Budget) -> Result<Self::Response, Error> {
-        let terrain = Terrain::read_plain(self.board.as_ref(), limits, budget)?.made_safe(None)?;
-        let board = &terrain.board;
+        let reader = Reader { limits, budget };
+        let board = &reader.safe_board(self.board.as_ref(), |_| Ok(None))?.0;
         let bounds = board.bounds().ok_or(solver::Error::InfiniteAnalysis)?;
         let leaper = request::leaper(self.leaper.as_ref())?;
-        let targets = terrain.targets(&self.targets, None)?;
+        let targets = reader.walk_targets(&self.targets, board, None)?;
         let steps = self.steps.map(|_| steps(self.steps)).transpose()?;
         let options = options(self.edge_rule, self.exact, false)?;
         let window = request::window(self.window.as_ref(), board)?.unwrap_or(bounds);

@@ -121,7 +121,7 @@ pub(super) struct TerrainFlags {
     /// Read the cost of landing on each square from a file, rank 1 first; the best route is then
     /// the cheapest
     #[arg(long, value_name = "FILE", conflicts_with = "infinite")]
-    costs: Option<PathBuf>,
+    pub costs: Option<PathBuf>,
     /// Let any move take a piece of this side of the --fen position; with --attacked-by, that ends its
     /// attacks
     #[arg(long, value_name = "SIDE", ignore_case = true, requires = "fen")]

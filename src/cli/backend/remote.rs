@@ -38,27 +38,45 @@ macro_rules! impl_rpc {
 }
 pb::with_unary_rpcs!(impl_rpc);
 
-/// The fields that came with the header that names a server's release, and their flags.
-const NEW_FIELDS: [(&str, &str); 3] = [
-    ("knight.v1.Board.capturable", "--capturable"),
-    ("knight.v1.CheckPathRequest.targets", "--targets"),
-    ("knight.v1.VisitSquaresRequest.count_paths", "--count-paths"),
+/// The request fields that not every release has: each with its flag, and the release that added it.
+const NEW_FIELDS: [(&str, &str, Release); 6] = [
+    ("knight.v1.Board.capturable", "--capturable", [0, 2]),
+    ("knight.v1.CheckPathRequest.targets", "--targets", [0, 2]),
+    ("knight.v1.VisitSquaresRequest.count_paths", "--count-paths", [0, 2]),
+    ("knight.v1.CheckPathRequest.in_order", "--in-order", [0, 3]),
+    ("knight.v1.CheckPathRequest.tour", "--tour", [0, 3]),
+    ("knight.v1.VisitSquaresRequest.in_order", "the order of the squares", [0, 3]),
 ];
 
-/// A server ignores a field that it does not know, and so answers another question.
-fn warn_of_new_fields<R: Rpc>(request: &R) {
+/// The first two numbers of a version.
+type Release = [u32; 2];
+
+/// A server ignores a field that it does not know, and so answers another question. One that names no
+/// release may only be behind a proxy that drops the header, so its answer stands, with a warning.
+fn check_release<R: Rpc>(request: &R, version: Option<&str>) -> Result<(), Error> {
     let Ok(request) = DynamicMessage::decode(pb::descriptor::<R>(), &*request.encode_to_vec())
     else {
-        return;
+        return Ok(());
     };
+    let mut numbers = version.into_iter().flat_map(|it| it.split('.')).flat_map(str::parse);
+    let release = numbers.next().zip(numbers.next()).map(Release::from);
     let inner = request.fields().filter_map(|(_, value)| value.as_message());
-    for (field, _) in inner.chain([&request]).flat_map(DynamicMessage::fields) {
-        if let Some((_, flag)) = NEW_FIELDS.iter().find(|new| new.0 == field.full_name()) {
-            warn(format_args!(
-                "the server seems older than 0.2.0, and may have ignored {flag}; upgrade it"
-            ));
+    let fields = inner.chain([&request]).flat_map(DynamicMessage::fields);
+    let new = fields.filter_map(|(it, _)| NEW_FIELDS.iter().find(|new| new.0 == it.full_name()));
+    for &(_, flag, since @ [major, minor]) in new {
+        let problem = format!("older than {major}.{minor}.0, and");
+        match release {
+            Some(release) if release >= since => {}
+            Some(_) => {
+                let problem = format!("the server is {problem} ignores {flag}; upgrade it");
+                return Err(Error::Failed(problem));
+            }
+            None => {
+                warn(format_args!("the server seems {problem} may have ignored {flag}; upgrade it"))
+            }
         }
     }
+    Ok(())
 }
 
 const FIRST_DELAY: Duration = Duration::from_millis(50);
@@ -86,8 +104,10 @@ impl Remote {
                 match R::send(&mut self.client(), request.clone()).await {
                     Ok(response) => {
                         let is_first = !self.connection.has_answered.replace(true);
-                        if is_first && !response.metadata().contains_key(VERSION_HEADER.as_str()) {
-                            warn_of_new_fields(request);
+                        let version = response.metadata().get(VERSION_HEADER.as_str());
+                        let version = version.and_then(|it| it.to_str().ok());
+                        if version.map_or(is_first, |it| it != env!("CARGO_PKG_VERSION")) {
+                            check_release(request, version)?;
                         }
                         return Ok(response.into_inner());
                     }

@@ -12,7 +12,7 @@ use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::BoardFlags;
 use crate::cli::output::{Output, chance};
-use crate::cli::picture::{Picture, Scenery};
+use crate::cli::picture::{Background, Picture};
 use crate::cli::setup::{all_numbered, numbered};
 use crate::cli::square_arguments::{self, SquareArguments};
 
@@ -76,8 +76,9 @@ impl Analyze {
         };
         let answer = setup.call(&self.backend.open()?, &request)?;
 
-        let scenery = Scenery::new(&setup, Some(start), &targets);
-        let picture = || Picture::shares(&scenery, window, start, self.rule.edge_rule(), &answer);
+        let background = Background::new(&setup, Some(start), &targets);
+        let picture =
+            || Picture::shares(&background, window, start, self.rule.edge_rule(), &answer);
         view.save(picture)?;
         if view.json {
             output.json(&answer)?;

@@ -9,7 +9,7 @@ use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::error::warn;
 use crate::cli::output::{Output, chance};
-use crate::cli::picture::{Picture, Scenery};
+use crate::cli::picture::{Background, Picture};
 use crate::cli::setup::{Setup, all_numbered};
 use crate::solver;
 
@@ -39,8 +39,8 @@ pub(super) fn print(
         None => ("mean_steps", &answer.mean_steps, &answer.exact_mean_steps),
     };
 
-    let scenery = Scenery::new(&setup, None, &targets);
-    let picture = || Picture::every_start(&scenery, window, &request, values, fractions);
+    let background = Background::new(&setup, None, &targets);
+    let picture = || Picture::every_start(&background, window, &request, values, fractions);
     let log10 = |index: usize| {
         answer.log10_survivals.get(index).copied().unwrap_or_else(|| libm::log10(values[index]))
     };

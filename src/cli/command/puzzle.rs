@@ -117,7 +117,7 @@ impl Puzzle {
             let problem = format!("a worksheet holds at most {} puzzles", Sheet::MOST_PICTURES);
             return Err(Error::invalid("--count", problem));
         }
-        let costs = None;
+        let costs = self.board.costs.clone();
         let mut setup = self.board.setup()?;
         setup.sources.extend([("min_moves", "--moves"), ("max_moves", "--moves")]);
         let Moves(min_moves, max_moves) = self.moves.unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::cli::Error;
 use crate::cli::backend::BackendFlags;
 use crate::cli::board_flags::BoardFlags;
 use crate::cli::output::Output;
-use crate::cli::picture::{Picture, Scenery, Sheet, WalkStyle};
+use crate::cli::picture::{Background, Picture, Sheet, WalkStyle};
 use crate::cli::setup::{Setup, all_numbered, numbered};
 use crate::cli::square_arguments::SquareArguments;
 
@@ -102,7 +102,7 @@ impl Walk {
             targets: all_numbered(&targets),
         };
 
-        let scenery = Scenery::new(&setup, Some(start), &targets);
+        let background = Background::new(&setup, Some(start), &targets);
         let style = WalkStyle {
             start,
             edge_rule: self.rule.edge_rule(),
@@ -114,7 +114,7 @@ impl Walk {
         let mut animation = screen.map(|_| Animation::new(self.fps));
         let mut is_first = true;
         let streamed = backend.layers(&request, |layer| {
-            let picture = || Picture::layer(&scenery, window, style, &layer);
+            let picture = || Picture::layer(&background, window, style, &layer);
             if let Some(sheet) = &mut sheet {
                 sheet.add(&picture());
             }

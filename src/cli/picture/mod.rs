@@ -18,7 +18,6 @@ mod svg;
 mod symbol;
 mod text;
 
-pub(super) use Background as Scenery;
 pub(super) use background::Background;
 pub(super) use model::Picture;
 pub(super) use route::Route;
