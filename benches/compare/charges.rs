@@ -27,6 +27,7 @@ fn cases() -> Vec<(&'static str, &'static str, Value)> {
     let (square, start) = (|side| json!({ "size": side }), at(0, 0));
     let window = |rows, columns| json!({ "rows": rows, "columns": columns });
     let rook = json!({ "fen": "r999999", "attacked_by": "SIDE_BLACK" });
+    let queens = json!({ "fen": vec!["q199"; 200].join("/"), "attacked_by": "SIDE_BLACK" });
     let targets = |count| (1..=count).map(|it| at(it * 3 / 8, it * 3 % 8)).collect::<Vec<_>>();
     let queries = |count: i64, side: i64| {
         (0..count).map(|it| json!({ "start": at(it % side, 0), "target": at(it * 7 % side, it % (side - 1)) })).collect::<Vec<_>>()
@@ -56,6 +57,11 @@ fn cases() -> Vec<(&'static str, &'static str, Value)> {
             lopsided,
             json!({ "board": strip(20_000), "start": start, "targets": [at(0, 19_999), at(3, 9)], "count_paths": true }),
         ),
+        ("FindTour", ordinary, json!({ "board": square(1_000), "closed": true })),
+        ("FindTour", lopsided, json!({ "board": { "rows": 3, "columns": 1_000 }, "closed": true })),
+        ("MakePuzzles", ordinary, json!({ "pieces": "PPPPPPPP", "unique": true, "count": 2_000 })),
+        ("MakePuzzles", lopsided, json!({ "target_count": 8, "min_moves": 19, "count": 5 })),
+        ("DescribeBoard", ordinary, json!({ "board": queens })),
         (
             "BuildDuelBoard",
             ordinary,

@@ -2,7 +2,7 @@
 
 use crate::support::requests::{board, layers};
 use crate::support::{Client, Server, pb};
-use crate::{every_start, table, workload};
+use crate::{every_start, table, tour, workload};
 
 /// Sides of boards whose areas differ ten times.
 const SIDES: [i64; 2] = [1_000, 3_162];
@@ -30,6 +30,11 @@ pub async fn report() {
             client.batch_find_paths(request).await.unwrap();
         },
     )
+    .await;
+    row("Closed tour, 10^5 → 10^6 squares", 10.0, [316, 1_000], async |client, side| {
+        let request = tour::request(board(side), true);
+        assert!(client.find_tour(request).await.unwrap().get_ref().exists());
+    })
     .await;
     row(
         "Duel with 1% fixed colours, 10^6 → 10^7 squares",

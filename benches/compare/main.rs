@@ -19,6 +19,7 @@ mod serving;
 mod stock;
 mod sweep;
 mod table;
+mod tour;
 mod walk;
 mod workload;
 
@@ -49,6 +50,9 @@ async fn main() -> ExitCode {
         path::with_costs().await;
         path::open().await;
     }
+    if wants("tour") {
+        tour::closed().await;
+    }
     if wants("duel") {
         duel::compare().await;
     }
@@ -58,12 +62,17 @@ async fn main() -> ExitCode {
     if wants("json") {
         serving::json().await;
     }
+    if wants("tour") {
+        tour::report().await;
+    }
+    if wants("games") {
+        game::report().await;
+    }
     if wants("scaling") {
         table::begin_ceilings();
         path::scaling().await;
         walk::scaling().await;
         every_start::scaling().await;
-        game::scaling().await;
     }
     if wants("sweep") {
         sweep::report();
