@@ -124,18 +124,19 @@ async fn make(client: &mut Client) {
         ("", (0, 0), 3, true, 6),
         ("rbp", (black, black), 0, false, 5),
     ];
-    let wishes = wishes.map(|(pieces, (attacked_by, capturable), target_count, in_order, min_moves)| {
-        pb::MakePuzzlesRequest {
-            board: Some(pb::Board { attacked_by, capturable, ..Default::default() }),
-            pieces: pieces.into(),
-            target_count,
-            in_order,
-            min_moves,
-            unique: true,
-            count: 40,
-            ..Default::default()
-        }
-    });
+    let wishes =
+        wishes.map(|(pieces, (attacked_by, capturable), target_count, in_order, min_moves)| {
+            pb::MakePuzzlesRequest {
+                board: Some(pb::Board { attacked_by, capturable, ..Default::default() }),
+                pieces: pieces.into(),
+                target_count,
+                in_order,
+                min_moves,
+                unique: true,
+                count: 40,
+                ..Default::default()
+            }
+        });
     let mut seed = 0;
     let [time] = medians(5, async || {
         let mut total = 0.0;
@@ -149,5 +150,8 @@ async fn make(client: &mut Client) {
         [total]
     })
     .await;
-    println!("| 200 puzzles with unique solutions, of five kinds | {} | | | | |", table::time(time));
+    println!(
+        "| 200 puzzles with unique solutions, of five kinds | {} | | | | |",
+        table::time(time)
+    );
 }

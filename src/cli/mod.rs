@@ -69,14 +69,16 @@ const EXAMPLES: &str = "\
 Examples:
   knight path D4 G7                        D4 F5 G7
   knight check D4 E6 G7                    optimal in 2 moves
-  knight map D4                            a table of distances
-  knight duel 3                            WBW, BWB, WBW
+  knight map D4                            # a table of distances
+  knight tour --size 5 --count-tours       1728
+  knight puzzle --pieces PPPP --draw       # a new puzzle
+  knight duel 3                            WBW BWB WBW
   knight duel 8 | knight score             168 of 168
   knight survival A1 --size 3 --steps 2    0.0625
-  knight walk D4 --steps 20 --animate      a moving heat map
-  knight analyze A1                        mean_steps: 1.95252499952
-  knight serve                             listens on 127.0.0.1:50051
-  knight health                            SERVING
+  knight walk D4 --steps 20 --animate      # a moving heat map
+  knight analyze A1                        mean_steps: 1.952525 ...
+  knight serve                             # listens on 127.0.0.1:50051
+  knight health                            # prints SERVING if a server is ready
 
 A duel is a white knight and a black knight that attack each other.
 The exit status is 0 for an answer, 2 for bad input and 1 for any other failure.";

@@ -111,7 +111,9 @@ pub enum UnmetWish {
     #[error("{0:?} is not a chess piece; use the letters pnbrqk, with capitals for White")]
     UnknownPiece(char),
     /// The pieces, the start and the targets do not fit on the empty squares.
-    #[error("the pieces, the start and the targets do not fit on the empty squares")]
+    #[error(
+        "the pieces, the start and the targets do not fit on the empty squares, with no pawn on the first or last rank"
+    )]
     NoRoom,
     /// The targets are to be the pieces that can be taken, and there is none.
     #[error("there is no piece to take, and so no target")]
@@ -120,7 +122,7 @@ pub enum UnmetWish {
     #[error("the most moves are fewer than the fewest")]
     EmptyRange,
     /// No try had a solution.
-    #[error("no puzzle that was tried has a solution")]
+    #[error("no puzzle that was tried has a solution, so the board is too small or too full")]
     Unsolvable,
     /// Solutions were too short. The longest had so many moves.
     #[error("no puzzle that was tried is long enough; the most moves that one takes is {0}")]

@@ -70,6 +70,7 @@ fn a_doubtful_board_is_refused_by_line() {
         ("4\nWBW\nBWB\nWBW", "line 1: \"4\" looks like a size, but the grid below is 3x3"),
         ("WB\nBW\n\nKey: W white, B black", "line 4: \"Key: W white, B black\" is not a row"),
         ("WBW\nB?B\nWBW\nby Ann, in May", "line 2: square 2 is \"?\""),
+        ("WB\nBW\nWB\nW = white\nB = black\n# = no", "line 4: \"W = white\" is not a row"),
         ("WBW\nBWB\nWBW\n8 8", "line 4: \"8 8\" is not a row"),
         ("W,B,W\nB,,B\nW,B,W", "line 2: square 2 is empty"),
         ("W B W\nBW B\nW B W", "line 2: square 1 is \"BW\""),
@@ -123,6 +124,7 @@ fn costs_that_could_be_read_two_ways_get_their_size_or_are_refused() {
     assert_eq!(with("--size 4", counted).answer(), "A1 C2 (cost 6)\n");
     assert_eq!(with("--size 4x3", counted).remarked("the board is 4x3"), "A1 C2 (cost 5)\n");
     assert_eq!(with("", "1 2 3\n4 5 6\n7 8 9").remarked("read as 3x3"), "A1 C2 (cost 6)\n");
+    assert_eq!(with("", "2031-03-01\n7,7,7\n7,7,6").remarked("as a title"), "A1 C2 (cost 6)\n");
     let summed = "west,mid,east,sum\n7,7,7,21\n7,7,6,20";
     assert_eq!(with("", summed).remarked("the board is 2x4"), "A1 C2 (cost 6)\n");
 }

@@ -171,7 +171,7 @@ fn a_route_across_a_vast_board_is_an_overview() {
 #[test]
 fn svg_files_hold_the_labels_and_leave_the_output_alone() {
     for (arguments, labels) in [
-        ("path D4 G7 --blocked a1", &["D4 to G7: 2 moves", "0", "#", "H", "8"][..]),
+        ("path D4 G7 --blocked a1", &["D4 to G7: 2 moves", "♘\u{fe0e}", "2", "H", "8"][..]),
         ("map A1 --size 3", &["moves from A1", "4", "C"]),
         ("duel 3", &["8 of 8 pairs duel", "W", "B"]),
         (

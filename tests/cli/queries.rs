@@ -91,9 +91,14 @@ fn a_scan_names_each_value() {
     assert_eq!(scan("a1", "start _", "b3 x (1,2) 9").answer(), "B3 A1\nC2 A1\n");
     assert_eq!(scan("--blocked b3", "target rows columns start", "c2 3 4 a1").answer(), "A1 C2\n");
     assert_eq!(scan("", "_ start target _", ",a1,b3,\n7,b3,c1,ok,,").answer(), "A1 B3\nB3 C1\n");
+    assert_eq!(
+        scan("", "start target _", "a1,b3,see a1 h8 too\nb3,c1,ok").answer(),
+        "A1 B3\nB3 C1\n"
+    );
     assert_eq!(scan("", "start target", "a1 b3,\nb3\tc1\t").answer(), "A1 B3\nB3 C1\n");
     for (flags, words, input, printed, cause) in [
         ("", "start target", "a1,b3\nc2,\nd4,", "A1 B3\n", "line 2: a cell is empty"),
+        ("", "start target _", "a1,b3\nc2,d4\nb3,c1", "", "line 2: the row above lacks"),
         ("", "start target", "\tb3\n\tc2", "", "line 1: a cell is empty"),
         ("", "count start target", "1 a1 b3\nc2", "A1 B3\n", "line 2: \"c2\" is past the last"),
         ("", "count start target", "3 a1 b3", "A1 B3\n", "2 short of its count"),
@@ -118,7 +123,22 @@ fn squares_that_look_like_a_header_are_a_route_unless_numbers_follow() {
     let moves = |input| feed(&mut knight("path --size 30 --moves"), input).answer();
     assert_eq!(moves("x1,y1,x2,y2"), "3\n2\n3\n");
     assert_eq!(moves("x1,y1,x2,y2\ne1 f3"), "3\n2\n3\n1\n");
-    assert_eq!(moves("a1,b1,a2,b2\n0,0,1,2"), "3\n2\n3\n1\n");
+    let unknown = feed(&mut knight("path --moves"), "a1,b1,a2,b2\n0,0,1,2");
+    assert_eq!((unknown.code, &*unknown.stdout), (Some(2), "3\n2\n3\n"));
+    assert!(unknown.stderr.contains("line 1: \"a1,b1,a2,b2\" may be a header"), "{unknown:?}");
+}
+
+#[test]
+fn what_surrounds_the_queries_changes_nothing() {
+    for (input, note) in [
+        ("Set B\n0,40,1,42\n5,5,7,6", "line 1: skipped \"Set B\" as a title"),
+        ("i,r1,c1,r2,c2\n1,0,40,1,42\n2,5,5,7,6", "skipped columns [\"i\"]"),
+        ("from;to;Q1\n0,40;1,42;x\n5,5;7,6;y", "skipped columns [\"Q1\"]"),
+        ("from;to;notes\n0,40;1,42;\"try\na1;h8;first\"\n5,5;7,6;5\" board", "a header"),
+        ("| from | to |\n|---|---|\n| 0,40 | 1,42 |\n|  |  |\n| 5,5 | 7,6 |", "as formatting"),
+    ] {
+        assert_eq!(ask(input).remarked(note), ROUTES, "{input}");
+    }
 }
 
 #[test]
@@ -149,10 +169,13 @@ fn doubtful_queries_are_refused() {
         ("a1 b\n0 0 1 2", "invalid\n0,0 1,2\n", "line 1: \"b\" is not a square"),
         ("0 0 1 2\nthe end", "0,0 1,2\ninvalid\n", "line 2: \"the\" is not a square"),
         ("a1\nb3", "invalid\ninvalid\n", "a start and a target, or name each value with --scan"),
-        ("Week one\nziel,von\na1,b3", "", "line 2: \"ziel,von\" was skipped, but no header"),
-        ("px,py,kx,ky\n0,0,1,2", "", "line 1: \"px,py,kx,ky\" was skipped, but no header"),
-        ("x1,x2,ya,yb\n0,1,0,2", "", "no header with one start and one target"),
-        ("start,goal,end\na1,b3,c2", "", "no header with one start and one target"),
+        ("Week one\nziel,von\na1,b3", "", "line 2: \"ziel,von\" may be a header"),
+        ("px,py,kx,ky\n0,0,1,2", "", "line 1: \"px,py,kx,ky\" may be a header"),
+        ("px py kx ky\n0 0 1 2", "", "line 1: \"px py kx ky\" may be a header"),
+        ("from,to,notes\na1,b3,\"open\nb3,c1,x", "", "line 2: a quote is not closed"),
+        ("start,target,numRows\na1,b3,3", "", "the column \"numRows\" may change"),
+        ("x1,x2,ya,yb\n0,1,0,2", "", "does not name one start and one target"),
+        ("start,goal,end\na1,b3,c2", "", "does not name one start and one target"),
         ("from,to,Blocked squares\na1,b3,b3", "", "the column \"Blocked squares\" may change"),
         ("from,to,notes\n,b3,easy", "invalid\n", "line 2: the cell under \"from\" is empty"),
         ("r1,c1,r2,c2,moves\n0,1,2,1", "invalid\n", "4 cells but the header has 5"),

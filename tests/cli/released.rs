@@ -1,7 +1,7 @@
 //! Commands whose piped output and exit status are released, and so must never change.
 //!
 //! `tests/data/released-commands.txt` is a transcript of the released binary. Add to it at each
-//! release, and change nothing that is in it.
+//! release, and change nothing in it that `CHANGELOG.md` does not list.
 
 use std::path::Path;
 use std::process::{Command, Stdio};

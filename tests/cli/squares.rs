@@ -42,6 +42,7 @@ fn a_route_written_as_moves_is_the_same_route() {
     let with = |command, route| feed(knight(command).arg(route), "");
     for route in [
         "g1e2 e2d4 d4f5",
+        "g1-e2 e2-d4-f5",
         "g1-e2, E2-D4, d4-f5",
         "Ng1-e2 Ne2xd4 Nd4-f5+",
         "1. Ng1-e2 2. Ne2-d4 3.Nd4-f5",

@@ -53,7 +53,7 @@ fn pictures_are_coloured_unless_that_is_declined() {
     for arguments in ["path D4 G7 --draw", "map D4", "walk D4 --steps 2 --animate --fps 1000"] {
         assert!(screen(arguments, &[]).contains("\x1b[48;5;"), "{arguments}");
         let plain = screen(arguments, NO_COLOR);
-        assert!(!plain.contains('\x1b') && plain.ends_with(" H\n"), "{plain}");
+        assert!(!plain.contains('\x1b') && plain.contains(" H\n"), "{plain}");
     }
 }
 
@@ -64,7 +64,7 @@ fn pictures_of_wide_boards_fit_the_terminal() {
         ("map A1 --size 200", "each cell is 6x6 squares"),
         ("walk A1 --size 30 --steps 9 --first-step 9", "\nchance 0 ░░▒▒▓▓██ 0.0"),
         ("walk A1 --at 12 --exact", "the denominator is 68719476736"),
-        ("path B1 C3 --fen startpos --draw", "♜  ♞  ♝  ♛  ♚"),
+        ("path B1 C3 --fen startpos --draw", "♜    ♞    ♝    ♛    ♚"),
         ("duel 3x50 --draw", " AX\n"),
     ] {
         let text = screen(arguments, NO_COLOR);

@@ -128,7 +128,7 @@ async fn the_sample_request_of_every_rpc_is_answered() {
     let service = DescriptorPool::decode(descriptors).unwrap().services().next().unwrap();
     let file = service.parent_file();
     let locations = &file.file_descriptor_proto().source_code_info.as_ref().unwrap().location;
-    assert_eq!(service.methods().len(), 11);
+    assert_eq!(service.methods().len(), 14);
 
     for rpc in service.methods() {
         let comment = locations.iter().find(|at| at.path == rpc.path()).unwrap().leading_comments();

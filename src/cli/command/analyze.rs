@@ -18,10 +18,10 @@ use crate::cli::square_arguments::{self, SquareArguments};
 
 const EXAMPLES: &str = "\
 Examples:
-  knight analyze A1 --exact                                mean_steps: 101338/51901
-  knight analyze A1 --targets A1 --edge-rule legal-only    mean_steps: 168
-  knight analyze D4 --edge-rule legal-only --draw          the share of time on each square
-  knight analyze --every-start --targets H8                the mean steps from each square
+  knight analyze A1 --exact                                mean_steps: 101338/51901 ...
+  knight analyze A1 --targets A1 --edge-rule legal-only    mean_steps: 168 ...
+  knight analyze D4 --edge-rule legal-only --draw          # the share of time on each square
+  knight analyze --every-start --targets H8                # the mean steps from each square
 
 The knight picks each move at random. The walk ends when the knight leaves the board, or lands on a \
 blocked square or a target. mean_steps is the mean number of moves, including that last one. \

@@ -73,6 +73,8 @@ impl GoalFlags {
             Ok(Vec::new())
         } else if self.targets.is_empty() {
             Ok(setup.targets.clone())
+        } else if self.targets.iter().all(|squares| squares.len() == 0) {
+            Err(Error::invalid("--targets", "the list is empty; give at least one square"))
         } else if self.in_order {
             setup.listed("--targets", &self.targets)
         } else {

@@ -18,7 +18,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 
 const EXAMPLES: &str = "\
 Examples:
-  knight health                        asks 127.0.0.1:50051, and waits up to 5 seconds
+  knight health    # asks 127.0.0.1:50051, and waits up to 5 seconds
   knight health --server https://localhost:50051 --ca-cert ca.pem";
 
 #[derive(clap::Args)]

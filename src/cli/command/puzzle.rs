@@ -19,12 +19,12 @@ use crate::cli::setup::{Setup, from_numbered};
 
 const EXAMPLES: &str = "\
 Examples:
-  knight puzzle --pieces PPPPPPPP --moves 4-6 --unique          a route among pawns
-  knight puzzle --pieces q --attacked-by black --moves 5-       a route past a queen
-  knight puzzle --target-count 4 --draw                         stars to collect
-  knight puzzle --target-count 3 --in-order                     targets in order
+  knight puzzle --pieces PPPPPPPP --moves 4-6 --unique          # a route among pawns
+  knight puzzle --pieces q --attacked-by black --moves 5-       # a route past a queen
+  knight puzzle --target-count 4 --draw                         # stars to collect
+  knight puzzle --target-count 3 --in-order                     # targets in order
   knight puzzle --pieces rbp --attacked-by black --capturable black --count 6 \\
-      --svg sheet.svg --solutions key.svg                       pieces to take safely
+      --svg sheet.svg --solutions key.svg                       # pieces to take safely
 
 Each puzzle is a line of arguments for knight check, which then gives a hint, or judges the moves \
 that you add after the start.";

@@ -20,8 +20,8 @@ Examples:
   knight survival 0,0 --size 3 --steps 2            0.0625
   knight survival 0,0 --size 3 --steps 2 --exact    1/16
   knight survival A1 --steps 10000                  6.367e-1243
-  knight survival A1 --steps 20 --targets H8        a landing on H8 ends the walk too
-  knight survival --every-start --steps 10          the survival from each square
+  knight survival A1 --steps 20 --targets H8        # a landing on H8 ends the walk too
+  knight survival --every-start --steps 10          # the survival from each square
 
 At each step the knight picks one of its moves at random. A move off the board or onto a blocked \
 square ends the walk. The survival is the probability that the walk has not ended.";

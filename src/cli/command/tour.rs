@@ -15,7 +15,7 @@ use crate::solver;
 
 const EXAMPLES: &str = "\
 Examples:
-  knight tour A1 --size 3x4                A1 C2 A3 B1 D2 B3 C1 A2 C3 D1 B2 D3
+  knight tour A1 --size 3x4                A1 C2 A3 B1 D2 B3 C1 D3 B2 D1 C3 A2
   knight tour --size 5 --closed            no tour
   knight tour --size 5 --count-tours       1728
   knight tour D4 --blocked a1,h1 --draw

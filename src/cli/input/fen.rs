@@ -41,21 +41,18 @@ pub(crate) fn position(text: &str) -> Result<String, String> {
 
 /// Refuses moves or a second position after the fields. Other text is skipped.
 fn check_rest(rest: &str) -> Result<(), &'static str> {
-    // In EPD, a comment in quotes may have any word.
-    let plain = rest.split('"').step_by(2).collect::<Vec<_>>().join("\"");
-    if plain.replace("1/2-1/2", "").contains('/') || plain.contains("startpos") {
+    // An operation of EPD ends in `;`. It has a name, and then any moves, or any words in quotes.
+    let (operations, text) = rest.rsplit_once(';').unwrap_or(("", rest));
+    let plain = operations.split('"').step_by(2).collect::<Vec<_>>().join("\"");
+    if (plain.clone() + text).replace("1/2-1/2", "").contains('/') || rest.contains("startpos") {
         return Err(NOT_ONE);
     }
-    for part in plain.split(';') {
-        let part = part.trim_start_matches(|it: char| it.is_numeric() || " .,(".contains(it));
-        let (first, next) = part.split_once(' ').unwrap_or((part, ""));
-        let mut pairs = first.as_bytes().windows(2);
-        let is_move = pairs.any(|it| matches!(it, [b'a'..=b'h', b'1'..=b'8'] | b"-O"));
-        let is_heading = first.trim_end_matches(':').eq_ignore_ascii_case("moves");
-        // Before a quote, `c1` names a comment.
-        if is_move && !next.starts_with('"') || is_heading && !next.is_empty() {
-            return Err(MOVES_FOLLOW);
-        }
+    let parts = plain.split(';').filter(|part| !part.contains('"'));
+    let names = parts.filter_map(|it| it.split(' ').find(|it| it.contains(char::is_alphabetic)));
+    let is_move = |it: &[u8]| matches!(it, [b'a'..=b'h', b'1'..=b'8', _] | b"O-O" | b"0-0");
+    let has_move = |text: &str| format!("{text} ").as_bytes().windows(3).any(is_move);
+    if names.chain([text]).any(has_move) || rest.starts_with("moves ") {
+        return Err(MOVES_FOLLOW);
     }
     if !(rest.is_empty() || rest.ends_with(';') || rest == "moves") {
         warn(format_args!("--fen: skipped {:?} after the position", excerpt(rest)));
@@ -163,6 +160,7 @@ mod tests {
         for (text, cause) in [
             ("position startpos moves e2e4", "followed by moves"),
             ("8/8 w - - 0 1 moves: e2e4", "followed by moves"),
+            ("8/8 w - - 0 1 Solution: \"1. f3\"", "followed by moves"),
             ("[FEN \"8/8 w\"] 1. e4", "followed by moves"),
             ("example.org/?fen=8/8&moves=e2e4", "followed by moves"),
             ("[Event \"?\"]", "one PGN tag"),

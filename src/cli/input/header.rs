@@ -17,8 +17,8 @@ const PARTS: [&str; 7] =
 const SHORT: [(&str, &str); 2] = [("src", "sx sy sr sc"), ("to", "tx ty tr tc ex ey er ec gx gy")];
 
 /// A column with one of these words would change the question, so it cannot be skipped.
-const SETTINGS: &str = "board n m rows columns cols width height infinite grid marks fen position \
-    blocked obstacles walls cleared costs attacked capturable capture leaper piece origin via";
+const SETTINGS: &str = "board n m nrows ncols rows columns cols width height infinite grid marks \
+    fen position blocked obstacles walls cleared costs attacked capturable capture leaper piece origin via";
 
 pub(super) struct Header {
     layout: Layout,
@@ -28,7 +28,7 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// Gives `None` for a line that does not name one start and one target, or that holds a value.
+    /// Gives `None` for a line that does not name one start and one target, or that holds values.
     pub fn read(text: &str) -> Option<Result<Self, String>> {
         let text = text.trim_end_matches(|mark| is_separator(mark) || mark == '|');
         let mark = text.contains('|').then_some('|').or(delimiter(text));
@@ -37,6 +37,8 @@ impl Header {
         let known = names.iter().zip(0..).filter_map(|(name, at)| Some((meaning(name)?, at)));
         let (squares, numbers): (Vec<_>, Vec<_>) = known.partition(|((_, part), _)| *part == 's');
         let mut known = if squares.len() < 2 { numbers } else { squares };
+        let has_spare = known.len() > 4;
+        known.retain(|&((end, _), _)| !(has_spare && ENDS[end].is_empty()));
         // Of x and y, the one that comes first is the row.
         let row = known.first().map(|&((_, part), _)| if part == 'c' { 'r' } else { part })?;
         known.sort_by_key(|&((end, _), _)| end);
@@ -47,7 +49,7 @@ impl Header {
             && lists("ss rcrc xyxy yxyx ijij jiji", &parts);
         let mut others = (0..names.len()).filter(|at| !columns.contains(at)).map(|at| names[at]);
         let is_value = |it: &str| it.contains(char::is_numeric) && !has_word(it, |_| false);
-        if !is_route || others.clone().any(is_value) {
+        if !is_route || others.clone().filter(|it| is_value(it)).count() > 1 {
             return None;
         }
         Some(if let Some(name) = others.find(|name| is_setting(name)) {
@@ -126,7 +128,10 @@ fn meaning(name: &str) -> Option<(usize, char)> {
 
 fn is_setting(name: &str) -> bool {
     let is_listed = |word: &str| word.ends_with("size") || lists(SETTINGS, word);
-    name.to_lowercase().split(|mark: char| !mark.is_alphabetic()).any(is_listed)
+    let in_word = |&a: &u8, &b: &u8| matches!((a, b), (b'A'..=b'Z', b'A'..=b'Z') | (b'A'..=b'Z' | b'a'..=b'z', b'a'..=b'z'));
+    name.as_bytes()
+        .chunk_by(in_word)
+        .any(|it| is_listed(&String::from_utf8_lossy(it).to_lowercase()))
 }
 
 fn lists(words: &str, word: &str) -> bool {

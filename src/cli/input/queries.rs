@@ -13,7 +13,7 @@ use crate::cli::error::warn;
 
 const LONGEST_LINE: usize = 1 << 16;
 
-const NO_HEADER: &str = "was skipped, but no header with one start and one target follows; \
+const NO_HEADER: &str = "may be a header, but does not name one start and one target; \
                          name the columns start,target or x1,y1,x2,y2, or remove this line";
 const TOO_MANY: &str = "these numbers could be several squares, or a query with a size or an \
                         answer; write each square as row,column";
@@ -42,13 +42,21 @@ pub(crate) fn ask_lines(
 ) -> Result<u64, Error> {
     let mut lines = Lines::new(source, LONGEST_LINE);
     let (mut count, mut header, mut found, mut ahead) = (None, None::<Header>, 0, None);
-    // `doubt` blames a line that may name the columns in a way that we cannot follow.
-    let (mut doubt, mut last_line, gap_note) = (None, 0, Once::new());
-    while let Some(Line { number, text }) =
+    // These blame a line that may name the columns in a way that we cannot follow. A `doubt` stops any
+    // row under it, and a `suspect` only one of bare numbers.
+    let (mut doubt, mut suspect, mut last_line, gap_note) = (None, None, 0, Once::new());
+    while let Some(Line { number, mut text }) =
         if ahead.is_some() { ahead.take() } else { lines.next(|| answerer.catch_up())? }
     {
         if std::mem::replace(&mut last_line, number) + 1 < number && found > 0 {
             gap_note.call_once(|| warn(format_args!("line {}: skipped empty rows", number - 1)));
+        }
+        let line = format_args!("line {number}");
+        // A spreadsheet saves a line break in a note as it is, between quotes.
+        while let Some(row) = text.as_mut().ok().filter(|it| header.is_some() && is_in_quotes(it)) {
+            let more = lines.next(|| answerer.catch_up())?.filter(|_| row.len() < LONGEST_LINE);
+            let more = more.ok_or_else(|| Error::invalid(line, "a quote is not closed"))?;
+            (*row, last_line) = (format!("{row} {}", more.text.unwrap_or_default()), more.number);
         }
         let read = |it| header.as_ref().map_or_else(|| squares(it, fewest), |by| by.squares(it));
         let squares = text.as_deref().map_err(String::clone).and_then(read);
@@ -59,26 +67,35 @@ pub(crate) fn ask_lines(
             ahead = lines.next(|| answerer.catch_up())?;
             names.take_if(|_| ahead.as_ref().is_none_or(has_named_squares));
         }
-        let (line, shown) = (format_args!("line {number}"), || excerpt(text.trim()));
+        let shown = || excerpt(text.trim());
+        let blame = || Error::invalid(line, format!("{:?} {NO_HEADER}", shown()));
+        let is_bare = squares.as_ref().is_ok_and(|it| it.is_bare && found < 2);
+        if found == 0
+            && !is_bare
+            && tokens(&text).count() == 4
+            && text.starts_with(char::is_alphabetic)
+        {
+            suspect = Some(blame());
+        }
         let skip = |what: &str| warn(format_args!("{line}: skipped {:?} as {what}", shown()));
         let (is_top, alone) = (found == 0 && squares.is_err(), text.trim_matches(is_separator));
         if let Some(Ok(names)) = names {
             skip(&format!("a header; {}", header.insert(names).describe()));
-            doubt = None;
+            (doubt, suspect) = (None, None);
         } else if let Some(Err(problem)) = names {
             doubt = Some(Error::invalid(line, problem));
-        } else if squares.is_err() && (is_border(&text) || alone == "sep=") {
+        } else if squares.is_err() && (is_border(&text.replace("| ", "|-")) || alone == "sep=") {
             skip("formatting");
         } else if is_top && let (None, Ok(value)) = (count, alone.parse::<u64>()) {
             count = Some((number, value));
             skip("the count of queries");
         } else if is_top && header.is_none() && is_title(&text) {
             skip("a title");
-            // Of several such lines, the last with no numbers is the likeliest header.
-            doubt.take_if(|_| !text.contains(char::is_numeric));
-            doubt.get_or_insert(Error::invalid(line, format!("{:?} {NO_HEADER}", shown())));
-        } else if doubt.is_some() {
-            break;
+            // It could be a header, or a query in words.
+            let values = tokens(&text).filter(|it| it.contains(char::is_numeric)).count();
+            doubt = (values > 1 || alone.contains([',', ';', '\t', '|'])).then(blame).or(doubt);
+        } else if let Some(doubt) = doubt.take().or(suspect.take_if(|_| is_bare)) {
+            return Err(doubt);
         } else {
             found += 1;
             answerer.ask(Query { line: number, squares, board: None })?;
@@ -92,6 +109,11 @@ pub(crate) fn ask_lines(
         ))),
         _ => Ok(found),
     }
+}
+
+fn is_in_quotes(text: &str) -> bool {
+    let opens_cell = |before: &str| before.is_empty() || before.ends_with([',', ';', '\t']);
+    text.matches('"').count() % 2 == 1 && text.rsplit('"').nth(1).is_some_and(opens_cell)
 }
 
 /// Whether a line begins with a word, has two, or is like a date, unlike a query with a slip in it.

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::lines::{Line, Lines};
 use super::number::whole_number;
 use super::queries::{Answerer, Query};
-use super::records::{CLOSING, OPENING, cells, is_separator, tokens};
+use super::records::{CLOSING, OPENING, cells, delimiter, is_separator, tokens};
 use super::squares::Squares;
 use crate::board::{Board, excerpt};
 use crate::cli::Error;
@@ -79,7 +79,16 @@ impl Pattern {
             for (index, cell) in cells(&text).enumerate() {
                 // An empty cell is a value, unless it only pads the line after a whole query.
                 let is_value = cell.is_empty() && (Some(index) < last || scan.is_inside_query());
-                for value in cell.split(is_gap).filter(|it| is_value || !it.is_empty()) {
+                // Nothing checks a skipped value, so it could take in the next row, or leave part of a note.
+                let is_skipped = scan.words[scan.next] == Word::Skip && delimiter(&text).is_some();
+                if is_skipped && index == 0 && last > Some(0) && scan.is_inside_query() {
+                    return Err(scan.fault("the row above lacks the cell that _ skips"));
+                }
+                let is_note =
+                    is_skipped && (Some(index) == last || !cell.contains(char::is_numeric));
+                for value in
+                    cell.split(|it| !is_note && is_gap(it)).filter(|it| is_value || !it.is_empty())
+                {
                     if let Some(query) = scan.take(value).map_err(|it| scan.fault(&it))? {
                         answerer.ask(query)?;
                     }

@@ -106,7 +106,7 @@ impl Squares {
         let mut route = Vec::with_capacity(self.len());
         for (at, typed) in self.typed.iter().enumerate() {
             let square = typed.locate(on, form, is_played && at > 0)?;
-            if begins_move(at) && route.last() == Some(&square) {
+            if !is_joined(at) && is_joined(at + 1) && route.last() == Some(&square) {
                 continue;
             }
             if is_played && at > 1 && begins_move(at) && begins_move(at - 2) {

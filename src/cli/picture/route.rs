@@ -148,7 +148,7 @@ impl<'a> Picture<'a> {
         }
         if !route.targets.is_empty() {
             let order = if has_order { ", with its place in the order" } else { "" };
-            self.add_key(format!("( ) is a target{order}"), &[Form::Terminal]);
+            self.add_key(format!("round brackets mark a target{order}"), &[Form::Terminal]);
             self.add_key(format!("a ring is a target{order}"), &[Form::Svg]);
         }
         if route.ends_in_fault {

@@ -72,7 +72,7 @@ impl<'a> Value<'a> {
 impl Stop {
     fn plain_label(&self) -> String {
         if self.moves.is_empty() {
-            return "T".into();
+            return format!("T{}", self.order.as_deref().unwrap_or_default());
         }
         let taken = self.piece.filter(|_| self.names_capture).map(|piece| format!("x{piece}"));
         let sign = match self.role {

@@ -79,7 +79,7 @@ impl Kind for Numbers {
         }
     }
 
-    /// A title has a word, and no number unless it is a phrase such as "Level 2".
+    /// A title has a word or stands alone, and has no number unless it is a phrase such as "Level 2".
     fn is_title(&self, text: &str, layout: Layout, width: usize) -> bool {
         let numbers = tokens(text).filter(|token| token.parse::<f64>().is_ok()).count();
         let is_phrase = match (layout, Layout::of(text)) {
@@ -91,6 +91,8 @@ impl Kind for Numbers {
         let is_short = matches!(layout, Layout::Delimited(_))
             && Layout::of(text) == layout
             && layout.cells(text).count() + 1 == width;
-        has_word(text, |_| false) && !is_short && (numbers == 0 || is_phrase)
+        let is_alone =
+            layout != Layout::Bare && width > 1 && (numbers, tokens(text).count()) == (0, 1);
+        (is_alone || has_word(text, |_| false)) && !is_short && (numbers == 0 || is_phrase)
     }
 }

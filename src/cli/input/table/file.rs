@@ -73,8 +73,11 @@ fn blame_footer<T>(text: &str, parse: impl Fn(&str) -> Reading<T>, fault: Remark
     let is_row = |(above, it): &(Record, Record)| {
         Layout::of(above.text) == Layout::of(it.text) && !has_word(it.text, |_| false)
     };
-    let last_rows = lines.clone().zip(lines.clone().skip(1)).filter(is_row).last();
-    let footer = last_rows.and_then(|(_, row)| lines.clone().find(|it| it.line > row.line));
+    let pairs = lines.clone().zip(lines.clone().skip(1)).skip_while(|it| !is_row(it));
+    let footer = pairs
+        .take_while(is_row)
+        .last()
+        .and_then(|(_, row)| lines.clone().find(|it| it.line > row.line));
     let Some(Record { line, text: words }) = footer else { return fault };
     let problem = format!("{:?} is not a row; remove the text under the table", excerpt(words));
     let above = &text[..words.as_ptr().addr() - text.as_ptr().addr()];

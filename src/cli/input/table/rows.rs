@@ -65,7 +65,6 @@ impl<'a, K: Kind> Reader<'a, K> {
     pub fn new(kind: &'a K, text: &'a str, shape: Option<(usize, usize)>) -> Result<Self, Remark> {
         let (matrix, unwrapped) = matrix::unwrap(text)?.unzip();
         let is_framed = ["|", "-"].iter().all(|mark| kind.value(mark).is_err())
-            && text.contains('|')
             && records(text).any(|record| is_border(record.text));
         let unwrapped = unwrapped.or_else(|| is_framed.then(|| without_frame(text)));
         let text = unwrapped.map_or(text.into(), Cow::Owned);
