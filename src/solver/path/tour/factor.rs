@@ -1,6 +1,8 @@
 //! A 2-factor: a set of edges with exactly two at each node, and so a set of loops that covers the graph.
 //! Every tour is one. In a bipartite graph, finding one is a matching problem, which augmenting paths solve.
 
+use std::cmp::Reverse;
+
 use super::graph::{Graph, Link, NONE};
 use crate::solver::{Budget, Error};
 
@@ -110,6 +112,14 @@ impl<'a> Factor<'a> {
         self.decide(link, Status::Forced);
     }
 
+    /// Forces an edge, unless it is in already or the forced edges leave it no room.
+    pub(super) fn prefer(&mut self, node: u32, link: Link) {
+        let has_room = |end| self.need(end) > 0 || self.loose(end).next().is_some();
+        if self.is_spare(node, link) && has_room(node) && has_room(link.node) {
+            self.force(node, link);
+        }
+    }
+
     pub(super) fn forbid(&mut self, node: u32, link: Link) {
         if self.has(node, link) {
             self.remove(node, link);
@@ -134,7 +144,8 @@ impl<'a> Factor<'a> {
     }
 
     /// Gives most nodes their edges, so that few augmenting paths are needed. A node with no choice left goes
-    /// first (Karp and Sipser's rule). Any other takes the neighbour with the least choice (Warnsdorff's).
+    /// first (Karp and Sipser's rule). Any other takes the neighbour with the least choice (Warnsdorff's),
+    /// and of those the latest, which leaves its gaps close together and so makes those paths short.
     fn fill_greedily(&mut self) -> Result<(), Error> {
         let graph = self.graph;
         // How many more edges each node could take than it needs.
@@ -150,7 +161,8 @@ impl<'a> Factor<'a> {
             while self.need(node) > 0 {
                 let links = graph.links(node).iter().copied();
                 let usable = links.filter(|&it| self.is_spare(node, it) && self.need(it.node) > 0);
-                let Some(link) = usable.min_by_key(|it| slack[it.node as usize]) else { break };
+                let rank = |it: &Link| (slack[it.node as usize], Reverse(it.node));
+                let Some(link) = usable.min_by_key(rank) else { break };
                 self.add(node, link);
                 for full in [node, link.node].into_iter().filter(|&end| self.need(end) == 0) {
                     for other in graph.links(full).iter().filter(|&&it| self.is_spare(full, it)) {
@@ -195,7 +207,7 @@ impl<'a> Factor<'a> {
             if !graph.is_near[near as usize] {
                 continue;
             }
-            self.budget.charge(VISIT_WORK * graph.links(near).len() as u64 / 4)?;
+            self.budget.charge(VISIT_WORK * graph.links(near).len() as u64 * 3 / 4)?;
             for &link in graph.links(near) {
                 let far = link.node;
                 if !self.is_spare(near, link) || !self.meet(far, Link { node: near, ..link }) {

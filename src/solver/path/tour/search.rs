@@ -2,8 +2,9 @@
 //!
 //! It finds a 2-factor, and joins two of its loops wherever an edge of each can be swapped for two edges
 //! between them (Karp's patching). Mostly one loop is left, which is a tour. Otherwise it [prunes](prune),
-//! picks an edge out of the loop that has the fewest such edges, and tries it forced and then forbidden.
-//! So when no case is left, there is no tour.
+//! and looks for a 2-factor with an edge out of every loop. Once that leaves no fewer loops, it picks an edge
+//! out of the loop that has the fewest such edges, and tries it forced and then forbidden. So when no case is
+//! left, there is no tour.
 
 use super::factor::{Factor, Status, VISIT_WORK};
 use super::graph::{Graph, Link, NONE};
@@ -19,6 +20,7 @@ pub(super) fn find(graph: &Graph, budget: &Budget) -> Result<Option<Vec<Square>>
     let mut factor = Factor::new(graph, budget)?;
     // The edges that are forced on trial, each with the number of decisions before it.
     let mut trials: Vec<(usize, u32, Link)> = Vec::new();
+    let mut fewest = usize::MAX;
     loop {
         if factor.complete()? {
             let mut loops = Loops::of(&factor)?;
@@ -26,11 +28,19 @@ pub(super) fn find(graph: &Graph, budget: &Budget) -> Result<Option<Vec<Square>>
             if loops.count == 1 {
                 return Ok(Some(read_tour(&factor)));
             }
-            if prune(&mut factor)?
-                && let Some((node, link)) = loops.narrowest_way_out(&factor)?
-            {
-                trials.push((factor.decisions(), node, link));
-                factor.force(node, link);
+            let ways = if prune(&mut factor)? { loops.ways_out(&factor)? } else { Vec::new() };
+            if let Some(&(node, link)) = ways.first() {
+                let decisions = factor.decisions();
+                if loops.count < fewest {
+                    // Opening every loop at once decides nothing, but mostly leaves far fewer.
+                    fewest = loops.count;
+                    ways.into_iter().for_each(|(node, link)| factor.prefer(node, link));
+                    factor.complete()?;
+                    factor.undo(decisions);
+                } else {
+                    trials.push((decisions, node, link));
+                    factor.force(node, link);
+                }
                 continue;
             }
         }
@@ -104,8 +114,8 @@ impl Loops {
         Ok(())
     }
 
-    /// An open edge out of the loop that has the fewest.
-    fn narrowest_way_out(&mut self, factor: &Factor<'_>) -> Result<Option<(u32, Link)>, Error> {
+    /// An open edge out of each loop, beginning with the loop that has the fewest.
+    fn ways_out(&mut self, factor: &Factor<'_>) -> Result<Vec<(u32, Link)>, Error> {
         let graph = factor.graph;
         let mut ways = vec![(0_u32, None); self.joined.len()];
         for node in graph.near_nodes() {
@@ -119,7 +129,8 @@ impl Loops {
                 }
             }
         }
-        Ok(ways.into_iter().filter(|it| it.0 > 0).min_by_key(|it| it.0).and_then(|it| it.1))
+        ways.sort_by_key(|it| it.0);
+        Ok(ways.into_iter().filter_map(|it| it.1).collect())
     }
 }
 
