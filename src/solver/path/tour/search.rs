@@ -18,8 +18,8 @@ pub(super) fn find(graph: &Graph, budget: &Budget) -> Result<Option<Vec<Square>>
         return Ok(Some(graph.squares.clone()));
     }
     let mut factor = Factor::new(graph, budget)?;
-    // The edges that are forced on trial, each with the number of decisions before it.
-    let mut trials: Vec<(usize, u32, Link)> = Vec::new();
+    // The edges that are forced in the open branches, each with the number of decisions before it.
+    let mut branches: Vec<(usize, u32, Link)> = Vec::new();
     let mut fewest = usize::MAX;
     loop {
         if factor.complete()? {
@@ -38,13 +38,13 @@ pub(super) fn find(graph: &Graph, budget: &Budget) -> Result<Option<Vec<Square>>
                     factor.complete()?;
                     factor.undo(decisions);
                 } else {
-                    trials.push((decisions, node, link));
+                    branches.push((decisions, node, link));
                     factor.force(node, link);
                 }
                 continue;
             }
         }
-        let Some((decisions, node, link)) = trials.pop() else { return Ok(None) };
+        let Some((decisions, node, link)) = branches.pop() else { return Ok(None) };
         factor.undo(decisions);
         factor.forbid(node, link);
     }
