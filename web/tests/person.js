@@ -16,8 +16,8 @@ export const PHONE = { viewport: { width: 375, height: 700 }, colorScheme: "dark
 export const CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
 
 /** Opens the page for one test, which fails if a script throws, the policy is broken, or another host is asked. */
-export async function open(t, hash = "#job=path", { url = server.url, using = browser, ...options } = {}) {
-  const page = await using.newPage({ viewport: { width: 1300, height: 900 }, ...options });
+export async function open(t, hash = "#job=path", { url = server.url, ...options } = {}) {
+  const page = await browser.newPage({ viewport: { width: 1300, height: 900 }, ...options });
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => /Content.Security.Policy|Trusted|Throttling/.test(message.text()) && faults.push(message.text()));

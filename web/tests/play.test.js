@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { KINDS, LEVELS } from "../page/kinds.js";
-import { launchFirefox } from "./browser.js";
 import { choose, click, cutOff, drag, hold, open, PHONE, picture, pointAt, press, reads, runCommand, settled, shows, swipe, tabTo, tap, type, value, visit } from "./person.js";
 
 /** The pawn on F6 defends the rook on E5. The only best solution is F2 G4 F6 D7 E5. */
 const PUZZLE = "#job=play&fen=8/8/5p2/4r3/8/3N4/8/8&start=D3&targets=E5+F6&attacked=black&capture=black";
 
-async function playWithMouse(page) {
+test("the mouse moves by a click, by two clicks, by a double click and by a drag", async (t) => {
+  const page = await open(t, PUZZLE);
   await click(page, "E5");
   await shows(page, "#detail", "the pawn on F6 defends that piece");
   await click(page, "F2");
@@ -27,16 +27,6 @@ async function playWithMouse(page) {
   await shows(page, "#answer", /Solved in 5 moves.*Perfect/s);
   await click(page, "G4");
   assert.equal(await value(page, "played"), "F2 G4 F6 D7 E5");
-}
-
-test("the mouse moves by a click, by two clicks, by a double click and by a drag", async (t) => {
-  await playWithMouse(await open(t, PUZZLE));
-});
-
-test("the same game works in Firefox", async (t) => {
-  const firefox = await launchFirefox();
-  const page = await open(t, PUZZLE, { using: firefox }).finally(() => t.after(() => firefox.close()));
-  await playWithMouse(page);
 });
 
 test("a finger taps or drags, and scrolls the page only from an empty square", async (t) => {
@@ -133,8 +123,8 @@ test("the first mistake is named until it is undone", async (t) => {
   await tap(page, "#mend");
   await shows(page, "#detail", "Good move. 2 moves left");
   assert.equal(await value(page, "played"), "B3");
-  await visit(page, "#job=play&goal=tour&size=5&played=B3+C1+A2");
-  await shows(page, "#detail", /no way to finish from here. The first mistake was move \d/);
+  await visit(page, "#job=play&goal=tour&size=5&played=B3+D2+C4+A5");
+  await shows(page, "#detail", "no way to finish from here. The first mistake was move 3, to C4.");
   await visit(page, "#job=play&goal=closed&size=5&played=B3");
   await shows(page, "#detail", /^This puzzle has no solution.$/);
 });

@@ -36,6 +36,7 @@ test("a walk steps, plays, pauses and jumps", async (t) => {
   await shows(page, "#means", "lasts 168 moves");
   await page.waitForSelector("#curve polyline.arrived[points]", { state: "attached" });
   await type(page, "steps", "5000");
+  await tap(page, "#rewind");
   await tap(page, "#play");
   await shows(page, "#headline", /^Step ([4-9]\d|\d{3}):/);
   await tap(page, "#play");
