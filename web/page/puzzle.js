@@ -57,8 +57,7 @@ export function solveQuestion(state, terrain) {
   if (requests.isTour(state)) {
     const [closed, squares] = [state.goal === "closed" || undefined, terrain.rows * terrain.columns + 1];
     const maxSquares = squares > USUAL_SQUARES ? squares : undefined;
-    const words = ["tour", start.name, closed && "--closed", maxSquares ? `--max-squares=${maxSquares}` : ""];
-    return { method: "FindTour", request: { ...common, start, closed, maxSquares }, words };
+    return { method: "FindTour", request: { ...common, start, closed, maxSquares }, words: ["tour", start.name, closed && "--closed"] };
   }
   if (!targets) return undefined;
   const words = ["path", start.name, ...targetsOf(state), flag];
