@@ -4,7 +4,7 @@ import { find, make, say } from "./dom.js";
 import { KINDS } from "./kinds.js";
 import { LETTERS, pieceIcon, pieceName } from "./pieces.js";
 import { isTour } from "./requests.js";
-import { KEYS } from "./state.js";
+import { KEYS, toolsOf } from "./state.js";
 import { HINTS } from "./tools.js";
 
 /** @import { State } from "./state.js" */
@@ -48,6 +48,7 @@ export function writeForm(state) {
   field("size").disabled = Boolean(state.fen.trim());
   field("conditional").disabled = state.view !== "layer";
   for (const key of ["targets", "capture", "costs", "brush"]) field(key).disabled = isTour(state);
+  for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (document.getElementsByName("tool"))) input.disabled = !toolsOf(state).includes(input.value);
   for (const id of ["rewind", "back", "play", "forward"]) field(id).disabled = state.view === "means";
   find("give-hint", HTMLElement).ariaPressed = String(Boolean(state.hint));
   find("show-solution", HTMLElement).ariaPressed = String(Boolean(state.solution));

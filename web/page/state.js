@@ -3,6 +3,7 @@
 
 import { KINDS, LEVELS } from "./kinds.js";
 import { LETTERS } from "./pieces.js";
+import { isTour } from "./requests.js";
 
 export const DEFAULTS = {
   job: "path",
@@ -57,6 +58,9 @@ const TOOLS = {
   walk: ["start", "stops", "blocked"],
 };
 
+/** A tour has no targets and no costs. */
+const TOUR_TOOLS = ["start", "piece", "blocked"];
+
 /** @type {[Key, string[]][]} */
 const CHOICES = [
   ["job", Object.keys(TOOLS)],
@@ -82,7 +86,15 @@ export function usual(job) {
 }
 
 /**
- * Replaces the choices that the form does not offer, which only an edited address can hold.
+ * @param {State} state
+ * @returns {string[]} The tools that can change its question, with the usual one first.
+ */
+export function toolsOf(state) {
+  return state.job === "path" && isTour(state) ? TOUR_TOOLS : TOOLS[state.job];
+}
+
+/**
+ * Replaces the choices that the form does not offer, such as those of an edited address.
  * @param {State} state
  * @returns {State}
  */
@@ -91,7 +103,7 @@ export function tidy(state) {
   for (const [key, values] of CHOICES) {
     if (!values.includes(state[key])) tidied[key] = DEFAULTS[key];
   }
-  const tools = TOOLS[tidied.job];
+  const tools = toolsOf(tidied);
   return { ...tidied, tool: tools.includes(state.tool) ? state.tool : tools[0] };
 }
 
