@@ -14,7 +14,8 @@ import { costs } from "./requests.js";
 import { Client } from "./rpc.js";
 import { clearScore } from "./score.js";
 import { snippet } from "./snippets.js";
-import { describeBoard, findAttacks } from "./terrain.js";
+import { placeOf } from "./squares.js";
+import { describeBoard, findAttacks, reused } from "./terrain.js";
 import { clearSummary, showWalk } from "./walk.js";
 
 /** @import { Board } from "./board.js" */
@@ -146,7 +147,7 @@ export class Answer {
     const label = labelOf(control);
     markInvalid(control);
     const isElsewhere = state.job === "play" && !state.seed && !(label && field(control).checkVisibility());
-    const advice = isElsewhere ? `${message.replace(/\.?$/, ".")} To change the puzzle, press “Edit in Path”.` : message;
+    const advice = isElsewhere ? `${message} To change the puzzle, press “Edit in Path”.` : message;
     this.#clear(label ? `Check “${label}”` : "No answer", advice, "error");
   }
 
@@ -194,9 +195,11 @@ export class Answer {
    * @param {Tone} [tone]
    */
   #clear(headline, detail, tone) {
-    // The position of a game is no answer, and the player still needs it.
-    if (!gameOn(readForm(), this.#board.scene)) {
-      this.#board.show(this.#terrain && { terrain: this.#terrain });
+    const [state, { scene }] = [readForm(), this.#board];
+    // A position is no answer, and the person who plays or sets it still needs it.
+    if (!gameOn(state, scene)) {
+      const terrain = this.#terrain ?? reused(state, scene?.game ? undefined : scene?.terrain);
+      this.#board.show(terrain && { terrain, knight: state.job === "path" ? placeOf(terrain, state.start) : undefined });
       clearScore();
     }
     listRoutes([], 0);

@@ -41,9 +41,9 @@ const REMEDIES = {
  * @returns {{control: string, message: string}} The control at fault is empty if there is none.
  */
 export function explain(error, state, stepControl = "step") {
-  if (!(error instanceof Refusal)) return { control: "", message: `The page failed: ${error}` };
+  if (!(error instanceof Refusal)) return { control: "", message: `The page failed: ${error}.` };
   const { field = error.field, square, problem, remedies = "" } = error.parts;
-  if (problem === undefined) return { control: controlOf(field), message: capitalised(error.message) };
+  if (problem === undefined) return { control: controlOf(field), message: capitalised(error.message).replace(/\.?$/, ".") };
 
   const advice = remedies.split(",").flatMap((remedy) => {
     const [change, part = ""] = remedy.split(":");

@@ -55,6 +55,16 @@ export async function describeBoard(state, client) {
 
 /**
  * @param {State} state
+ * @param {Terrain | undefined} terrain One that is on show.
+ * @returns {Terrain | undefined} What `describeBoard` will give, if that one has the same size and pieces.
+ */
+export function reused(state, terrain) {
+  if (terrain?.source !== sourceOf(state)) return undefined;
+  return { ...terrain, attacked: new Set(), costs: undefined, blocked: new Set(placesOf(terrain, state.blocked)) };
+}
+
+/**
+ * @param {State} state
  * @param {Shape} shape
  * @param {Client} client
  * @returns {Promise<Set<number>>} The attacked squares before any move.

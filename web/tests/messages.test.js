@@ -30,6 +30,7 @@ test("an error marks its field, leaves nothing of the old answer, and text stays
     await shows(page, "#means", "101338/51901");
     await visit(page, `#${hash}`);
     await shows(page, "#detail", words);
+    assert.match(await page.textContent("#detail"), /[^.]\.$/);
     assert.equal(await page.getAttribute("[aria-invalid]", "name"), name);
     assert.deepEqual(await page.locator("#routes, #means, #curve, #snippet").allTextContents(), ["", "", "", ""]);
     assert.deepEqual(await cutOff(page), []);
