@@ -93,8 +93,8 @@ function act(action) {
 
 /** @param {string} hash */
 function visit(hash) {
-  isSetting = false;
   write(hash.length > 1 ? fromAddress(hash) : firstGame());
+  isSetting = isShared();
   forgetCopies();
   answer.ask();
 }
@@ -104,10 +104,14 @@ function firstGame() {
   return { ...usual("play"), seed: newSeed() };
 }
 
+/** Whether Play and Path hold the same puzzle. */
+function isShared() {
+  return kept.play !== undefined && JSON.stringify(puzzleOf(kept.play)) === JSON.stringify(puzzleOf(kept.others));
+}
+
 /** @returns {State} The last game, unless its puzzle has since been changed in Path. */
 function gameToResume() {
-  const [game, puzzle] = [kept.play ?? firstGame(), puzzleOf(kept.others)];
-  return isSetting && JSON.stringify(puzzle) !== JSON.stringify(puzzleOf(game)) ? { ...usual("play"), ...puzzle } : game;
+  return isSetting && !isShared() ? { ...usual("play"), ...puzzleOf(kept.others) } : (kept.play ?? firstGame());
 }
 
 /** @param {State} state The same puzzle, in Play if it was in Path or the other way round. */
@@ -120,6 +124,12 @@ function handOver(state) {
 function newPuzzle() {
   isSetting = false;
   edit({ seed: newSeed(), played: "" }, { isNewEntry: true });
+}
+
+/** On a phone the board is above the button. A choice of kind or level stays in view, since the other may follow. */
+function showNewPuzzle() {
+  newPuzzle();
+  scrollTo(0, 0);
 }
 
 /**
@@ -139,8 +149,8 @@ const BUTTONS = {
   undo: (state) => edit(undo(state, board.scene)),
   restart: () => edit({ played: "", hint: "", solution: "" }),
   "show-solution": ({ solution }) => edit({ solution: solution ? "" : "0" }),
-  "next-puzzle": newPuzzle,
-  "new-puzzle": newPuzzle,
+  "next-puzzle": showNewPuzzle,
+  "new-puzzle": showNewPuzzle,
   "edit-puzzle": (state) => handOver({ ...usual("path"), ...puzzleOf(state), tool: "piece" }),
   "play-this": () => withGame(handOver),
   "copy-link": () => withGame((game) => copy("copy-link", new URL(toAddress(game), location.href).href, "link")),

@@ -14,6 +14,7 @@ test("pieces are placed, moved and removed, however slow the server is", async (
   await choose(page, "piece", "P");
   await click(page, "B2", "C2", "C2");
   assert.equal(await position(page), "r7/8/8/4r3/8/8/1P6/8 A1");
+  await page.waitForSelector("#outage");
   await drag(page, "A8", "B2");
   await swipe(page, "E5", "H5");
   await drag(page, "A1", "D3");
@@ -97,4 +98,22 @@ test("changing the puzzle begins a new game, and only looking at it does not", a
   await choose(page, "job", "play");
   await shows(page, "#headline", "Reach D4");
   await shows(page, "#moves", /^A1$/);
+
+  await click(page, "B3");
+  await page.goBack();
+  await shows(page, "#detail", "From A1 to D4");
+  await type(page, "targets", "C5");
+  await choose(page, "job", "play");
+  await shows(page, "#headline", "Reach C5");
+  await shows(page, "#moves", /^A1$/);
+});
+
+test("a tour offers only the tools that change it", async (t) => {
+  const page = await open(t, "#targets=C2");
+  await page.selectOption("[name=goal]", "tour");
+  await click(page, "D4");
+  await shows(page, "#detail", "From D4, it visits every free square");
+  assert.deepEqual(await page.locator("[name=tool]:enabled").evaluateAll((tools) => tools.map(({ value }) => value)), ["start", "piece", "blocked"]);
+  await page.selectOption("[name=goal]", "");
+  await shows(page, "#detail", "From D4 to C2");
 });
