@@ -109,21 +109,37 @@ export class Marks {
    * @param {string} ink
    */
   text([x, y], text, height, ink) {
-    const pixels = Math.max(height * this.#layout.side, 8);
-    Object.assign(this.#pen, { fillStyle: ink, font: `600 ${pixels}px system-ui, sans-serif` });
+    const pixels = this.#setFont(height);
+    this.#pen.fillStyle = ink;
     this.#pen.fillText(text, x, y + 0.06 * pixels, 0.94 * this.#layout.side);
   }
 
   /**
-   * A number on a disc.
+   * @param {number} height
+   * @returns {number} The font's size in pixels.
+   */
+  #setFont(height) {
+    const pixels = Math.max(height * this.#layout.side, 8);
+    this.#pen.font = `600 ${pixels}px system-ui, sans-serif`;
+    return pixels;
+  }
+
+  /**
+   * A number on a disc, which is stretched if the number needs it.
    * @param {Point} point
    * @param {string} text
    * @param {number} radius
    * @param {string} colour
    */
   badge(point, text, radius, colour) {
-    this.disc(point, radius, colour);
-    this.text(point, text, radius * Math.min(1.3, 2.7 / text.length), inkOn(channels(colour)));
+    const [pen, { side }, height] = [this.#pen, this.#layout, radius * Math.min(1.3, 2.7 / text.length)];
+    this.#setFont(height);
+    const width = Math.max(2 * radius * side, Math.min(pen.measureText(text).width + 3, side));
+    pen.beginPath();
+    pen.roundRect(point[0] - width / 2, point[1] - radius * side, width, 2 * radius * side, radius * side);
+    pen.fillStyle = colour;
+    pen.fill();
+    this.text(point, text, height, inkOn(channels(colour)));
   }
 
   /**

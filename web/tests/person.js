@@ -165,8 +165,8 @@ export function layout(page) {
 
 /** The texts that do not fit their boxes. */
 export function cutOff(page) {
-  return page.locator("#answer > div, #legend, #means, .hint, #tally").evaluateAll((boxes) =>
-    boxes.filter((box) => box.scrollHeight > box.clientHeight + 1).map((box) => box.textContent.trim()));
+  return page.locator("#answer > div, #legend, #means, .hint, #tally, .controls button").evaluateAll((boxes) =>
+    boxes.filter((box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth).map((box) => box.textContent.trim()));
 }
 
 /** Gives the command on show to a shell, as if it were pasted. With `json`, the result is the API's responses. */

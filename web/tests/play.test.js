@@ -208,6 +208,21 @@ test("the page opens on a puzzle, a new one differs, and Back returns to the old
   }
 });
 
+test("a phone shows a new puzzle at once and whole, upright or on its side", async (t) => {
+  const page = await open(t, PUZZLE, PHONE);
+  for (const viewport of [{ width: 375, height: 667 }, { width: 667, height: 375 }, { width: 844, height: 340 }]) {
+    await page.setViewportSize(viewport);
+    await visit(page, `${PUZZLE}&solution=1`);
+    assert.deepEqual(await cutOff(page), []);
+    await tap(page, "#new-puzzle");
+    await settled(page);
+    for (const part of ["#answer > div", "#board", "#give-hint", "#undo"]) {
+      const { x, y, width, height } = await page.locator(part).boundingBox();
+      assert.ok(y >= 0 && y + height <= viewport.height && x + width <= viewport.width, `${part} at ${viewport.width}`);
+    }
+  }
+});
+
 test("every kind has longer puzzles at each level, fits a phone's first screen, and is solved by its hints", async (t) => {
   const page = await open(t, "#job=path", { ...PHONE, viewport: { width: 375, height: 560 } });
   for (const kind of Object.keys(KINDS)) {
