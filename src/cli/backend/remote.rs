@@ -72,7 +72,9 @@ fn check_release<R: Rpc>(request: &R, version: Option<&str>) -> Result<(), Error
                 return Err(Error::Failed(problem));
             }
             None => {
-                warn(format_args!("the server seems {problem} may have ignored {flag}; upgrade it"))
+                warn(format_args!(
+                    "the server seems {problem} may have ignored {flag}; upgrade it"
+                ));
             }
         }
     }

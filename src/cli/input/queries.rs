@@ -70,13 +70,8 @@ pub(crate) fn ask_lines(
         let shown = || excerpt(text.trim());
         let blame = || Error::invalid(line, format!("{:?} {NO_HEADER}", shown()));
         let is_bare = squares.as_ref().is_ok_and(|it| it.is_bare && found < 2);
-        if found == 0
-            && !is_bare
-            && tokens(&text).count() == 4
-            && text.starts_with(char::is_alphabetic)
-        {
-            suspect = Some(blame());
-        }
+        let has_names = text.starts_with(char::is_alphabetic) && tokens(&text).count() == 4;
+        suspect = (found == 0 && has_names).then(blame).or(suspect);
         let skip = |what: &str| warn(format_args!("{line}: skipped {:?} as {what}", shown()));
         let (is_top, alone) = (found == 0 && squares.is_err(), text.trim_matches(is_separator));
         if let Some(Ok(names)) = names {

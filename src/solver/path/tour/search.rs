@@ -34,7 +34,9 @@ pub(super) fn find(graph: &Graph, budget: &Budget) -> Result<Option<Vec<Square>>
                 if loops.count < fewest {
                     // Opening every loop at once decides nothing, but mostly leaves far fewer.
                     fewest = loops.count;
-                    ways.into_iter().for_each(|(node, link)| factor.prefer(node, link));
+                    for (node, link) in ways {
+                        factor.prefer(node, link);
+                    }
                     factor.complete()?;
                     factor.undo(decisions);
                 } else {

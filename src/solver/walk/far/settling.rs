@@ -66,7 +66,9 @@ impl MixingTest {
         fading.for_each(|cell| *cell = ScaledFloat::ZERO);
         let likeliest = (0..settled.cells.len()).max_by_key(|&at| settled.cells[at].exponent());
         single.cells.fill(ScaledFloat::ZERO);
-        likeliest.into_iter().for_each(|at| single.cells[at] = settled.cells[at]);
+        if let Some(at) = likeliest {
+            single.cells[at] = settled.cells[at];
+        }
         let (walk, look) = (walk.starting_from(region, &single, budget)?, next_look(settled.step));
         Ok(Some(Self { walk, settled, look }))
     }
