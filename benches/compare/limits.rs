@@ -10,7 +10,7 @@ use tonic::{Code, Status};
 use crate::support::requests::{board, layers};
 use crate::support::{Client, Server, pb};
 use crate::workload::{self, square, strewn, window};
-use crate::{game, table};
+use crate::{game, table, tour};
 
 const FAR: i64 = 1_000_000_000_000_000_000;
 
@@ -20,6 +20,7 @@ pub async fn report() {
     let mut client = workload::client(&server).await;
     routes(&mut client).await;
     games(&mut client).await;
+    tours(&mut client).await;
     duels(&mut client).await;
     exact_results(&mut client).await;
     long_walks(&mut client).await;
@@ -94,7 +95,7 @@ async fn routes(client: &mut Client) {
 
 async fn games(client: &mut Client) {
     // No pawn defends another, so they can be taken in every order.
-    row("Taking n pawns that attack, on 8x8", &[16, 18, 19], async |n| {
+    row("Taking n pawns that attack, on 8x8", &[16, 19, 20], async |n| {
         let pawns: Vec<_> =
             (0..n).map(|index| (Square::new(index / 8 * 3, index % 8), 'p')).collect();
         let turn = client.check_path(game::capture_all(Square::new(7, 7), &pawns)).await?;
@@ -114,6 +115,46 @@ async fn games(client: &mut Client) {
             .await
     })
     .await;
+}
+
+async fn tours(client: &mut Client) {
+    row("A closed tour of n x n", &[1_700, 1_800], async |n| {
+        client.find_tour(tour::request(board(n), true)).await
+    })
+    .await;
+    row("An open tour of n x n, with 2% holes", &[1_000, 1_700], async |n| {
+        let board = tour::with_holes(n as usize, 2, &mut Rng::with_seed(1));
+        client.find_tour(tour::request(board, false)).await
+    })
+    .await;
+    row("The number of open tours of n x n", &[6, 7], async |n| {
+        let request = tour::request(board(n), false);
+        client.find_tour(pb::FindTourRequest { count_tours: true, ..request }).await
+    })
+    .await;
+    let (mut random, mut refused, mut slowest) = (Rng::with_seed(11), 0, 0.0_f64);
+    for _ in 0..5_000 {
+        let request = tour::request(rooms(&mut random), false);
+        match table::timed(client.find_tour(request)).await {
+            (time, Ok(_)) => slowest = slowest.max(time),
+            (_, Err(status)) if status.code() == Code::ResourceExhausted => refused += 1,
+            (_, Err(status)) => panic!("{status}"),
+        }
+    }
+    let (answered, slowest) = (5_000 - refused, table::time(slowest));
+    println!("| Open tours of nine rooms | {answered}, the slowest in {slowest} | {refused} |");
+}
+
+/// Three by three rooms of 6x6, with one free square in each wall between two.
+fn rooms(random: &mut Rng) -> pb::Board {
+    let mark = |row: usize, column: usize| if row % 8 < 6 && column % 8 < 6 { '.' } else { '#' };
+    let mut rows: Vec<Vec<_>> =
+        (0..22).map(|row| (0..22).map(|column| mark(row, column)).collect()).collect();
+    for (room, wall) in (0..3).flat_map(|room| [6, 14].map(|wall| (8 * room, wall))) {
+        rows[room + random.usize(..6)][wall + random.usize(..2)] = '.';
+        rows[wall + random.usize(..2)][room + random.usize(..6)] = '.';
+    }
+    pb::Board { grid: rows.into_iter().map(String::from_iter).collect(), ..Default::default() }
 }
 
 async fn duels(client: &mut Client) {

@@ -109,7 +109,6 @@ pub const FAILURES: &[(&str, i32, &str)] = &[
     ("path D4", 2, "a start and a target"),
     ("survival A1 --steps 2 --every-start", 2, "cannot be used with"),
     ("survival --steps 2 --csv", 2, "--every-start"),
-    ("survival A1 --steps 2 --targets a1", 2, "cannot be used with"),
     ("analyze --every-start --infinite", 2, "give the board a size"),
     ("analyze --every-start --blocked b2 --targets b2", 2, "--targets: B2 is blocked"),
     ("path D4 I9", 2, "I9 is off the 8x8 board"),

@@ -5,7 +5,7 @@ use std::sync::Once;
 
 use super::header::Header;
 use super::lines::{Line, Lines};
-use super::records::{has_word, is_border, is_separator, tokens};
+use super::records::{cells, has_word, is_border, is_separator, tokens};
 use super::squares::Squares;
 use crate::board::{Board, excerpt};
 use crate::cli::Error;
@@ -43,7 +43,7 @@ pub(crate) fn ask_lines(
     let mut lines = Lines::new(source, LONGEST_LINE);
     let (mut count, mut header, mut found, mut ahead) = (None, None::<Header>, 0, None);
     // These blame a line that may name the columns in a way that we cannot follow. A `doubt` stops any
-    // row under it, and a `suspect` only one of bare numbers.
+    // row under it, and a `suspect` only one of four numbers.
     let (mut doubt, mut suspect, mut last_line, gap_note) = (None, None, 0, Once::new());
     while let Some(Line { number, mut text }) =
         if ahead.is_some() { ahead.take() } else { lines.next(|| answerer.catch_up())? }
@@ -69,7 +69,7 @@ pub(crate) fn ask_lines(
         }
         let shown = || excerpt(text.trim());
         let blame = || Error::invalid(line, format!("{:?} {NO_HEADER}", shown()));
-        let is_bare = squares.as_ref().is_ok_and(|it| it.is_bare && found < 2);
+        let has_numbers = found < 2 && squares.as_ref().is_ok_and(Squares::has_numbers);
         let has_names = text.starts_with(char::is_alphabetic) && tokens(&text).count() == 4;
         suspect = (found == 0 && has_names).then(blame).or(suspect);
         let skip = |what: &str| warn(format_args!("{line}: skipped {:?} as {what}", shown()));
@@ -89,7 +89,9 @@ pub(crate) fn ask_lines(
             // It could be a header, or a query in words.
             let values = tokens(&text).filter(|it| it.contains(char::is_numeric)).count();
             doubt = (values > 1 || alone.contains([',', ';', '\t', '|'])).then(blame).or(doubt);
-        } else if let Some(doubt) = doubt.take().or(suspect.take_if(|_| is_bare)) {
+        } else if let Some(doubt) =
+            doubt.take().or(suspect.take_if(|_| has_numbers && cells(&text).count() == 4))
+        {
             return Err(doubt);
         } else {
             found += 1;
