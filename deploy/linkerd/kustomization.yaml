@@ -27,6 +27,6 @@ patches:
               config.alpha.linkerd.io/proxy-wait-before-exit-seconds: "5"
               # Linkerd cannot give a stream its own connection, but its window of 1 MiB, which sixteen
               # paused readers fill, can be widened. Callers' pods need this too, for the hop between
-              # the proxies. Before April 2026, use `proxy.additionalEnv` in Linkerd's Helm values.
+              # the proxies. If Linkerd is too old for it, use `proxy.additionalEnv` in its Helm values.
               config.linkerd.io/proxy-additional-env: >-
                 [{"name": "LINKERD2_PROXY_HTTP2_INITIAL_CONNECTION_WINDOW_SIZE", "value": "1073741824"}]
