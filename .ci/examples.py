@@ -44,7 +44,9 @@ def in_page(page: str) -> Iterator[Example]:
         for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
             command, expected = re.split(r"(?<!\\)\n", example, maxsplit=1)
             yield command, expected
-    for command, expected in re.findall(r"^\| `(knight [^`]*)` \| `([^`]*)`", page, re.MULTILINE):
+    for command, expected in re.findall(
+        r"^\| `(knight [^`]*)` \| `([^`]*)`", page, re.MULTILINE
+    ):
         yield command.replace("\\|", "|"), expected
 
 
@@ -52,7 +54,9 @@ def in_help() -> Iterator[Example]:
     commands = re.findall(r"^  ([a-z]+)  ", shell("knight --help").stdout, re.MULTILINE)
     for command in ["", *(name for name in commands if name != "help")]:
         text = shell(f"knight {command} --help").stdout
-        yield from re.findall(r"^  (knight \S+(?: \S+)*)  +([^#\s].*)", text, re.MULTILINE)
+        yield from re.findall(
+            r"^  (knight \S+(?: \S+)*)  +([^#\s].*)", text, re.MULTILINE
+        )
 
 
 def passes(example: Example) -> bool:
@@ -81,11 +85,16 @@ def report(name: str, results: list[bool]) -> bool:
 
 
 def main(address: str, names: list[str]) -> int:
-    pages = {name: Path(name).read_text().replace("127.0.0.1:50051", address) for name in names}
+    pages = {
+        name: Path(name).read_text().replace("127.0.0.1:50051", address)
+        for name in names
+    }
     verdicts = []
     for name, page in pages.items():
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            verdicts.append(report(name, [*map(passes, in_page(page)), *run_python(page, name)]))
+            verdicts.append(
+                report(name, [*map(passes, in_page(page)), *run_python(page, name)])
+            )
     verdicts.append(report("--help", [*map(passes, in_help())]))
     return 0 if all(verdicts) else 1
 
