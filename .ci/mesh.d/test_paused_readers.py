@@ -52,8 +52,8 @@ def test_other_calls_go_on_and_a_reader_that_is_cut_off_resumes(
         wait_until_still(cluster)
         assert_others_are_answered(cluster)
         assert 0 < cluster.metric(CUT_OFF) < readers
-        for steps in pool.map(list, streams):
-            assert steps == list(range(1, STREAM.steps + 1))
+        rests = pool.map(lambda stream: [*stream], streams)
+        assert list(rests) == [list(range(1, STREAM.steps + 1))] * readers
 
 
 def test_the_command_line_resumes_after_it_is_cut_off(tmp_path: Path) -> None:
