@@ -87,7 +87,6 @@ impl Rules {
         closing: impl Future<Output = ()> + Send + 'static,
     ) {
         let Ok(address) = socket.peer_addr() else { return };
-        let socket = Lingering::new(socket, self.stall.timeout);
         let Some(tls) = self.tls.as_ref().map(|current| current.borrow().clone()) else {
             return self.serve_http(socket, Peer::new(address, None), service, closing).await;
         };
@@ -118,6 +117,7 @@ impl Rules {
         closing: impl Future<Output = ()> + Send + 'static,
     ) {
         let (peer, window) = (Arc::new(peer), Window::new(self.stall));
+        let stream = Lingering::new(stream, self.stall.timeout, Arc::clone(&window));
         let stream = InspectReader::new(stream, window.inspector());
         let (counted, shared, hosts) = (Arc::clone(&peer), Arc::clone(&window), self.hosts.clone());
         let service = hyper::service::service_fn(move |mut request: Request<Incoming>| {

@@ -2,37 +2,42 @@
 //!
 //! A closed socket answers any byte with a reset. A client that is still reading its last response
 //! sends window updates, so a plain close would cost it the end of that response.
+//!
+//! Envoy goes further: when we close our side, it drops what it still holds for a slow reader. It does
+//! hang up once that has been read, so after a stream or a large answer the peer closes first.
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::net::TcpStream;
 use tokio::time::{Sleep, sleep};
 
 use super::fair_read;
+use super::window::Window;
 
 /// A socket whose shutdown ends only when the peer has closed too, or has had its time to.
-pub(super) struct Lingering {
-    socket: TcpStream,
+pub(super) struct Lingering<S> {
+    socket: S,
     timeout: Duration,
-    /// Set once our side is shut.
+    window: Arc<Window>,
+    /// Set once the wait for the peer has begun.
     timer: Option<Pin<Box<Sleep>>>,
 }
 
-impl Lingering {
-    pub(super) fn new(socket: TcpStream, timeout: Duration) -> Self {
-        Self { socket, timeout, timer: None }
+impl<S: Unpin> Lingering<S> {
+    pub(super) fn new(socket: S, timeout: Duration, window: Arc<Window>) -> Self {
+        Self { socket, timeout, window, timer: None }
     }
 
-    fn socket(self: Pin<&mut Self>) -> Pin<&mut TcpStream> {
+    fn socket(self: Pin<&mut Self>) -> Pin<&mut S> {
         Pin::new(&mut self.get_mut().socket)
     }
 }
 
-impl AsyncRead for Lingering {
+impl<S: AsyncRead + Unpin> AsyncRead for Lingering<S> {
     fn poll_read(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -42,7 +47,7 @@ impl AsyncRead for Lingering {
     }
 }
 
-impl AsyncWrite for Lingering {
+impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for Lingering<S> {
     fn poll_write(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -68,8 +73,8 @@ impl AsyncWrite for Lingering {
     }
 
     fn poll_shutdown(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        let Self { socket, timeout, timer } = self.get_mut();
-        if timer.is_none() {
+        let Self { socket, timeout, window, timer } = self.get_mut();
+        if timer.is_none() && !window.has_had_reader() {
             ready!(Pin::new(&mut *socket).poll_shutdown(cx))?;
         }
         let timer = timer.get_or_insert_with(|| Box::pin(sleep(*timeout)));

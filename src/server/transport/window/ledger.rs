@@ -93,6 +93,10 @@ impl Ledger {
         self.next_id
     }
 
+    pub(super) fn has_had_reader(&self) -> bool {
+        self.next_id > 0
+    }
+
     pub(super) fn remove_reader(&mut self, id: u64) {
         let Some(reader) = self.readers.remove(&id) else { return };
         self.take_anyway(reader.discounted);

@@ -50,6 +50,10 @@ impl Window {
         move |bytes| updates.read(bytes, |update| window.ledger().update(&update))
     }
 
+    pub(super) fn has_had_reader(&self) -> bool {
+        self.ledger().has_had_reader()
+    }
+
     pub(super) fn note_new_call(&self) {
         let mut ledger = self.ledger();
         ledger.is_wanted |= ledger.is_full();
