@@ -21,6 +21,8 @@ static_resources:
                 # until health changes.
                 stream_idle_timeout: 3600s
                 request_headers_timeout: 30s
+                # By default, under `Connection: close`, a reader that pauses near the end loses the rest.
+                delayed_close_timeout: 0s
                 http2_protocol_options:
                   # It is also what Envoy holds for a paused reader, which by default is 16 MiB.
                   initial_stream_window_size: 1048576

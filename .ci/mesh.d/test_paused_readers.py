@@ -1,10 +1,12 @@
 """Paused readers behind Envoy, which by default puts all callers on one connection."""
 
+import json
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from urllib.request import Request, urlopen
 
 import pytest
 from knight.v1 import knight_pb2 as pb
@@ -83,3 +85,16 @@ def test_the_shipped_file_has_no_reader_cut_off(proxy: Proxy, tmp_path: Path) ->
         assert_others_are_answered(cluster)
         assert cluster.metric("knight_open_calls", "StreamLayers") == len(streams)
         assert cluster.metric(CUT_OFF) == 0
+
+
+def test_a_reader_that_will_close_may_pause_near_the_end(tmp_path: Path) -> None:
+    # Which of these lengths ends in Envoy's own buffer depends on the kernel's.
+    lengths = range(30, 80, 4)
+    with behind(envoy, tmp_path) as cluster:
+        url = f"http://{cluster.address}/knight.v1.KnightService/StreamLayers"
+        walks = ({"board": {"size": 100}, "start": {"name": "A1"}, "steps": it} for it in lengths)
+        headers = {"Content-Type": "application/json", "Connection": "close"}
+        replies = [urlopen(Request(url, json.dumps(it).encode(), headers)) for it in walks]
+        wait_until_still(cluster)
+        time.sleep(2)
+        assert [reply.read().count(b"\n") - 1 for reply in replies] == list(lengths)
