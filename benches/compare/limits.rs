@@ -86,7 +86,7 @@ async fn routes(client: &mut Client) {
         client.find_path(workload::corner_to_corner(workload::with_costs(n), n)).await
     })
     .await;
-    row("A route through n targets on 8x8", &[20, 21], async |n| {
+    row("A route through n targets on 8x8", &[21, 22], async |n| {
         let (start, targets) = (Some(square(0, 1)), scattered(8, n));
         client.visit_squares(pb::VisitSquaresRequest { start, targets, ..Default::default() }).await
     })
@@ -95,7 +95,7 @@ async fn routes(client: &mut Client) {
 
 async fn games(client: &mut Client) {
     // No pawn defends another, so they can be taken in every order.
-    row("Taking n pawns that attack, on 8x8", &[16, 19, 20], async |n| {
+    row("Taking n pawns that attack, on 8x8", &[16, 18, 19], async |n| {
         let pawns: Vec<_> =
             (0..n).map(|index| (Square::new(index / 8 * 3, index % 8), 'p')).collect();
         let turn = client.check_path(game::capture_all(Square::new(7, 7), &pawns)).await?;
@@ -103,7 +103,7 @@ async fn games(client: &mut Client) {
         Ok(())
     })
     .await;
-    row("The number of best routes through n targets on 8x8", &[18, 19], async |n| {
+    row("The number of best routes through n targets on 8x8", &[19, 20], async |n| {
         let (start, targets, count_paths) = (Some(square(0, 1)), scattered(8, n), true);
         client
             .visit_squares(pb::VisitSquaresRequest {

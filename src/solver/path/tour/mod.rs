@@ -17,7 +17,7 @@ use super::referee::{Progress, Referee, Turn};
 use super::routes::{RouteSource, Routes};
 use super::terrain::Terrain;
 use crate::board::{Board, Square};
-use crate::solver::{Budget, Error, Lease};
+use crate::solver::{Budget, Error};
 use graph::{Course, Graph};
 
 impl Terrain {
@@ -64,9 +64,8 @@ pub(super) fn solve<'a>(
         return Ok(None);
     };
     let Some(tour) = search::find(&graph, budget)? else { return Ok(None) };
-    let (length, lease) =
-        (Length::of_moves(tour.len() as u64 - 1), budget.lease(size_of_val(&*tour) as u64)?);
-    let source = Box::new(Tours { graph, tour, budget, _lease: lease });
+    let length = Length::of_moves(tour.len() as u64 - 1);
+    let source = Box::new(Tours { graph, tour, budget });
     Ok(Some(Routes { length, order: Vec::new(), source, budget }))
 }
 
@@ -108,9 +107,9 @@ fn graph(
 
 struct Tours<'a> {
     graph: Graph,
+    /// It takes the room that the graph leased for the search.
     tour: Vec<Square>,
     budget: &'a Budget,
-    _lease: Lease,
 }
 
 impl RouteSource for Tours<'_> {

@@ -219,7 +219,7 @@ fn the_methods_agree_where_they_meet() {
 }
 
 #[test]
-#[ignore = "takes about five minutes"]
+#[ignore = "takes a quarter of an hour"]
 fn the_methods_agree_on_larger_boards_too() {
     check(1_000..1_350, 250_000_000);
 }

@@ -57,7 +57,7 @@ fn the_margins_hold_on_small_rectangles_and_strips() {
 }
 
 #[test]
-#[ignore = "takes about a minute"]
+#[ignore = "takes several minutes"]
 fn the_margins_hold_on_every_shape() {
     let strips = (1..=13).flat_map(|rows| [100, 301, 2_000].map(|columns| (rows, columns)));
     let errors = errors(up_to(40).chain(strips).chain([(120, 121), (201, 201), (300, 400)]));
