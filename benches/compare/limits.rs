@@ -86,8 +86,9 @@ async fn routes(client: &mut Client) {
         client.find_path(workload::corner_to_corner(workload::with_costs(n), n)).await
     })
     .await;
-    row("A route through n targets on 8x8", &[21, 22], async |n| {
-        let (start, targets) = (Some(square(0, 1)), scattered(8, n));
+    row("A route through n targets on 8x8", &[20, 21], async |n| {
+        let mut targets = scattered(8, n + 1);
+        let start = targets.pop();
         client.visit_squares(pb::VisitSquaresRequest { start, targets, ..Default::default() }).await
     })
     .await;
@@ -103,8 +104,9 @@ async fn games(client: &mut Client) {
         Ok(())
     })
     .await;
-    row("The number of best routes through n targets on 8x8", &[19, 20], async |n| {
-        let (start, targets, count_paths) = (Some(square(0, 1)), scattered(8, n), true);
+    row("The number of best routes through n targets on 8x8", &[18, 19], async |n| {
+        let mut targets = scattered(8, n + 1);
+        let (start, count_paths) = (targets.pop(), true);
         client
             .visit_squares(pb::VisitSquaresRequest {
                 start,

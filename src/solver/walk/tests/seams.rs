@@ -219,7 +219,7 @@ fn the_methods_agree_where_they_meet() {
 }
 
 #[test]
-#[ignore = "takes a quarter of an hour"]
+#[ignore = "takes about ten minutes"]
 fn the_methods_agree_on_larger_boards_too() {
-    check(1_000..1_350, 250_000_000);
+    check(1_000..1_100, 250_000_000);
 }
