@@ -20,7 +20,7 @@ export function showScore(turn) {
   for (const id of ["give-hint", "show-solution"]) find(id, HTMLButtonElement).disabled = !hasGoal;
   leadTo("earlier", made > 0 ? made - 1 : undefined);
   leadTo("later", route.length < solution.length ? made + 1 : undefined);
-  leadTo("mend", mistake && mistake - 1);
+  leadTo("correct", mistake && mistake - 1);
 
   say("rules", rulesOf(turn).join(" "));
   say("tally", `Moves: ${integer(made)}${hasGoal ? ` · Best: ${integer(best)}` : ""}${targets > 1 ? ` · Targets: ${targets - left.length} of ${targets}` : ""}`);
@@ -47,7 +47,7 @@ export function clearScore() {
   find("game", HTMLElement).dataset.phase = "playing";
   for (const id of ["rules", "tally", "moves"]) say(id, "");
   find("progress", HTMLProgressElement).value = 0;
-  leadTo("mend", undefined);
+  leadTo("correct", undefined);
 }
 
 /**

@@ -120,7 +120,7 @@ test("the first mistake is named until it is undone", async (t) => {
   await click(page, "D4", "E6");
   await shows(page, "#answer", /Solved in 5 moves.*takes 3 moves. The first mistake was move 2/s);
   await shows(page, "#moves .mistake", "2. A1?");
-  await tap(page, "#mend");
+  await tap(page, "#correct");
   await shows(page, "#detail", "Good move. 2 moves left");
   assert.equal(await value(page, "played"), "B3");
   await visit(page, "#job=play&goal=tour&size=5&played=B3+D2+C4+A5");
