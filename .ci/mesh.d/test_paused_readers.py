@@ -3,8 +3,10 @@
 import json
 import subprocess
 import time
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from itertools import islice
 from pathlib import Path
 from urllib.request import Request, urlopen
 
@@ -14,12 +16,12 @@ from knight.v1.knight_pb2_grpc import KnightServiceStub
 from resume import layers
 
 from cluster import Cluster, Proxy, behind, envoy, plain_envoy, two_envoys
-from protocols import PROTOCOLS, over_connect, over_grpc
+from protocols import PROTOCOLS, Failure, over_connect, over_grpc
 from replica import A1, KNIGHT, SMALL_PATH, Client, running, wait_for
 
 CUT_OFF = "knight_stalled_calls_total"
-# It is 80 MB, which is more than the buffers on the way hold.
-STREAM = pb.StreamLayersRequest(board=pb.Board(size=200), start=A1, steps=250)
+# It is 640 MB, so that it cannot end in the buffers on the way, which can hold 80 MB.
+STREAM = pb.StreamLayersRequest(board=pb.Board(size=200), start=A1, steps=2000)
 LARGE_CALL = pb.MapDistancesRequest(board=pb.Board(size=500), start=A1)
 
 
@@ -34,13 +36,26 @@ def wait_until_still(cluster: Cluster) -> None:
     wait_for("the streams to stop", is_still)
 
 
-def assert_others_are_answered(cluster: Cluster) -> None:
+def assert_small_calls_are_answered(cluster: Cluster) -> None:
     for call in PROTOCOLS:
         began = time.monotonic()
         assert next(call(cluster, SMALL_PATH, 3)).moves == 6
         assert time.monotonic() - began < 3
+
+
+def assert_a_large_call_is_answered(cluster: Cluster) -> None:
     # This is well before the stall timeout, at which the server would give up the connection.
     assert len(next(over_grpc(cluster, LARGE_CALL, 15)).moves) == 500 * 500
+
+
+def assert_others_are_answered(cluster: Cluster) -> None:
+    assert_small_calls_are_answered(cluster)
+    assert_a_large_call_is_answered(cluster)
+
+
+def read_on(steps: Generator[int, None, None]) -> list[int]:
+    with closing(steps):
+        return [*islice(steps, 300)]
 
 
 @pytest.mark.parametrize("readers", [2, 8])
@@ -53,9 +68,28 @@ def test_other_calls_go_on_and_a_reader_that_is_cut_off_resumes(
         assert list(pool.map(next, streams)) == [0] * readers
         wait_until_still(cluster)
         assert_others_are_answered(cluster)
-        assert 0 < cluster.metric(CUT_OFF) < readers
-        rests = pool.map(lambda stream: [*stream], streams)
-        assert list(rests) == [list(range(1, STREAM.steps + 1))] * readers
+        assert cluster.metric(CUT_OFF) > 0
+        assert list(pool.map(read_on, streams)) == [list(range(1, 301))] * readers
+
+
+def test_small_calls_go_on_beside_readers_whose_streams_were_sent_whole(tmp_path: Path) -> None:
+    # Envoy holds most of these 10 MB, and the server has no stream left to reset.
+    short = pb.StreamLayersRequest(board=pb.Board(size=200), start=A1, steps=30)
+    with behind(plain_envoy, tmp_path) as cluster:
+        streams = []
+        while not cluster.metric("knight_open_calls", "StreamLayers"):
+            streams.append(over_connect(cluster, short, 3600))
+            next(streams[-1])
+            wait_until_still(cluster)
+        for _ in range(200):
+            assert_small_calls_are_answered(cluster)
+        try:
+            assert_a_large_call_is_answered(cluster)
+        except Failure as failure:
+            # It came before the connection was given up. It is cut off, and a retry has a new one.
+            assert failure.code != "DEADLINE_EXCEEDED"
+            assert_a_large_call_is_answered(cluster)
+        assert [layer.step for layer in streams[0]] == list(range(1, 31))
 
 
 def test_the_command_line_resumes_after_it_is_cut_off(tmp_path: Path) -> None:

@@ -3,7 +3,7 @@
 use std::future::poll_fn;
 use std::time::Duration;
 
-use tokio::task::JoinSet;
+use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 use tonic::Code;
 
@@ -19,13 +19,25 @@ async fn like_linkerd(server: &Server) -> Wire {
     Wire::with_windows(server.address, 65_535, 1 << 20).await
 }
 
+/// All begin before any is answered, so none of them finds the window full.
+async fn leave_unread(wire: &Wire, rpc: &str, request: Vec<u8>, count: usize) -> Vec<Reply> {
+    let mut calls = Vec::new();
+    for _ in 0..count {
+        calls.push(wire.begin(rpc, &[]).await);
+    }
+    // Headers are read in order, so the server has seen them all once this is answered.
+    assert_answered(wire, "FindPath", &path("A1", "H8")).await;
+    let mut replies = Vec::new();
+    for (response, mut upload) in calls {
+        upload.send_data(request.clone().into(), true).unwrap();
+        replies.push(Reply(response.await.unwrap()));
+    }
+    replies
+}
+
 /// Each has 8 MB to read.
 async fn pause(wire: &Wire, readers: usize) -> Vec<Reply> {
-    let mut paused = Vec::new();
-    for _ in 0..readers {
-        paused.push(wire.send("StreamLayers", &[], framed(&layers(100, 99))).await);
-    }
-    paused
+    leave_unread(wire, "StreamLayers", framed(&layers(100, 99)), readers).await
 }
 
 async fn assert_answered(wire: &Wire, rpc: &str, request: &impl prost::Message) {
@@ -38,14 +50,29 @@ async fn assert_whole(reply: Reply) {
     assert_eq!((frames(&body).len(), status.code()), (100, Code::Ok));
 }
 
-/// Like Linkerd, this client keeps what it has not read of a stream that is reset.
+/// Like Envoy, this reader lets go of its bytes when it is reset.
+async fn pause_until_reset(wire: &Wire) -> JoinHandle<h2::Reason> {
+    let (response, mut upload) = wire.begin("StreamLayers", &[]).await;
+    upload.send_data(framed(&layers(100, 99)).into(), true).unwrap();
+    let response = response.await.unwrap();
+    tokio::spawn(async move {
+        let reason = poll_fn(|cx| upload.poll_reset(cx)).await.unwrap();
+        drop(response);
+        reason
+    })
+}
+
+async fn assert_given_up(wire: Wire, within: Duration) {
+    timeout(within, wire.connection).await.unwrap().unwrap().expect("it is told to go");
+}
+
 #[tokio::test]
-async fn small_calls_are_answered_beside_any_number_of_paused_readers() {
-    let server = Server::start(&[]);
+async fn readers_leave_room_for_small_calls_even_if_none_is_cut_off() {
+    let server = Server::start(&["--stall-timeout=10m"]);
     for readers in [16, 17, 200] {
         let wire = like_linkerd(&server).await;
         let _paused = pause(&wire, readers).await;
-        // Together these are many times what is kept for them.
+        // Together these are several times what is kept for them.
         for _ in 0..200 {
             assert_answered(&wire, "FindPath", &path("A1", "H8")).await;
             assert_answered(&wire, "StreamLayers", &layers(8, 3)).await;
@@ -53,19 +80,43 @@ async fn small_calls_are_answered_beside_any_number_of_paused_readers() {
     }
 }
 
+/// Like Linkerd, this client keeps what it has not read of a stream that is reset.
+#[tokio::test]
+async fn a_small_call_is_answered_and_a_window_that_resets_do_not_free_is_given_up() {
+    let server = Server::start(&[]);
+    let wire = like_linkerd(&server).await;
+    let paused = pause(&wire, 17).await;
+    wait_until_still(&server).await;
+    assert_answered(&wire, "FindPath", &path("A1", "H8")).await;
+    assert_given_up(wire, SOON).await;
+    assert_eq!(server.metric(CUT_OFF), paused.len() as u64);
+}
+
+#[tokio::test]
+async fn a_window_that_ended_streams_hold_is_given_up() {
+    let server = Server::start(&[]);
+    let wire = Wire::with_windows(server.address, 2 << 20, 3 << 20).await;
+    let mut whole = Vec::new();
+    for _ in 0..3 {
+        whole.push(wire.send("StreamLayers", &[], framed(&layers(100, 11))).await);
+    }
+    server.metric_reaches("knight_open_calls StreamLayers", 0).await;
+    let last = pause(&wire, 1).await.remove(0);
+    wait_until_still(&server).await;
+
+    assert_answered(&wire, "FindPath", &path("A1", "H8")).await;
+    assert_given_up(wire, SOON).await;
+    assert_eq!(last.finish().await.unwrap_err().reason(), Some(h2::Reason::CANCEL));
+    for reply in whole {
+        assert_eq!(frames(&reply.finish().await.unwrap().0).len(), 12);
+    }
+}
+
 #[tokio::test]
 async fn the_longest_stalled_reader_gives_way_to_a_large_call() {
     let server = Server::start(&[]);
     let wire = Wire::with_windows(server.address, 2 << 20, 3 << 20).await;
-    let (response, mut upload) = wire.begin("StreamLayers", &[]).await;
-    upload.send_data(framed(&layers(100, 99)).into(), true).unwrap();
-    let older = response.await.unwrap();
-    // Like Envoy, it lets go of a stream that is reset.
-    let older = tokio::spawn(async move {
-        let reason = poll_fn(|cx| upload.poll_reset(cx)).await.unwrap();
-        drop(older);
-        reason
-    });
+    let older = pause_until_reset(&wire).await;
     wait_until_still(&server).await;
     let younger = pause(&wire, 1).await.remove(0);
     wait_until_still(&server).await;
@@ -76,6 +127,22 @@ async fn the_longest_stalled_reader_gives_way_to_a_large_call() {
     assert!(line.contains("WARN"), "{line}");
     assert_whole(younger).await;
     assert_eq!(server.metric(CUT_OFF), 1);
+}
+
+#[tokio::test]
+async fn streams_give_way_to_a_call_that_began_before_they_filled_the_window() {
+    let server = Server::start(&[]);
+    let wire = Wire::with_windows(server.address, 2 << 20, 3 << 20).await;
+    let (response, mut upload) = wire.begin("MapDistances", &[]).await;
+    let older = pause_until_reset(&wire).await;
+    wait_until_still(&server).await;
+    let _younger = pause(&wire, 1).await;
+    wait_until_still(&server).await;
+
+    upload.send_data(framed(&map(1_000)).into(), true).unwrap();
+    let answer = timeout(SOON, Reply(response.await.unwrap()).finish()).await;
+    assert_eq!(answer.expect("it is not held up").unwrap().1.code(), Code::Ok);
+    assert_eq!(older.await.unwrap(), h2::Reason::CANCEL);
 }
 
 /// No event shows that a stream has filled its buffers, but only that its layers have stopped.
@@ -95,6 +162,17 @@ async fn readers_that_fill_a_window_and_go_on_are_not_cut_off() {
     sleep(Duration::from_secs(2)).await;
     paused.into_iter().map(assert_whole).collect::<JoinSet<_>>().join_all().await;
     assert_eq!(server.metric(CUT_OFF), 0);
+}
+
+#[tokio::test]
+async fn answers_that_fill_a_window_and_go_on_are_not_cut_off() {
+    let server = Server::start(&[]);
+    let wire = Wire::with_windows(server.address, 2 << 20, 3 << 20).await;
+    let paused = leave_unread(&wire, "MapDistances", framed(&map(1_000)), 3).await;
+    sleep(Duration::from_secs(2)).await;
+    for answer in paused.into_iter().map(Reply::finish).collect::<JoinSet<_>>().join_all().await {
+        assert_eq!(answer.unwrap().1.code(), Code::Ok);
+    }
 }
 
 #[tokio::test]
@@ -134,7 +212,7 @@ async fn a_connection_that_stays_full_is_given_up_but_a_lone_reader_is_not() {
 
     let shared = like_linkerd(&server).await;
     let paused = pause(&shared, 20).await;
-    timeout(EVENT_TIMEOUT, shared.connection).await.unwrap().unwrap().expect("it is told to go");
+    assert_given_up(shared, EVENT_TIMEOUT).await;
     assert_eq!(server.metric(CUT_OFF), paused.len() as u64);
     assert_whole(lone).await;
 

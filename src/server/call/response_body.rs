@@ -51,7 +51,7 @@ impl ResponseBody {
         // A unary answer that has been computed may as well be sent.
         let interruption = call.method.streams().then(|| Box::pin(call.interruption()) as _);
         let account = memory.is_some().then(|| Arc::clone(&call.context.account));
-        stall::set_response(account, call.deadline);
+        stall::set_response(account, call.deadline, call.method.streams());
         let source = Source::Open { messages, interruption };
         Self { call, source, rest: Bytes::new(), unwritten: None, _memory: memory }
     }
@@ -113,7 +113,7 @@ impl ResponseBody {
 impl Drop for ResponseBody {
     fn drop(&mut self) {
         // Under HTTP/1 the task goes on to the next call.
-        stall::set_response(None, None);
+        stall::set_response(None, None, false);
     }
 }
 

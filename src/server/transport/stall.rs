@@ -62,6 +62,7 @@ struct Task {
     deadline: Cell<Option<Instant>>,
     /// The account that counts the response being sent, if one does.
     account: RefCell<Option<Arc<Account>>>,
+    is_stream: Cell<bool>,
     /// Set by its [`Evictor`], if it has one.
     is_evicted: OnceCell<Arc<AtomicBool>>,
 }
@@ -70,18 +71,20 @@ struct Task {
 pub(super) struct Evictor {
     is_evicted: Arc<AtomicBool>,
     task: Waker,
+    pub(super) is_stream: bool,
 }
 
 impl Evictor {
     /// For this task, if it is sending a response that the pool counts.
     pub(super) fn of_reader(cx: &Context<'_>) -> Option<Self> {
-        let flag = |task: &Task| {
-            task.account
-                .borrow()
-                .is_some()
-                .then(|| task.is_evicted.get_or_init(Arc::default).clone())
+        let evictor = |task: &Task| {
+            task.account.borrow().is_some().then(|| Self {
+                is_evicted: task.is_evicted.get_or_init(Arc::default).clone(),
+                task: cx.waker().clone(),
+                is_stream: task.is_stream.get(),
+            })
         };
-        Some(Self { is_evicted: TASK.try_with(flag).ok()??, task: cx.waker().clone() })
+        TASK.try_with(evictor).ok()?
     }
 
     pub(super) fn wake(&self) {
@@ -119,9 +122,17 @@ pub(crate) fn uploaded(before: u64, now: u64) {
     }
 }
 
-/// Notes the account that counts this task's response, and its deadline.
-pub(crate) fn set_response(account: Option<Arc<Account>>, deadline: Option<Instant>) {
-    _ = TASK.try_with(|task| (task.account.replace(account), task.deadline.set(deadline)));
+/// Notes the account that counts this task's response, its deadline and its kind.
+pub(crate) fn set_response(
+    account: Option<Arc<Account>>,
+    deadline: Option<Instant>,
+    is_stream: bool,
+) {
+    _ = TASK.try_with(|task| {
+        task.account.replace(account);
+        task.deadline.set(deadline);
+        task.is_stream.set(is_stream);
+    });
 }
 
 /// Why this task is being dropped by its guard, if it is.

@@ -14,9 +14,7 @@ const FIRST_WINDOW: i64 = 65_535;
 /// A connection's window that is larger than this is shared, whatever a stream's may be.
 const WIDE_WINDOW: i64 = 64 << 20;
 
-/// Bytes that wait in hyper count as spent, so a reader may have only this part of the window there.
 const PARTS: i64 = 32;
-const LEAST_PART: usize = 16 << 10;
 
 pub(super) struct Ledger {
     /// What the peer has granted, less what hyper has been given. Small answers can take it below 0.
@@ -25,8 +23,8 @@ pub(super) struct Ledger {
     size: i64,
     /// The largest window that the peer has set for a stream.
     stream_size: i64,
-    /// The part that readers must leave. A small answer soon returns what it takes, so little will do.
-    reserve: i64,
+    /// Whether readers must leave a part to small answers.
+    has_reserve: bool,
     readers: BTreeMap<u64, Reader>,
     next_id: u64,
     /// The readers that found the window full, in the order in which they did.
@@ -35,6 +33,8 @@ pub(super) struct Ledger {
     run: (u64, i64),
     /// When the window filled or a reader moved, whichever was later.
     pub(super) moved: Instant,
+    /// When a reader was last cut off.
+    pub(super) evicted: Instant,
     /// Whether a call has found the window full since the peer last made room.
     pub(super) is_wanted: bool,
     pub(super) is_watched: bool,
@@ -62,12 +62,13 @@ impl Default for Ledger {
             free: FIRST_WINDOW,
             size: FIRST_WINDOW,
             stream_size: FIRST_WINDOW,
-            reserve: SMALL_MESSAGE as i64,
+            has_reserve: true,
             readers: BTreeMap::new(),
             next_id: 0,
             queue: Vec::new(),
             run: (0, 0),
             moved: Instant::now(),
+            evicted: Instant::now(),
             is_wanted: false,
             is_watched: false,
         }
@@ -81,8 +82,20 @@ impl Ledger {
         self.size > WIDE_WINDOW.min(self.stream_size + self.stream_size / 4)
     }
 
+    /// Bytes that wait in hyper count as spent, so a reader may have only so many there.
+    fn part(&self) -> usize {
+        SMALL_MESSAGE.max((self.size / PARTS) as usize)
+    }
+
+    /// What readers may take. Envoy grants more only in halves of the window, so the reserve must
+    /// hold all the small answers that are sent until the window is relieved.
+    fn room(&self) -> usize {
+        let reserve = if self.has_reserve { self.part() } else { 0 };
+        usize::try_from(self.free).unwrap_or(0).saturating_sub(reserve)
+    }
+
     pub(super) fn is_full(&self) -> bool {
-        self.is_shared() && self.free <= self.reserve
+        self.is_shared() && self.room() == 0
     }
 
     pub(super) fn add_reader(&mut self, task: Evictor) -> u64 {
@@ -115,11 +128,8 @@ impl Ledger {
 
     /// How many of `wanted` bytes a reader may send now. If none, it is woken when that may have changed.
     pub(super) fn take(&mut self, id: u64, wanted: usize) -> Option<usize> {
-        let (part, room) = if self.is_shared() {
-            (LEAST_PART.max((self.size / PARTS) as usize), (self.free - self.reserve).max(0))
-        } else {
-            (usize::MAX, i64::MAX)
-        };
+        let (part, room) =
+            if self.is_shared() { (self.part(), self.room()) } else { (usize::MAX, usize::MAX) };
         let reader = self.readers.get_mut(&id).filter(|it| it.waits_for != Some(Wait::Room))?;
         if reader.unwritten > 0 && reader.unwritten + wanted > part {
             reader.waits_for = Some(Wait::Writing);
@@ -130,7 +140,7 @@ impl Ledger {
             self.queue.push(id);
             return None;
         }
-        let bytes = wanted.min(part).min(room as usize);
+        let bytes = wanted.min(part).min(room);
         (reader.unwritten, reader.waits_for) = (reader.unwritten + bytes, None);
         self.run = (id, bytes as i64 + if self.run.0 == id { self.run.1 } else { 0 });
         self.take_anyway(bytes);
@@ -196,15 +206,16 @@ impl Ledger {
     }
 
     pub(super) fn release_reserve(&mut self) {
-        self.reserve = 0;
+        self.has_reserve = false;
         self.give(0);
     }
 
-    /// The readers that have bytes to send, the longest stalled first.
+    /// The readers that have bytes to send. Streams come first, since they can be resumed, and then
+    /// the longest stalled.
     fn stalled(&self) -> Vec<u64> {
         let waits = |reader: &Reader| reader.waits_for.is_some() || reader.unwritten > 0;
         let mut stalled: Vec<_> = self.readers.iter().filter(|(_, it)| waits(it)).collect();
-        stalled.sort_by_key(|(_, reader)| reader.moved);
+        stalled.sort_by_key(|(_, reader)| (!reader.task.is_stream, reader.moved));
         stalled.into_iter().map(|(&id, _)| id).collect()
     }
 
@@ -213,13 +224,22 @@ impl Ledger {
     pub(super) fn evict_half(&mut self) {
         let stalled = self.stalled();
         let waiting = stalled.len() + usize::from(self.free < 0);
-        self.evict(&stalled[..waiting / 2]);
+        let streams = stalled.partition_point(|id| self.readers[id].task.is_stream);
+        // A peer that is only frozen for a moment fills its window too, but it makes no new call.
+        // Without one, only streams give way, and only to an answer.
+        let most = match self.is_wanted {
+            true => stalled.len(),
+            false if streams < stalled.len() => streams,
+            false => 0,
+        };
+        self.evict(&stalled[..most.min(waiting / 2)]);
     }
 
-    /// Spares only a reader that has filled the window by itself, and keeps no other waiting.
+    /// Spares only a reader that has filled the window by itself, and keeps no other waiting. The peer
+    /// may owe up to half of the window for earlier calls.
     pub(super) fn evict_all(&mut self) {
         let stalled = self.stalled();
-        if stalled != [self.run.0] || self.run.1 < self.size / 2 {
+        if stalled != [self.run.0] || self.run.1 + (self.part() as i64) < self.size / 2 {
             self.evict(&stalled);
         }
     }
@@ -228,6 +248,7 @@ impl Ledger {
         for id in ids {
             self.readers[id].task.evict();
             self.remove_reader(*id);
+            self.evicted = Instant::now();
         }
     }
 }

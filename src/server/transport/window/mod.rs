@@ -5,8 +5,9 @@
 //!
 //! So the window is shared as the memory pool is. *Readers*, which are streams and large answers,
 //! leave the end of it to small answers. When they have filled the rest and stalled, the longest
-//! stalled are cut off. Both parts are needed: Envoy frees the window of a stream that is reset, but
-//! a peer built on hyper keeps it until its own reader goes on.
+//! stalled are cut off. That does not always help: a peer built on hyper keeps the window of a stream
+//! that is reset, and a stream that was sent whole can no longer be reset. The connection is then
+//! given up, so that new calls use another.
 //!
 //! hyper does not show the window, so [`updates`] reads what the peer grants, and [`body`] counts
 //! what is sent.
@@ -59,7 +60,7 @@ impl Window {
         ledger.is_wanted |= ledger.is_full();
     }
 
-    /// Resolves once the window has been full for the stall timeout. Only a new connection helps then.
+    /// Resolves once the window cannot be freed. Only a new connection helps then.
     pub(super) async fn given_up(&self) {
         self.given_up.notified().await;
     }
@@ -89,20 +90,22 @@ impl Window {
         if !ledger.is_watched {
             return false;
         }
-        // A peer that is only frozen for a moment fills its window too, but it makes no new call.
         let stalled = ledger.moved.elapsed();
+        let may_evict = self.policy.spares_readers && stalled >= EVICTABLE_AFTER;
+        if may_evict {
+            ledger.evict_half();
+        }
+        let is_stuck = may_evict && ledger.is_wanted && ledger.evicted.elapsed() >= EVICTABLE_AFTER;
         let is_overdue = stalled >= self.policy.timeout;
-        if self.policy.spares_readers {
-            if is_overdue {
+        if is_stuck || is_overdue {
+            self.given_up.notify_one();
+            if may_evict {
                 ledger.evict_all();
-            } else if ledger.is_wanted && stalled >= EVICTABLE_AFTER {
-                ledger.evict_half();
             }
         }
         if is_overdue {
             // A peer that grants more only when nothing is left can now go on too.
             ledger.release_reserve();
-            self.given_up.notify_one();
         }
         true
     }
