@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::updates::Update;
 use crate::server::grpc::SMALL_MESSAGE;
-use crate::server::transport::stall::Evictor;
+use crate::server::transport::stall::{EVICTABLE_AFTER, Evictor};
 
 /// The windows that HTTP/2 begins with.
 const FIRST_WINDOW: i64 = 65_535;
@@ -33,8 +33,6 @@ pub(super) struct Ledger {
     run: (u64, i64),
     /// When the window filled or a reader moved, whichever was later.
     pub(super) moved: Instant,
-    /// When a reader was last cut off.
-    pub(super) evicted: Instant,
     /// Whether a call has found the window full since the peer last made room.
     pub(super) is_wanted: bool,
     pub(super) is_watched: bool,
@@ -68,7 +66,6 @@ impl Default for Ledger {
             queue: Vec::new(),
             run: (0, 0),
             moved: Instant::now(),
-            evicted: Instant::now(),
             is_wanted: false,
             is_watched: false,
         }
@@ -246,9 +243,10 @@ impl Ledger {
 
     fn evict(&mut self, ids: &[u64]) {
         for id in ids {
-            self.readers[id].task.evict();
-            self.remove_reader(*id);
-            self.evicted = Instant::now();
+            if self.readers[id].moved.elapsed() >= EVICTABLE_AFTER {
+                self.readers[id].task.evict();
+                self.remove_reader(*id);
+            }
         }
     }
 }

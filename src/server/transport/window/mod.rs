@@ -29,6 +29,8 @@ use super::stall::{EVICTABLE_AFTER, Policy};
 
 /// How often a full window is looked at. hyper has this long to write, and the peer to answer resets.
 const ROUND: Duration = Duration::from_millis(250);
+/// The rounds of resets after which a window that a call waits for is given up.
+const ROUNDS: u32 = 6;
 
 pub(super) struct Window {
     ledger: Mutex<Ledger>,
@@ -76,14 +78,15 @@ impl Window {
     }
 
     async fn watch(window: Weak<Self>) {
+        let mut rounds = 0;
         sleep(ROUND).await;
-        while window.upgrade().is_some_and(|window| window.relieve()) {
+        while window.upgrade().is_some_and(|window| window.relieve(&mut rounds)) {
             sleep(ROUND).await;
         }
     }
 
     /// Cuts off readers if it is time to, and tells whether the window is still full.
-    fn relieve(&self) -> bool {
+    fn relieve(&self, rounds: &mut u32) -> bool {
         let mut ledger = self.ledger();
         ledger.discount_unwritten(ROUND);
         ledger.is_watched = ledger.is_full();
@@ -95,9 +98,9 @@ impl Window {
         if may_evict {
             ledger.evict_half();
         }
-        let is_stuck = may_evict && ledger.is_wanted && ledger.evicted.elapsed() >= EVICTABLE_AFTER;
+        *rounds = if may_evict && ledger.is_wanted { rounds.saturating_add(1) } else { 0 };
         let is_overdue = stalled >= self.policy.timeout;
-        if is_stuck || is_overdue {
+        if *rounds > ROUNDS || is_overdue {
             self.given_up.notify_one();
             if may_evict {
                 ledger.evict_all();
