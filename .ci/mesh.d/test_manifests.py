@@ -39,6 +39,13 @@ def test_manifests_build_and_set_only_real_variables(folder: str, more_kinds: se
     )
 
 
+def test_the_manifests_ask_for_an_image_of_this_version() -> None:
+    image = "knight-service:" + subprocess.check_output([KNIGHT, "--version"], text=True).split()[1]
+    built = subprocess.check_output(["kustomize", "build", DEPLOY / "kubernetes"], text=True)
+    for text in [built, (DEPLOY / "Dockerfile").read_text()]:
+        assert re.findall(r"knight-service:\S+", text) == [image]
+
+
 @pytest.fixture
 def kubectl(tmp_path: Path) -> Iterator[Kubectl]:
     """Starts etcd and an API server on loopback."""

@@ -7,7 +7,7 @@ labels:
 images:
   # Set newName to the registry that you pushed deploy/Dockerfile's image to.
   - name: knight-service
-    newTag: 0.2.0
+    newTag: 0.3.0
 resources:
   - deployment.yaml
   - service.yaml
