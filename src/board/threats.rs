@@ -103,7 +103,7 @@ impl Threats {
     }
 
     /// Those squares, in no particular order.
-    pub fn attacked(&self) -> impl Iterator<Item = Square> {
+    pub(crate) fn attacked(&self) -> impl Iterator<Item = Square> {
         self.attacked.blocked()
     }
 }

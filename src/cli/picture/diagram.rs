@@ -141,7 +141,8 @@ impl Layout<'_, '_> {
         {
             let (x, y) = self.point(square);
             if !order.is_empty() {
-                self.write_badge((x - 0.31 * cell, y - 0.31 * cell), order, ("#fff", "#000"), f)?;
+                // Far enough out to leave the heads of the arrows in sight.
+                self.write_badge((x - 0.37 * cell, y - 0.37 * cell), order, ("#fff", "#000"), f)?;
             }
         }
         Ok(())
