@@ -99,6 +99,7 @@ fn a_scan_names_each_value() {
     for (flags, words, input, printed, cause) in [
         ("", "start target", "a1,b3\nc2,\nd4,", "A1 B3\n", "line 2: a cell is empty"),
         ("", "start target _", "a1,b3\nc2,d4\nb3,c1", "", "line 2: the row above lacks"),
+        ("", "start target _", "a1 b3\nc2 d4\nb3 c1", "", "line 2: the row above lacks"),
         ("", "start target", "\tb3\n\tc2", "", "line 1: a cell is empty"),
         ("", "count start target", "1 a1 b3\nc2", "A1 B3\n", "line 2: \"c2\" is past the last"),
         ("", "count start target", "3 a1 b3", "A1 B3\n", "2 short of its count"),
@@ -119,10 +120,7 @@ fn a_scan_names_each_value() {
 }
 
 #[test]
-fn squares_that_look_like_a_header_are_a_route_unless_numbers_follow() {
-    let moves = |input| feed(&mut knight("path --size 30 --moves"), input).answer();
-    assert_eq!(moves("x1,y1,x2,y2"), "3\n2\n3\n");
-    assert_eq!(moves("x1,y1,x2,y2\ne1 f3"), "3\n2\n3\n1\n");
+fn squares_above_numbers_may_be_a_header() {
     let unknown = feed(&mut knight("path --moves"), "a1,b1,a2,b2\n0,0,1,2");
     assert_eq!((unknown.code, &*unknown.stdout), (Some(2), "3\n2\n3\n"));
     assert!(unknown.stderr.contains("line 1: \"a1,b1,a2,b2\" may be a header"), "{unknown:?}");
@@ -132,6 +130,12 @@ fn squares_that_look_like_a_header_are_a_route_unless_numbers_follow() {
 fn what_surrounds_the_queries_changes_nothing() {
     for (input, note) in [
         ("Set B\n0,40,1,42\n5,5,7,6", "line 1: skipped \"Set B\" as a title"),
+        ("U12 group\nNo. 4\nto;from\n1,42;0,40\n7,6;5,5", "line 2: skipped a title"),
+        ("# r1 r2 c1 c2\n0 1 40 42\n5 7 5 6", "a header"),
+        ("To <- From\n1,42 0,40\n7,6 5,5", "a header"),
+        ("r1,c1,r2,c2,\n0,40,1,42,easy\n5,5,7,6,", "a header"),
+        ("id;from;to\n1;0,40;1,42\n2;;\n3;5,5;7,6", "line 3: skipped \"2;;\" as a row with no"),
+        ("from;to\n----;--\n0,40;1,42\n5,5;7,6", "as formatting"),
         ("i,r1,c1,r2,c2\n1,0,40,1,42\n2,5,5,7,6", "skipped columns [\"i\"]"),
         ("from;to;Q1\n0,40;1,42;x\n5,5;7,6;y", "skipped columns [\"Q1\"]"),
         ("from;to;notes\n0,40;1,42;\"try\na1;h8;first\"\n5,5;7,6;5\" board", "a header"),
@@ -172,6 +176,12 @@ fn doubtful_queries_are_refused() {
         ("Week one\nziel,von\na1,b3", "", "line 2: \"ziel,von\" may be a header"),
         ("px,py,kx,ky\n0,0,1,2", "", "line 1: \"px,py,kx,ky\" may be a header"),
         ("px py kx ky\n0 0 1 2", "", "line 1: \"px py kx ky\" may be a header"),
+        ("# px py kx ky\n0 0 1 2", "", "line 1: \"# px py kx ky\" may be a header"),
+        ("Goal Initial\nb3 a1", "", "line 1: \"Goal Initial\" may be a header"),
+        ("Ziel Start\nb3 a1", "", "line 1: \"Ziel Start\" may be a header"),
+        ("start: a1\ntarget: b3", "", "line 2: \"target: b3\""),
+        ("Week one", "", "line 1: \"Week one\" is not a query, and none follows"),
+        ("start,target,FENstring\na1,b3,8/8", "", "the column \"FENstring\" may change"),
         ("from,to,notes\na1,b3,\"open\nb3,c1,x", "", "line 2: a quote is not closed"),
         ("start,target,numRows\na1,b3,3", "", "the column \"numRows\" may change"),
         ("x1,x2,ya,yb\n0,1,0,2", "", "does not name one start and one target"),

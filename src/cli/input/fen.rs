@@ -22,7 +22,7 @@ const NOT_ONE: &str = "this is more than one position; give one alone, with no t
 
 /// The position as `Board.fen` takes it.
 pub(crate) fn position(text: &str) -> Result<String, String> {
-    let text = text.trim().trim_matches(QUOTES).trim();
+    let text = text.trim_start_matches('\u{feff}').trim().trim_matches(QUOTES).trim();
     let fen = if text.starts_with('[') {
         from_tags(text)?
     } else if let Some(address) = after_host(text) {
@@ -120,9 +120,10 @@ fn from_link(address: &str) -> Result<String, String> {
     let mut fen = None;
     for (name, value) in query.split(['&', '#', '?']).filter_map(|pair| pair.split_once('=')) {
         match name.to_lowercase().as_str() {
+            "fen" if fen.is_some() => return Err(NOT_ONE.into()),
             "fen" => fen = Some(decode(value)),
             "moves" | "movelist" | "pgn" if !value.is_empty() => return Err(MOVES_FOLLOW.into()),
-            _ => {}
+            _ => check_rest(value.split_once(char::is_whitespace).unwrap_or_default().1)?,
         }
     }
     fen.or_else(|| from_path(&decode(path)))
@@ -163,6 +164,8 @@ mod tests {
             ("8/8 w - - 0 1 Solution: \"1. f3\"", "followed by moves"),
             ("[FEN \"8/8 w\"] 1. e4", "followed by moves"),
             ("example.org/?fen=8/8&moves=e2e4", "followed by moves"),
+            ("example.org/?fen=8/8&flip=1 1. e4", "followed by moves"),
+            ("example.org/?fen=8/8&fen=7p/8", "more than one position"),
             ("[Event \"?\"]", "one PGN tag"),
             ("position fen", "no position"),
             ("https://example.org/game/live/123456", "no position"),
@@ -193,6 +196,7 @@ mod tests {
                 format!("position+fen+{encoded}"),
                 format!("[Event \"A \\\"B\\\" \\\\\"]\n[FEN \"{fen}\"] 0-1"),
                 format!("“{fen}”"),
+                format!("\u{feff}{fen}"),
                 format!("{fen} bm Nf3; c0 \"two moves deep\";"),
                 format!("[SetUp \"1\"]\n[FEN \"{fen}\"]\n\n*"),
                 format!("https://example.org/analysis/standard/{linked}?color=white#0"),

@@ -18,11 +18,14 @@ const SHORT: [(&str, &str); 2] = [("src", "sx sy sr sc"), ("to", "tx ty tr tc ex
 
 /// A column with one of these words would change the question, so it cannot be skipped.
 const SETTINGS: &str = "board n m nrows ncols rows columns cols width height infinite grid marks \
-    fen position blocked obstacles walls cleared costs attacked capturable capture leaper piece origin via";
+    position block blocks blocked obstacle obstacles wall walls cleared costs attacked capturable capture \
+    leaper leapers piece pieces origin via";
 
 pub(super) struct Header {
     layout: Layout,
     names: Vec<String>,
+    /// How many columns with no name follow them.
+    unnamed: usize,
     /// The start and the target, or the row and the column of each.
     columns: Vec<usize>,
 }
@@ -30,10 +33,11 @@ pub(super) struct Header {
 impl Header {
     /// Gives `None` for a line that does not name one start and one target, or that holds values.
     pub fn read(text: &str) -> Option<Result<Self, String>> {
-        let text = text.trim_end_matches(|mark| is_separator(mark) || mark == '|');
-        let mark = text.contains('|').then_some('|').or(delimiter(text));
+        let named = text.trim_end_matches(|mark| is_separator(mark) || mark == '|');
+        let mark = named.contains('|').then_some('|').or(delimiter(named));
         let layout = mark.map_or(Layout::Spaced, Layout::Sheet);
-        let names: Vec<_> = layout.cells(text).collect();
+        let names = columns_of(named, layout);
+        let unnamed = columns_of(text, layout).len() - names.len();
         let known = names.iter().zip(0..).filter_map(|(name, at)| Some((meaning(name)?, at)));
         let (squares, numbers): (Vec<_>, Vec<_>) = known.partition(|((_, part), _)| *part == 's');
         let mut known = if squares.len() < 2 { numbers } else { squares };
@@ -61,7 +65,7 @@ impl Header {
         } else if "yj".contains(row) && !columns.is_sorted() {
             Err("either coordinate could be the row; name the columns r1,c1,r2,c2".into())
         } else {
-            Ok(Self { layout, names: names.into_iter().map(excerpt).collect(), columns })
+            Ok(Self { layout, names: names.into_iter().map(excerpt).collect(), unnamed, columns })
         })
     }
 
@@ -76,13 +80,16 @@ impl Header {
         format!("each query goes from {:?} to {:?}{form}{rest}", start.join(","), target.join(","))
     }
 
-    /// The start and the target that a row gives.
+    /// The start and the target that a row gives, or none if it has only other cells.
     pub fn squares(&self, text: &str) -> Result<Squares, String> {
-        let (mut cells, width) = (self.layout.cells(text).collect::<Vec<_>>(), self.names.len());
+        let (mut cells, width) = (columns_of(text, self.layout), self.names.len());
         while cells.len() > width && cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        if self.columns.iter().all(|&at| cells.get(at) == Some(&"")) {
+            return Ok(Squares::default());
+        }
         // A last remark may be missing or hold the delimiter. Among numbers, that would hide a shift.
         let is_open = self.columns.len() == 2 && !self.columns.contains(&(width - 1));
-        if cells.len() != width && !is_open {
+        if !(width..=width + self.unnamed).contains(&cells.len()) && !is_open {
             return Err(format!(
                 "this row has {} cells but the header has {width}; use the header's delimiter, and \
                  put quotes around a cell that has one",
@@ -106,6 +113,19 @@ impl Header {
     }
 }
 
+/// Between spaces, a sign such as `#` or `->` is no cell.
+fn columns_of(text: &str, layout: Layout) -> Vec<&str> {
+    let is_cell = |it: &&str| layout != Layout::Spaced || it.contains(char::is_alphanumeric);
+    layout.cells(text).filter(is_cell).collect()
+}
+
+/// Whether a line that is no known header begins with a name of the target, or ends with one of the start.
+pub(super) fn puts_target_first(text: &str) -> bool {
+    let words = columns_of(text, Layout::Spaced);
+    let end = |word: Option<&&str>| word.and_then(|it| meaning(it)).map(|(end, _)| end);
+    end(words.first()) == Some(LAST) || words.len() > 1 && end(words.last()) == Some(0)
+}
+
 /// Whether a line has cells that name a row and a column, as in `row,column,cost`.
 pub(super) fn names_coordinates(text: &str) -> bool {
     let meanings = || cells(text).filter_map(meaning).filter(|&(end, _)| ENDS[end].is_empty());
@@ -127,7 +147,7 @@ fn meaning(name: &str) -> Option<(usize, char)> {
 }
 
 fn is_setting(name: &str) -> bool {
-    let is_listed = |word: &str| word.ends_with("size") || lists(SETTINGS, word);
+    let is_listed = |it: &str| it.contains("size") || it.starts_with("fen") || lists(SETTINGS, it);
     let in_word = |&a: &u8, &b: &u8| matches!((a, b), (b'A'..=b'Z', b'A'..=b'Z') | (b'A'..=b'Z' | b'a'..=b'z', b'a'..=b'z'));
     name.as_bytes()
         .chunk_by(in_word)

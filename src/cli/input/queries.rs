@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::sync::Once;
 
-use super::header::Header;
+use super::header::{Header, puts_target_first};
 use super::lines::{Line, Lines};
 use super::records::{cells, has_word, is_border, is_separator, tokens};
 use super::squares::Squares;
@@ -39,16 +39,18 @@ pub(crate) fn ask_lines(
     source: impl Read,
     fewest: usize,
     answerer: &mut impl Answerer,
-) -> Result<u64, Error> {
+) -> Result<usize, Error> {
     let mut lines = Lines::new(source, LONGEST_LINE);
-    let (mut count, mut header, mut found, mut ahead) = (None, None::<Header>, 0, None);
+    let (mut count, mut header, mut found, mut title) = (None, None::<Header>, 0, None);
     // These blame a line that may name the columns in a way that we cannot follow. A `doubt` stops any
     // row under it, and a `suspect` only one of four numbers.
     let (mut doubt, mut suspect, mut last_line, gap_note) = (None, None, 0, Once::new());
-    while let Some(Line { number, mut text }) =
-        if ahead.is_some() { ahead.take() } else { lines.next(|| answerer.catch_up())? }
-    {
-        if std::mem::replace(&mut last_line, number) + 1 < number && found > 0 {
+    // Bad lines at the top are titles if a header follows. The writer is never kept waiting for them.
+    let mut held = Vec::new();
+    while let Some(Line { number, mut text }) = lines.next(|| {
+        held.drain(..).try_for_each(|query| answerer.ask(query)).and_then(|()| answerer.catch_up())
+    })? {
+        if std::mem::replace(&mut last_line, number) + 1 < number && found > held.len() {
             gap_note.call_once(|| warn(format_args!("line {}: skipped empty rows", number - 1)));
         }
         let line = format_args!("line {number}");
@@ -61,44 +63,51 @@ pub(crate) fn ask_lines(
         let read = |it| header.as_ref().map_or_else(|| squares(it, fewest), |by| by.squares(it));
         let squares = text.as_deref().map_err(String::clone).and_then(read);
         let (text, length) = (text.unwrap_or_default(), squares.as_ref().ok().map(Squares::len));
-        let mut names = length.is_none_or(|it| it == 4).then(|| Header::read(&text)).flatten();
-        // Names such as `x1,y1,x2,y2` are squares too, so the next line decides.
-        if names.is_some() && squares.is_ok() {
-            ahead = lines.next(|| answerer.catch_up())?;
-            names.take_if(|_| ahead.as_ref().is_none_or(has_named_squares));
-        }
+        // Names such as `x1,y1,x2,y2` are squares too.
+        let names = length.is_none_or(|it| it == 4).then(|| Header::read(&text)).flatten();
         let shown = || excerpt(text.trim());
-        let blame = || Error::invalid(line, format!("{:?} {NO_HEADER}", shown()));
+        let blame = |problem| Error::invalid(line, format!("{:?} {problem}", shown()));
         let has_numbers = found < 2 && squares.as_ref().is_ok_and(Squares::has_numbers);
-        let has_names = text.starts_with(char::is_alphabetic) && tokens(&text).count() == 4;
-        suspect = (found == 0 && has_names).then(blame).or(suspect);
+        let words = || tokens(&text).filter(|it| it.starts_with(char::is_alphabetic)).count();
+        suspect = (found == 0 && words() == 4).then(|| blame(NO_HEADER)).or(suspect);
         let skip = |what: &str| warn(format_args!("{line}: skipped {:?} as {what}", shown()));
         let (is_top, alone) = (found == 0 && squares.is_err(), text.trim_matches(is_separator));
         if let Some(Ok(names)) = names {
+            found -= held.len();
+            held.drain(..).for_each(|it| warn(format_args!("line {}: skipped a title", it.line)));
             skip(&format!("a header; {}", header.insert(names).describe()));
-            (doubt, suspect) = (None, None);
+            (doubt, suspect, title) = (None, None, None);
         } else if let Some(Err(problem)) = names {
             doubt = Some(Error::invalid(line, problem));
-        } else if squares.is_err() && (is_border(&text.replace("| ", "|-")) || alone == "sep=") {
+        } else if squares.is_err() && (is_border(&text) || alone == "sep=") {
             skip("formatting");
-        } else if is_top && let (None, Ok(value)) = (count, alone.parse::<u64>()) {
+        } else if length == Some(0) {
+            skip("a row with no query");
+        } else if is_top && let (None, Ok(value)) = (count, alone.parse::<usize>()) {
             count = Some((number, value));
             skip("the count of queries");
         } else if is_top && header.is_none() && is_title(&text) {
             skip("a title");
+            title = Some(blame("is not a query, and none follows; give one on each line"));
             // It could be a header, or a query in words.
             let values = tokens(&text).filter(|it| it.contains(char::is_numeric)).count();
-            doubt = (values > 1 || alone.contains([',', ';', '\t', '|'])).then(blame).or(doubt);
+            if values > 1 || alone.contains([',', ';', '\t', '|']) || puts_target_first(&text) {
+                doubt = Some(blame(NO_HEADER));
+            }
         } else if let Some(doubt) =
             doubt.take().or(suspect.take_if(|_| has_numbers && cells(&text).count() == 4))
         {
             return Err(doubt);
         } else {
-            found += 1;
-            answerer.ask(Query { line: number, squares, board: None })?;
+            let may_be_title = header.is_none() && squares.is_err() && found == held.len();
+            held.push(Query { line: number, squares, board: None });
+            (found, title) = (found + 1, None);
+            if !may_be_title {
+                held.drain(..).try_for_each(|query| answerer.ask(query))?;
+            }
         }
     }
-    match (doubt, count) {
+    match (doubt.or(title), count) {
         (Some(doubt), _) => Err(doubt),
         (_, Some((line, count))) if count != found => Err(Error::Invalid(format!(
             "line {line}: {count} was read as the count of queries, but there are {found}; \
@@ -129,9 +138,4 @@ fn squares(text: &str, fewest: usize) -> Result<Squares, String> {
         squares => return squares,
     };
     Err(problem + ", or name each value with --scan")
-}
-
-fn has_named_squares(line: &Line) -> bool {
-    let squares = line.text.as_ref().ok().and_then(|text| text.parse::<Squares>().ok());
-    squares.is_some_and(|it| it.len() > 0 && !it.has_numbers())
 }

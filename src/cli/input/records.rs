@@ -54,8 +54,8 @@ pub(super) fn is_filled(text: &str) -> bool {
 
 /// Whether a line only frames a table, as `|---|---|` and a fence do in Markdown.
 pub(super) fn is_border(text: &str) -> bool {
-    let has_rule = || ["--", "==", "|-", ":-"].iter().any(|run| text.contains(run));
-    text.starts_with("```") || text.chars().all(|mark| "|+-=: ".contains(mark)) && has_rule()
+    let has_rule = || ["--", "==", "|-", "| -", ":-"].iter().any(|run| text.contains(run));
+    text.starts_with("```") || text.chars().all(|mark| "|+-=: ,;\t".contains(mark)) && has_rule()
 }
 
 /// Whether a run of letters has three different ones that are not `ignored`.

@@ -81,7 +81,8 @@ impl Pattern {
                 let is_value = cell.is_empty() && (Some(index) < last || scan.is_inside_query());
                 // Nothing checks a skipped value, so it could take in the next row, or leave part of a note.
                 let is_skipped = scan.words[scan.next] == Word::Skip && delimiter(&text).is_some();
-                if is_skipped && index == 0 && last > Some(0) && scan.is_inside_query() {
+                let is_shifted = is_skipped || scan.words[scan.next..] == [Word::Skip];
+                if is_shifted && index == 0 && last > Some(0) && scan.is_inside_query() {
                     return Err(scan.fault("the row above lacks the cell that _ skips"));
                 }
                 let is_note =

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::file::{self, Reading, Remark};
-use super::marks::{AT, BLOCKED, FREE, Marks, SOLE_TARGET, STAR, START, TARGET, is_chess_row};
+use super::marks::{AT, BLOCKED, FREE, Marks, SOLE_TARGET, STAR, START, TARGET};
 use super::rows::{Reader, Table};
 use crate::board::Square;
 use crate::cli::Error;
@@ -47,16 +47,9 @@ impl Grid {
         reader.first_line = map.map_or(1, |map| map.0 + 1);
         // Fewer than four digits in order are as likely to be mistyped squares as labels.
         let reading = reader.whole().or_else(|fault| reader.unlabelled(4).unwrap_or(Err(fault)));
-        let reading = reading.and_then(|(table, mut notes)| {
-            notes.extend(map.map(|_| Remark::on_file("read as a Moving AI map")));
-            Ok((Self::from_marks(table)?, notes))
-        });
-        reading.map_err(|mut fault| {
-            if given.is_none() && records(text).any(|record| has_chess_pieces(record.text)) {
-                fault.text.push_str("; give a chess position with --fen");
-            }
-            fault
-        })
+        let (table, mut notes) = reading?;
+        notes.extend(map.map(|_| Remark::on_file("read as a Moving AI map")));
+        Ok((Self::from_marks(table)?, notes))
     }
 
     fn from_marks(Table { columns, mut values, lines }: Table<u8>) -> Result<Self, Remark> {
@@ -114,10 +107,4 @@ fn moving_ai_header(text: &str) -> Option<(u32, (usize, usize))> {
     value("type").and(value("map"))?;
     let size = (value("height")?.parse().ok()?, value("width")?.parse().ok()?);
     Some((header.last()?.line, size))
-}
-
-/// Whether a line of a diagram has chess pieces that no grid would have.
-fn has_chess_pieces(text: &str) -> bool {
-    text.contains(|mark| ('♔'..='♟').contains(&mark))
-        || text.contains(|mark| "pnrqkPNRQ".contains(mark)) && is_chess_row(text)
 }

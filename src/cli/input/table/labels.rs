@@ -13,6 +13,8 @@ use crate::cli::input::records::{
 pub(super) struct Labels {
     /// The lines that label the columns, and how many each labels.
     columns: Vec<(u32, usize)>,
+    /// The empty columns on the left.
+    margin: usize,
     /// The first line whose first cell is a label.
     rows: Option<u32>,
     /// Whether the rows are counted downward, as in a chess diagram.
@@ -28,20 +30,27 @@ impl Labels {
     ) -> Option<Self> {
         let is_heading = |&Record { text, .. }: &Record| {
             count_columns(text).is_none()
-                && (Size::read(text).is_some() || has_word(text, |_| false))
+                && (Size::read(text).is_some()
+                    || has_word(text, |_| false)
+                    || delimiter(text).is_some() && tokens(text).count() == 1)
         };
-        let body = all.clone().filter(|record| is_filled(record.text)).skip_while(is_heading);
+        let all = all.clone().filter(|record| is_filled(record.text));
+        let wide =
+            all.clone().filter(|it| !is_heading(it) || matches!(Layout::of(it.text), Delimited(_)));
+        let margin = wide.map(|it| cells(it.text).take_while(|it| it.is_empty()).count()).min()?;
+        let mut labels = Self { margin, ..Self::default() };
+        labels.notes.extend((margin > 0).then(|| Remark::on_file("skipped empty columns")));
+        let body = all.map(|it| without_margin(it, margin)).skip_while(is_heading);
         let (top, bottom) = (body.clone().next()?, body.clone().last()?);
         // Below the rows, numbers in order could be a row of their own.
         let has_letters = tokens(bottom.text).all(|label| label.starts_with(char::is_alphabetic));
-        let mut labels = Self::default();
         for record in [top].into_iter().chain(has_letters.then_some(bottom)) {
             if let Some(count) = count_columns(record.text) {
                 labels.columns.push((record.line, count));
                 labels.notes.push(Remark::skipped(record, "the labels of the columns"));
             }
         }
-        let rows = body.filter(|record| labels.strip(*record).is_some());
+        let rows = body.filter(|record| labels.is_row(record.line));
         let first = rows.clone().next()?;
         let is_enough = |count| match labels.columns.first() {
             Some(&(_, columns)) => cells(first.text).count() != columns,
@@ -49,12 +58,7 @@ impl Labels {
             None => count >= 2,
         };
         let counts = |step| count(rows.clone().map(|row| split_label(row.text).0), step);
-        let step = [1, -1].into_iter().find(|&step| counts(step).is_some_and(is_enough));
-        // An empty first column is one of blank labels, unless a line above fills it and another.
-        let is_blank = |it: Record| split_label(it.text).0.is_empty();
-        let is_clear = |it: Record| is_blank(it) || !matches!(Layout::of(it.text), Delimited(_));
-        let has_margin = || rows.clone().all(is_blank) && all.clone().all(is_clear);
-        if let Some(step) = step.or_else(|| has_margin().then_some(1)) {
+        if let Some(step) = [1, -1].into_iter().find(|&step| counts(step).is_some_and(is_enough)) {
             let order = if step < 0 { "; they count down, so the last row is rank 1" } else { "" };
             let note = format!("skipped the first cell of each row as its label{order}");
             labels.notes.push(Remark::at(first.line, note));
@@ -64,11 +68,15 @@ impl Labels {
     }
 
     /// What is left of a record without its labels.
-    pub fn strip<'a>(&self, Record { line, text }: Record<'a>) -> Option<Record<'a>> {
+    pub fn strip<'a>(&self, record: Record<'a>) -> Option<Record<'a>> {
+        let Record { line, text } = without_margin(record, self.margin);
         let has_label = self.rows.is_some_and(|first| first <= line);
         let text = if has_label { split_label(text).1 } else { text };
-        let is_left = self.columns.iter().all(|labels| labels.0 != line);
-        is_left.then_some(Record { line, text })
+        self.is_row(line).then_some(Record { line, text })
+    }
+
+    fn is_row(&self, line: u32) -> bool {
+        self.columns.iter().all(|labels| labels.0 != line)
     }
 
     pub fn check_width(&self, width: usize) -> Result<(), Remark> {
@@ -77,6 +85,12 @@ impl Labels {
             Err(Remark::at(line, problem))
         })
     }
+}
+
+fn without_margin(Record { line, text }: Record, margin: usize) -> Record {
+    let strip =
+        |text, _| Some(split_label(text)).filter(|it| it.0.is_empty()).map_or(text, |it| it.1);
+    Record { line, text: (0..margin).fold(text, strip) }
 }
 
 /// The first cell of a row, and the rest.

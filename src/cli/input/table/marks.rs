@@ -63,7 +63,8 @@ impl Marks {
 
     pub(super) fn usual() -> Self {
         let advice = "use . or 0 for a free square, #, X or 1 for a blocked one, K for the start \
-                      and T for the target, or name other marks with --marks";
+                      and T for the target, name other marks with --marks, or give a chess position \
+                      with --fen";
         Self::new(&USUAL, WEAK, advice)
     }
 
@@ -137,12 +138,15 @@ impl Kind for Marks {
         }
     }
 
-    /// A title is less than half marks, and is not one slip away from a row.
+    /// A title is less than half marks, and is neither one slip away from a row nor a row with a note.
     fn is_title(&self, text: &str, layout: Layout, width: usize) -> bool {
         let strong = |token: &str| match self.meaning(token) {
             Some(_) if token.len() > 1 => token.chars().count(),
+            _ if token.chars().all(char::is_alphabetic) && self.has_word(token) => 0,
             _ => token.chars().filter(|&mark| self.is_strong(mark)).count(),
         };
+        let row = || layout.cells(text).take_while(|it| self.meaning(it).is_some());
+        let has_row = row().count() >= width && row().any(|it| strong(it) > 0);
         let length = tokens(text).map(|token| token.chars().count()).sum::<usize>();
         let has_word = self.has_word(text);
         let is_phrase = has_word && !matches!(layout, Layout::Sheet(_) | Layout::Delimited(_));
@@ -152,18 +156,14 @@ impl Kind for Marks {
             (cells().count(), cells().filter(|it| self.meaning(it).is_none()).count());
         let is_like_row = if has_word {
             let is_one_word = text.trim().chars().all(char::is_alphabetic);
-            length == width && is_chess_row(text)
+            let mut letters = text.chars().filter(|mark| mark.is_alphabetic());
+            length == width && letters.all(is_chess_piece)
                 || count == width && others == 1 && marks > usize::from(is_phrase) && !is_one_word
         } else {
             length == width || count == width || others == 0 && count.abs_diff(width) == 1
         };
-        2 * tokens(text).map(strong).sum::<usize>() < length && !is_like_row
+        2 * tokens(text).map(strong).sum::<usize>() < length && !is_like_row && !has_row
     }
-}
-
-/// Whether every letter of a line is that of a chess piece.
-pub(super) fn is_chess_row(text: &str) -> bool {
-    text.chars().filter(|mark| mark.is_alphabetic()).all(is_chess_piece)
 }
 
 /// Reads `free=1,blocked=0/2`. A kind that is not named keeps those of its usual marks that are left.

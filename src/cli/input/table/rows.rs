@@ -115,7 +115,10 @@ impl<'a, K: Kind> Reader<'a, K> {
         for record in all.clone().take(count - 1) {
             if title.is_some_and(|it| it.line + 1 == record.line) && !is_filled(record.text) {
                 let problem = "this could be a row of free squares or a gap under the title";
-                return Err(Remark::at(record.line, format!("{problem}; remove the title")));
+                return Err(Remark::at(
+                    record.line,
+                    format!("{problem}; remove the title and any gap"),
+                ));
             }
             if !self.is_heading(record, layout, (count - above - 1, width))? {
                 break;
@@ -214,11 +217,14 @@ impl<'a, K: Kind> Reader<'a, K> {
     }
 }
 
-/// The text with delimiters for the bars of a Markdown table, and empty lines for its borders.
+/// The text with delimiters for a Markdown table's bars, and empty lines for its borders and a blank header.
 fn without_frame(text: &str) -> String {
+    let mut is_header = true;
     let lines = text.split_inclusive(['\n', '\r']).map(|line| {
         let (row, end) = line.split_at(line.trim_end().len());
-        let row = if is_border(row) { "" } else { row.trim_start() };
+        is_header &= !is_border(row);
+        let is_blank = is_border(row) || is_header && !is_filled(&row.replace('|', ""));
+        let row = if is_blank { "" } else { row.trim_start() };
         let row = row.strip_prefix('|').map_or(row, |it| it.strip_suffix('|').unwrap_or(it));
         row.replace('|', ";") + end
     });
