@@ -58,6 +58,8 @@ function write(state) {
   const written = readForm();
   replaceAddress(toAddress(written));
   question = questionOf(written);
+  // Duel and Walk share fields with Path, but nobody sets a puzzle there.
+  if (!["play", "path"].includes(written.job) && !isSamePuzzle(written, kept.others)) isSetting = false;
   kept[written.job === "play" ? "play" : "others"] = written;
 }
 
@@ -104,9 +106,18 @@ function firstGame() {
   return { ...usual("play"), seed: newSeed() };
 }
 
+/**
+ * @param {State} one
+ * @param {State} other
+ * @returns {boolean}
+ */
+function isSamePuzzle(one, other) {
+  return JSON.stringify(puzzleOf(one)) === JSON.stringify(puzzleOf(other));
+}
+
 /** Whether Play and Path hold the same puzzle. */
 function isShared() {
-  return kept.play !== undefined && JSON.stringify(puzzleOf(kept.play)) === JSON.stringify(puzzleOf(kept.others));
+  return kept.play !== undefined && isSamePuzzle(kept.play, kept.others);
 }
 
 /** @returns {State} The last game, unless its puzzle has since been changed in Path. */
@@ -129,6 +140,8 @@ function newPuzzle() {
 /** On a phone the board is above the button. A choice of kind or level stays in view, since the other may follow. */
 function showNewPuzzle() {
   newPuzzle();
+  // "Next" is about to be hidden, and would take the keyboard's focus with it.
+  if (document.activeElement?.id === "next-puzzle") find("board", HTMLElement).focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 

@@ -61,7 +61,9 @@ export function move(state, scene, place) {
   // A click on the knight picks it up. So the second click of a double click does nothing.
   if (name === (made.at(-1) ?? plain(state.start))) return { changes: {} };
   const changes = { played: [...made, name].join(" ") };
-  return isJudged && game.next.includes(name) ? { changes, scene: { ...scene, knight: place, moves: [], hints: [], alarms: [] } } : { changes };
+  if (!isJudged || !game.next.includes(name)) return { changes };
+  const pieces = new Map([...scene.terrain.pieces].filter(([at]) => at !== place).map(([at, letter]) => [at === scene.knight ? place : at, letter]));
+  return { changes, scene: { ...scene, terrain: { ...scene.terrain, pieces }, knight: place, moves: [], hints: [], alarms: [] } };
 }
 
 /**

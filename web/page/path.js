@@ -54,6 +54,8 @@ function ignoreRefusal(error) {
  */
 async function adviceFor({ state, terrain, client }) {
   const isTaken = (/** @type {number} */ place) => terrain.pieces.has(place) || terrain.blocked.has(place);
+  const attacked = targetsOf(state).find((name) => !isTaken(placeOf(terrain, name)) && terrain.attacked.has(placeOf(terrain, name)));
+  if (attacked && !state.capture) return `The target ${attacked} is attacked.`;
   if (state.capture === "on" || !targetsOf(state).some((name) => isTaken(placeOf(terrain, name)))) return "";
   const solution = await solve({ ...state, capture: "on" }, terrain, client).catch(ignoreRefusal);
   return solution?.length ? `A target is occupied. Set “${labelOf("capture")}” to “on targets”.` : "";

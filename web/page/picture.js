@@ -80,6 +80,8 @@ export class Picture {
     this.drawCoordinates();
     for (const place of scene.spent ?? []) marks.tint(place, `${colours.accent}48`);
     for (const place of scene.recent ?? []) marks.tint(place, `${colours.star}70`);
+    const isOtherKnight = (/** @type {[number, string]} */ [place, letter]) => place !== knight && /^n$/i.test(letter);
+    if (knight >= 0 && [...terrain.pieces].some(isOtherKnight)) marks.frame(knight, colours.good, 1 / 14);
     if (isSelected) marks.tint(knight, `${colours.good}80`);
     for (const place of terrain.attacked) this.drawAttack(place);
     for (const place of scene.alarms ?? []) marks.frame(place, colours.bad, 1 / 14);

@@ -23,7 +23,8 @@ export function showScore(turn) {
   leadTo("correct", mistake && mistake - 1);
 
   say("rules", rulesOf(turn).join(" "));
-  say("tally", `Moves: ${integer(made)}${hasGoal ? ` · Best: ${integer(best)}` : ""}${targets > 1 ? ` · Targets: ${targets - left.length} of ${targets}` : ""}`);
+  const spent = verdict.cost === undefined ? "" : ` · Cost: ${integer(verdict.cost)}`;
+  say("tally", `Moves: ${integer(made)}${spent}${hasGoal ? ` · Best: ${integer(verdict.bestCost ?? best)}` : ""}${targets > 1 ? ` · Targets: ${targets - left.length} of ${targets}` : ""}`);
   const movesLeft = Number(verdict.movesLeft);
   find("progress", HTMLProgressElement).value = verdict.solved ? 1 : hasGoal && movesLeft >= 0 ? made / (made + movesLeft) : 0;
 

@@ -1,6 +1,6 @@
 // Setting up a position on the board: placing, moving and removing its pieces.
 
-import { nameOf, placeOf } from "./squares.js";
+import { items, nameOf, placeOf } from "./squares.js";
 import { sourceOf } from "./terrain.js";
 
 /** @import { Scene } from "./picture.js" */
@@ -53,7 +53,8 @@ function arrange(state, scene, squares, start) {
 }
 
 /**
- * Puts the chosen piece on a square, or removes it if it is there already. The travelling knight stays.
+ * Puts the chosen piece on a square, or removes it if it is there already. The travelling knight stays, unless
+ * the piece is the only white knight, which becomes the start as a pasted one does.
  * @param {State} state
  * @param {Scene} scene
  * @param {number} place
@@ -62,7 +63,8 @@ function arrange(state, scene, squares, start) {
 export function placePiece(state, scene, place) {
   if (place === placeOf(scene.terrain, state.start)) return { changes: {} };
   const removes = state.piece === "none" || scene.terrain.pieces.get(place) === state.piece;
-  return arrange(state, scene, [[place, removes ? undefined : state.piece]]);
+  const isStart = !removes && state.piece === "N" && ![...scene.terrain.pieces.values()].includes("N");
+  return arrange(state, scene, [[place, removes ? undefined : state.piece]], isStart ? place : undefined);
 }
 
 /**
@@ -76,7 +78,11 @@ export function movePiece(state, scene, from, to) {
   const [start, letter] = [placeOf(scene.terrain, state.start), scene.terrain.pieces.get(from)];
   if (from === start) return to < 0 ? { changes: {} } : arrange(state, scene, [[from, undefined], [to, letter]], to);
   if (to === start) return { changes: {} };
-  return arrange(state, scene, to < 0 ? [[from, undefined]] : [[from, undefined], [to, letter]]);
+  const edit = arrange(state, scene, to < 0 ? [[from, undefined]] : [[from, undefined], [to, letter]]);
+  // A piece that is a target stays one.
+  const follow = (/** @type {string} */ name) => (placeOf(scene.terrain, name) !== from ? [name] : to < 0 ? [] : [nameOf(scene.terrain, to)]);
+  const targets = items(state.targets).flatMap(follow);
+  return edit.scene ? { ...edit, changes: { ...edit.changes, targets: (state.goal === "order" ? targets : [...new Set(targets)]).join(" ") } } : edit;
 }
 
 /**

@@ -9,6 +9,9 @@ import { nameOf, placeOf, placesAt } from "./squares.js";
 /** @import { Tone } from "./dom.js" */
 /** @import { Turn } from "./game.js" */
 
+/** On a phone, more rules than these would cover the board. All of them are listed under it. */
+const OPENING_RULES = 2;
+
 /**
  * @param {Turn} turn
  * @returns {[string, string, Tone]} The headline, the detail and their tone.
@@ -34,7 +37,7 @@ export function wordsFor(turn) {
   const left = `${count(verdict.movesLeft ?? 0, "move")} left${isTour(state) ? "" : " with best play"}.`;
   if (hints.length > 0) return [task, `Try ${listed(hints, "or")}. ${left}`, ""];
   if (mistake) return [task, `${mistakeIn(turn)} ${left}`, "warning"];
-  return [task, route.length > 1 ? `Good move. ${left}` : `${isTour(state) ? "" : `It can be done in ${best}. `}${rulesOf(turn).join(" ")}`, ""];
+  return [task, route.length > 1 ? `Good move. ${left}` : `${isTour(state) ? "" : `It can be done in ${best}. `}${rulesOf(turn).slice(0, OPENING_RULES).join(" ")}`, ""];
 }
 
 /**
@@ -64,6 +67,7 @@ export function rulesOf({ state, terrain }) {
     a * b !== 2 && `This piece jumps ${a} one way and ${b} the other.`,
     attackedBy && `Never land where ${capitalised(state.attacked)} attacks.`,
     !takes && terrain.pieces.size > 1 && "No piece may be taken.",
+    takes && !capturable && "Only a target may be taken.",
     state.goal === "order" && targetsOf(state).length > 1 && "The order counts.",
     isTour(state) && "Never land on a square twice.",
     terrain.costs && "The cheapest route is best.",

@@ -83,6 +83,9 @@ test("advice names the page's controls, and following it gives an answer", async
   await visit(page, "#fen=8/8/8/8/p7/1p6/8/8&targets=B3&attacked=black");
   await shows(page, "#detail", /^The target is unreachable.$/);
 
+  await visit(page, "#fen=8/8/8/3q4/8/8/8/8&targets=D4&attacked=black");
+  await shows(page, "#detail", "The target D4 is attacked.");
+
   await visit(page, "#job=play&targets=Z9");
   await shows(page, "#detail", "press “Edit in Path”");
   await tap(page, "#edit-puzzle");

@@ -56,6 +56,18 @@ test("a game is played with the keyboard alone", async (t) => {
   await tabTo(page, "#board", "Shift+Tab");
   await press(page, "URR.");
   await shows(page, "#headline", "Solved in 1 move");
+  await tabTo(page, "#next-puzzle");
+  await press(page, ".");
+  assert.equal(await page.evaluate(() => document.activeElement.id), "board");
+});
+
+test("a puzzle with many rules leaves a phone's board clear, and its tally is in costs", async (t) => {
+  const page = await open(t, "#job=play&fen=8/8/8/3p4/8/8/8/4N3&attacked=black&start=E1&targets=F8+G6&goal=order&costs=C3:5&leaper=3,2", PHONE);
+  const [task, board] = await Promise.all(["#answer > div", "#board"].map((part) => page.locator(part).boundingBox()));
+  assert.ok(task.y + task.height <= board.y);
+  await shows(page, "#rules", /jumps 3.*The order counts.*cheapest/);
+  await visit(page, "#job=play&targets=D4&costs=B3:5&played=B3");
+  await shows(page, "#tally", "Moves: 1 · Cost: 5 · Best: 2");
 });
 
 test("each move takes one call, which gives the attacks after it and the piece that forbids it", async (t) => {

@@ -108,6 +108,28 @@ test("changing the puzzle begins a new game, and only looking at it does not", a
   await shows(page, "#moves", /^A1$/);
 });
 
+test("a click in Walk leaves the game alone", async (t) => {
+  const page = await open(t, "#job=play&targets=E6&played=B3");
+  await tap(page, "#edit-puzzle");
+  await choose(page, "job", "walk");
+  await settled(page);
+  await click(page, "B1");
+  assert.equal(await value(page, "start"), "B1");
+  await choose(page, "job", "play");
+  await shows(page, "#moves", /^A11. B3$/);
+});
+
+test("a target follows its piece, and a placed only white knight is the start", async (t) => {
+  const page = await open(t, "#fen=8/8/5p2/4r3/8/8/8/8&targets=E5+F6&capture=black&tool=piece");
+  await drag(page, "E5", "E6");
+  assert.equal(await value(page, "targets"), "E6 F6");
+  await drag(page, "F6", [3, 3]);
+  assert.equal(await value(page, "targets"), "E6");
+  await choose(page, "piece", "N");
+  await click(page, "D4", "G2");
+  assert.equal(await position(page), "8/8/4r3/8/3N4/8/6N1/8 D4");
+});
+
 test("a tour offers only the tools that change it", async (t) => {
   const page = await open(t, "#targets=C2");
   await page.selectOption("[name=goal]", "tour");
