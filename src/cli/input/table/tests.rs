@@ -37,7 +37,11 @@ fn saved_forms(table: &[Vec<i32>]) -> Vec<String> {
         rows(&|cell| format!("{cell}.0"), "\t").join("\n"),
         rows(&|cell| format!("{:.18e}", f64::from(*cell)), " ").join("\n"),
         format!(",,{}", plain(",").join("\n,,")),
-        format!("2024-05-01T10:30,,\n,,{}\n,{}", header(&letter, ","), labelled(",", 1).join("\n,")),
+        format!(
+            "2024-05-01T10:30,,\n,,{}\n,{}",
+            header(&letter, ","),
+            labelled(",", 1).join("\n,")
+        ),
         format!("{table:?}"),
         format!("{table:#?}"),
         format!("My board\ngrid = np.array({table:?})\n"),
