@@ -33,10 +33,10 @@ pub(super) struct Header {
 impl Header {
     /// Gives `None` for a line that does not name one start and one target, or that holds values.
     pub fn read(text: &str) -> Option<Result<Self, String>> {
-        let named = text.trim_end_matches(|mark| is_separator(mark) || mark == '|');
-        let mark = named.contains('|').then_some('|').or(delimiter(named));
+        let short = text.trim_end_matches(|mark| is_separator(mark) || mark == '|');
+        let mark = short.contains('|').then_some('|').or(delimiter(short));
         let layout = mark.map_or(Layout::Spaced, Layout::Sheet);
-        let names = columns_of(named, layout);
+        let names = columns_of(short, layout);
         let unnamed = columns_of(text, layout).len() - names.len();
         let known = names.iter().zip(0..).filter_map(|(name, at)| Some((meaning(name)?, at)));
         let (squares, numbers): (Vec<_>, Vec<_>) = known.partition(|((_, part), _)| *part == 's');
