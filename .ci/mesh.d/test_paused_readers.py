@@ -87,7 +87,8 @@ def test_small_calls_go_on_beside_readers_whose_streams_were_sent_whole(tmp_path
             assert_a_large_call_is_answered(cluster)
         except Failure as failure:
             # It came before the connection was given up. It is cut off, and a retry has a new one.
-            assert failure.code != "DEADLINE_EXCEEDED"
+            if failure.code == "DEADLINE_EXCEEDED":
+                raise
             assert_a_large_call_is_answered(cluster)
         assert [layer.step for layer in streams[0]] == list(range(1, 31))
 
