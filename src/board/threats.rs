@@ -101,11 +101,6 @@ impl Threats {
     pub fn is_attacked(&self, square: Square) -> bool {
         !self.attacked.is_free(square)
     }
-
-    /// Those squares, in no particular order.
-    pub(crate) fn attacked(&self) -> impl Iterator<Item = Square> {
-        self.attacked.blocked()
-    }
 }
 
 /// The directions in which a piece of standard chess attacks, and how many steps along each.

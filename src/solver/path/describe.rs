@@ -3,7 +3,7 @@
 use super::puzzle::Puzzle;
 use super::referee::MoveFault;
 use super::terrain::Terrain;
-use crate::board::{Colour, Position, Square, Window};
+use crate::board::{Board, Colour, Position, Square, Window};
 use crate::solver::{Budget, Error};
 
 /// The pieces and the attacks at one moment.
@@ -39,11 +39,14 @@ impl Description {
             let most = after.most_attacks(side);
             budget.charge(100 * most)?;
             lease.grow(24 * most.min(board.bounds().map_or(0, Window::area)))?;
-            attacked.extend(after.threats(side, None)?.attacked());
-            attacked.sort_unstable();
-            if let Some(refused) = refused {
-                attackers.extend(after.attacks(side)?.filter(|it| it.1 == refused).map(|it| it.0));
+            // A board holds a square once, however many pieces attack it.
+            let mut reached = Board::infinite();
+            for (from, to) in after.attacks(side)? {
+                reached.block(to)?;
+                attackers.extend((Some(to) == refused).then_some(from));
             }
+            attacked.extend(reached.blocked());
+            attacked.sort_unstable();
         }
         if let Some((&start, &here)) = route.first().zip(route.last()) {
             after.put(here, position.piece(start).unwrap_or('N'))?;
