@@ -44,6 +44,7 @@ impl Puzzle<'_> {
             Plan::Tour => {
                 return tour::solve(
                     &self.referee,
+                    &self.board,
                     Some(self.beginning.square),
                     self.referee.budget,
                 );

@@ -48,19 +48,21 @@ impl Terrain {
         budget: &'a Budget,
     ) -> Result<Option<Routes<'a>>, Error> {
         let referee = Referee::new(self, start, Goal::Tour(kind), budget)?;
-        solve(&referee, start, budget)
+        let board = referee.board(&Progress::default())?;
+        solve(&referee, &board, start, budget)
     }
 }
 
+/// `board` is the referee's.
 pub(super) fn solve<'a>(
     referee: &Referee<'_>,
+    board: &Board,
     start: Option<Square>,
     budget: &'a Budget,
 ) -> Result<Option<Routes<'a>>, Error> {
-    let board = referee.board(&Progress::default())?;
     let first_free = || board.bounds()?.squares().find(|&square| board.is_free(square));
     let first = start.or_else(|| first_free().filter(|_| is_closed(referee)));
-    let Some(graph) = graph(referee, &board, first, first, &Progress::default(), budget)? else {
+    let Some(graph) = graph(referee, board, first, first, &Progress::default(), budget)? else {
         return Ok(None);
     };
     let Some(tour) = search::find(&graph, budget)? else { return Ok(None) };
